@@ -1,0 +1,28 @@
+cmake_minimum_required(VERSION 3.25)
+project(gantry VERSION 0.1.0 LANGUAGES C CXX
+  DESCRIPTION "An embeddable compute runtime: one kernel source, every device")
+
+list(APPEND CMAKE_MODULE_PATH "${PROJECT_SOURCE_DIR}/cmake")
+include(GantryTargets)
+
+option(GANTRY_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+option(GANTRY_BUILD_BENCHMARKS "Build the benchmarks" ${PROJECT_IS_TOP_LEVEL})
+option(GANTRY_WARNINGS_AS_ERRORS "Treat compiler warnings as errors" OFF)
+
+find_package(Threads REQUIRED)
+find_package(fmt 9 REQUIRED)
+
+add_subdirectory(support)
+add_subdirectory(runtime)
+add_subdirectory(ir)
+add_subdirectory(plugins)
+add_subdirectory(jobs)
+add_subdirectory(cli)
+
+if(GANTRY_BUILD_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()
+if(GANTRY_BUILD_BENCHMARKS)
+  add_subdirectory(bench)
+endif()

@@ -1,0 +1,75 @@
+# How every Gantry target is compiled, linked, placed and installed.
+# The build tree has the install tree's shape: bin/, lib/ and lib/gantry/.
+
+set(GANTRY_BIN_DIR "${PROJECT_BINARY_DIR}/bin")
+set(GANTRY_LIB_DIR "${PROJECT_BINARY_DIR}/lib")
+set(GANTRY_PLUGIN_DIR "${GANTRY_LIB_DIR}/gantry")
+
+# Language level, warnings and hidden symbols.
+function(gantry_configure_target target)
+  set_target_properties(${target} PROPERTIES
+    C_STANDARD 11
+    CXX_STANDARD 20
+    CXX_STANDARD_REQUIRED ON
+    CXX_EXTENSIONS OFF
+    POSITION_INDEPENDENT_CODE ON
+    C_VISIBILITY_PRESET hidden
+    CXX_VISIBILITY_PRESET hidden
+    VISIBILITY_INLINES_HIDDEN ON
+    BUILD_RPATH_USE_ORIGIN ON
+    COMPILE_WARNING_AS_ERROR ${GANTRY_WARNINGS_AS_ERRORS})
+  target_compile_options(${target} PRIVATE
+    -Wall -Wextra -Wpedantic -Wshadow -Wno-missing-field-initializers
+    # GCC 12 reports these falsely inside the standard library.
+    $<$<COMPILE_LANG_AND_ID:CXX,GNU>:-Wno-restrict -Wno-maybe-uninitialized>
+    -ffunction-sections -fdata-sections)
+  target_link_options(${target} PRIVATE LINKER:--gc-sections LINKER:--as-needed)
+endfunction()
+
+# gantry_add_static_library(<target> <source>...)
+function(gantry_add_static_library target)
+  add_library(${target} STATIC ${ARGN})
+  gantry_configure_target(${target})
+endfunction()
+
+# gantry_add_executable(<target> <source>...): a program in bin/.
+function(gantry_add_executable target)
+  add_executable(${target} ${ARGN})
+  gantry_configure_target(${target})
+  set_target_properties(${target} PROPERTIES
+    RUNTIME_OUTPUT_DIRECTORY "${GANTRY_BIN_DIR}"
+    INSTALL_RPATH "$ORIGIN/../lib")
+endfunction()
+
+# gantry_add_plugin(<name> <source>...): the target and file gantry-<name>, which exports only its
+# entry point and leaves no symbol for the host to supply.
+function(gantry_add_plugin name)
+  set(target gantry-${name})
+  add_library(${target} MODULE ${ARGN})
+  gantry_configure_target(${target})
+  set_target_properties(${target} PROPERTIES
+    PREFIX ""
+    LIBRARY_OUTPUT_DIRECTORY "${GANTRY_PLUGIN_DIR}"
+    INSTALL_RPATH "$ORIGIN/..")
+  target_link_libraries(${target} PRIVATE gantry::headers)
+  target_link_options(${target} PRIVATE
+    LINKER:-z,defs LINKER:--exclude-libs,ALL
+    "LINKER:--version-script=${CMAKE_CURRENT_FUNCTION_LIST_DIR}/plugin.map")
+  add_dependencies(gantry-plugins ${target})
+  install(TARGETS ${target} LIBRARY DESTINATION lib/gantry)
+endfunction()
+
+add_custom_target(gantry-plugins)
+
+# gantry_embed_file(<target> <file> <function>): defines `std::string_view <function>()`, in
+# namespace gantry::embedded, which returns the file's bytes.
+function(gantry_embed_file target file function)
+  set(source "${CMAKE_CURRENT_BINARY_DIR}/embedded_${function}.cpp")
+  cmake_path(ABSOLUTE_PATH file)
+  configure_file("${CMAKE_CURRENT_FUNCTION_LIST_DIR}/embedded.cpp.in" "${source}" @ONLY)
+  target_sources(${target} PRIVATE "${source}")
+  set_source_files_properties("${source}" PROPERTIES
+    OBJECT_DEPENDS "${file}"
+    SKIP_PRECOMPILE_HEADERS ON
+    SKIP_UNITY_BUILD_INCLUSION ON)
+endfunction()

@@ -1,0 +1,6 @@
+gantry_add_static_library(gantry-ir
+  src/builder.cpp
+)
+add_library(gantry::ir ALIAS gantry-ir)
+target_include_directories(gantry-ir PUBLIC include)
+target_link_libraries(gantry-ir PUBLIC gantry::headers fmt::fmt)

@@ -1,0 +1,4 @@
+# Each plugin leaves itself out, with a message, where what it needs is not installed.
+add_subdirectory(clang)
+add_subdirectory(cpu)
+add_subdirectory(cuda)

@@ -1,0 +1,24 @@
+find_package(GTest REQUIRED)
+find_package(rapidcheck REQUIRED)
+
+# gantry_add_test(<name> <source>...): the GoogleTest program gantry-test-<name>. It is installed
+# with the component "tests", so it finds what it needs relative to its own path.
+function(gantry_add_test name)
+  set(target gantry-test-${name})
+  gantry_add_executable(${target} ${ARGN})
+  target_compile_options(${target} PRIVATE -O0)  # Tests take longer to optimise than to run.
+  target_link_libraries(${target} PRIVATE GTest::gmock GTest::gtest_main fmt::fmt)
+  add_test(NAME ${name} COMMAND ${target} --gtest_brief=1)
+  install(TARGETS ${target} RUNTIME DESTINATION bin COMPONENT tests EXCLUDE_FROM_ALL)
+endfunction()
+
+add_subdirectory(support)
+add_subdirectory(ir)
+add_subdirectory(clang)
+add_subdirectory(runtime)
+add_subdirectory(loading)
+add_subdirectory(conformance)
+add_subdirectory(cpu)
+add_subdirectory(cuda)
+add_subdirectory(jobs)
+add_subdirectory(cli)
