@@ -6,3 +6,12 @@ gantry_add_static_library(gantry-support
 add_library(gantry::support ALIAS gantry-support)
 target_include_directories(gantry-support PUBLIC include)
 target_link_libraries(gantry-support PUBLIC gantry::headers fmt::fmt)
+
+# Apart from the rest, so that plugins do not depend on yaml-cpp.
+find_package(yaml-cpp REQUIRED)
+gantry_add_static_library(gantry-support-yaml
+  src/yaml/node.cpp
+  src/yaml/parse.cpp
+  src/yaml/screen.cpp)
+add_library(gantry::support_yaml ALIAS gantry-support-yaml)
+target_link_libraries(gantry-support-yaml PUBLIC gantry::support PRIVATE ${YAML_CPP_LIBRARIES})

@@ -1,0 +1,17 @@
+// A quick pass over YAML text for the faults that yaml-cpp's events would show late or never.
+//
+// yaml-cpp queues every token of a bracketed collection before its first event, at some 130 bytes
+// a token, and it lets an open quote swallow the rest of the file.
+#ifndef GANTRY_SUPPORT_YAML_SCREEN_HPP
+#define GANTRY_SUPPORT_YAML_SCREEN_HPP
+
+#include <string>
+
+namespace gantry::yaml {
+
+// Fails on an open quote, on brackets past kMaxDepth and on bracketed items past kMaxNodes.
+void screen(std::string text, const std::string& file);
+
+}  // namespace gantry::yaml
+
+#endif  // GANTRY_SUPPORT_YAML_SCREEN_HPP
