@@ -52,6 +52,7 @@ function(gantry_add_plugin name)
     LIBRARY_OUTPUT_DIRECTORY "${GANTRY_PLUGIN_DIR}"
     INSTALL_RPATH "$ORIGIN/..")
   target_link_libraries(${target} PRIVATE gantry::headers)
+  target_compile_definitions(${target} PRIVATE GANTRY_PLUGIN_VERSION="${PROJECT_VERSION}")
   target_link_options(${target} PRIVATE
     LINKER:-z,defs LINKER:--exclude-libs,ALL
     "LINKER:--version-script=${CMAKE_CURRENT_FUNCTION_LIST_DIR}/plugin.map")

@@ -1,6 +1,5 @@
 // The one exception type of Gantry's C++ code: in the wrapper, in plugins and in the runtime.
-#ifndef GANTRY_ERROR_HPP
-#define GANTRY_ERROR_HPP
+#pragma once
 
 #include <exception>
 #include <new>
@@ -44,5 +43,3 @@ inline Failure current_failure() noexcept {
 }
 
 }  // namespace gantry
-
-#endif  // GANTRY_ERROR_HPP

@@ -1,6 +1,5 @@
 // How the C enumerations are spelled in configs, jobs, reports and messages.
-#ifndef GANTRY_NAMES_HPP
-#define GANTRY_NAMES_HPP
+#pragma once
 
 #include <array>
 #include <cstddef>
@@ -128,5 +127,3 @@ constexpr std::size_t size_of(gantry_dtype dtype) {
 }
 
 }  // namespace gantry
-
-#endif  // GANTRY_NAMES_HPP

@@ -1,6 +1,5 @@
 // Reads a file of bounded size.
-#ifndef GANTRY_SUPPORT_FILE_HPP
-#define GANTRY_SUPPORT_FILE_HPP
+#pragma once
 
 #include <cstdint>
 #include <string>
@@ -12,5 +11,3 @@ namespace gantry::support {
 std::string read_file(const std::string& path, std::uint64_t limit);
 
 }  // namespace gantry::support
-
-#endif  // GANTRY_SUPPORT_FILE_HPP

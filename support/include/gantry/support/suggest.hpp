@@ -1,6 +1,5 @@
 // Turns a misspelt name into a hint.
-#ifndef GANTRY_SUPPORT_SUGGEST_HPP
-#define GANTRY_SUPPORT_SUGGEST_HPP
+#pragma once
 
 #include <optional>
 #include <string>
@@ -18,5 +17,3 @@ std::optional<std::string> nearest_name(std::string_view name,
 std::string suggestion(std::string_view name, const std::vector<std::string>& candidates);
 
 }  // namespace gantry::support
-
-#endif  // GANTRY_SUPPORT_SUGGEST_HPP

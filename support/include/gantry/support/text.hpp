@@ -1,7 +1,6 @@
 // Reads and writes numbers, booleans and sizes, the same in every locale.
 // A parser takes the whole of its text, with no spaces around it, or returns nothing.
-#ifndef GANTRY_SUPPORT_TEXT_HPP
-#define GANTRY_SUPPORT_TEXT_HPP
+#pragma once
 
 #include <cstdint>
 #include <optional>
@@ -35,5 +34,3 @@ std::string exact_byte_size(std::uint64_t bytes);
 std::string readable_byte_size(std::uint64_t bytes);
 
 }  // namespace gantry::support
-
-#endif  // GANTRY_SUPPORT_TEXT_HPP
