@@ -1,4 +1,6 @@
 gantry_add_static_library(gantry-ir
+  src/analysis/roots.cpp
+  src/analysis/variation.cpp
   src/builder.cpp
 )
 add_library(gantry::ir ALIAS gantry-ir)

@@ -12,10 +12,17 @@ namespace gantry::ir {
 // How a value changes along one axis, among the work-items that compute it together: those that
 // took the same branches and are in the same iteration of every enclosing loop.
 struct Step {
-  enum class Kind : std::uint8_t { Uniform, Strided, Varying };
+  enum class Kind : std::uint8_t {
+    Uniform,
+    Strided,
+    // Varying, but `stride`, which may be 0, holds along most of the axis: a clamp that seldom
+    // acts, or the column and row of a flat index. Whoever relies on that checks it at run time.
+    MostlyStrided,
+    Varying,
+  };
 
   Kind kind = Kind::Uniform;
-  // A strided integer or pointer grows by this from each work-item to the next; 1 is consecutive.
+  // An integer or pointer grows by this from each work-item to the next; 1 is consecutive.
   std::int64_t stride = 0;
   // The stride is only known to hold in the low 32 bits: the value was widened from 32 bits, where
   // it may have wrapped.
@@ -23,7 +30,8 @@ struct Step {
 
   bool is_uniform() const { return kind == Kind::Uniform; }
   bool is_strided() const { return kind == Kind::Strided; }
-  bool is_varying() const { return kind == Kind::Varying; }
+  bool is_varying() const { return kind >= Kind::MostlyStrided; }
+  bool has_stride() const { return kind != Kind::Varying; }
 
   bool operator==(const Step&) const = default;
 };
@@ -47,5 +55,10 @@ class Variation {
  private:
   std::array<std::vector<Step>, 3> steps_;
 };
+
+// The operand of a varying Select that is taken to be the usual choice: 1 or 2.
+inline std::size_t usual_choice(Step if_true, Step if_false) {
+  return if_true.has_stride() && if_true.stride != 0 && if_false.stride == 0 ? 1 : 2;
+}
 
 }  // namespace gantry::ir
