@@ -1,0 +1,46 @@
+// What one plugin registers, copied at this version's struct sizes and checked: every function and
+// name that the ABI does not call optional is there, and `help` is never null.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "gantry/plugin.h"
+#include "registry/options.hpp"
+
+namespace gantry::core {
+
+struct Backend {
+  std::string name;
+  std::string plugin;
+  std::string help;
+  std::vector<std::string> aliases;
+  OptionSchema schema;
+  // Call through `device` and `queue`, not through the table pointers in these three.
+  gantry_device_factory factory{};
+  gantry_device_table device{};
+  gantry_queue_table queue{};
+};
+
+struct Operation {
+  std::string plugin;
+  OptionSchema schema;
+  std::vector<std::string> operand_names;
+  gantry_operation_factory factory{};
+};
+
+struct Factories {
+  std::vector<Backend> backends;
+  std::vector<gantry_frontend_factory> frontends;
+  std::vector<gantry_pass_factory> passes;
+  std::vector<gantry_compiler_factory> compilers;
+  std::vector<Operation> operations;
+};
+
+// Throws if the plugin fails or registers anything malformed.
+Factories collect_factories(const gantry_plugin& plugin);
+
+// The strings of a list that ends with null. The list itself may be null.
+std::vector<std::string> read_names(const char* const* names);
+
+}  // namespace gantry::core
