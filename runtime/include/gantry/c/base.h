@@ -59,6 +59,12 @@ typedef enum gantry_feature {
   GANTRY_FEATURE_HOST_MAPPING = 1 << 4,  // Device memory is visible to the host with no copy.
 } gantry_feature;
 
+typedef enum gantry_memory_kind {
+  GANTRY_MEMORY_DEVICE = 0,
+  GANTRY_MEMORY_PINNED = 1,  // Host memory that the device reaches directly.
+  GANTRY_MEMORY_HOST = 2,    // Ordinary host memory. Backends are never asked for it.
+} gantry_memory_kind;
+
 // The work-items of a launch, x first. Axes beyond `dimensions` have size 1 and offset 0.
 typedef struct gantry_range {
   uint32_t dimensions;  // 1 to 3.

@@ -32,11 +32,6 @@ typedef struct gantry_queue_table {
   void (*destroy)(void* queue);
 } gantry_queue_table;
 
-typedef enum gantry_memory_kind {
-  GANTRY_MEMORY_DEVICE = 0,
-  GANTRY_MEMORY_PINNED = 1,  // Host memory that the device reaches directly.
-} gantry_memory_kind;
-
 // Aligned to at least 128 bytes, the size of the widest OpenCL C type.
 typedef struct gantry_allocation {
   void* handle;

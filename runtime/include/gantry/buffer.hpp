@@ -1,0 +1,94 @@
+// Buffers; see gantry/c/buffer.h.
+#ifndef GANTRY_BUFFER_HPP
+#define GANTRY_BUFFER_HPP
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "gantry/c/buffer.h"
+#include "gantry/c/manifest.h"
+#include "gantry/dtype.hpp"
+#include "gantry/handle.hpp"
+
+namespace gantry {
+
+class Device;
+
+// A buffer's contents, shown to the host until this is destroyed or unmapped.
+template <typename T>
+class Mapping {
+ public:
+  Mapping(gantry_mapping* mapping, std::size_t count) : mapping_(mapping), count_(count) {}
+
+  T* data() const { return static_cast<T*>(gantry_mapping_data(mapping_.get())); }
+  std::size_t size() const { return mapping_ ? count_ : 0; }
+  T* begin() const { return data(); }
+  T* end() const { return data() + size(); }
+  T& operator[](std::size_t index) const { return data()[index]; }
+
+  // Unlike the destructor, throws if the contents cannot be written back.
+  void unmap() { check(gantry_mapping_unmap(mapping_.release())); }
+
+ private:
+  struct Unmap {
+    void operator()(gantry_mapping* mapping) const {
+      gantry_error_destroy(gantry_mapping_unmap(mapping));
+    }
+  };
+
+  std::unique_ptr<gantry_mapping, Unmap> mapping_;
+  std::size_t count_;
+};
+
+class Buffer
+    : public detail::Handle<Buffer, gantry_buffer, gantry_buffer_retain, gantry_buffer_release> {
+ public:
+  using Handle::Handle;
+
+  inline Device device() const;  // Defined in gantry/device.hpp.
+  inline std::string backend() const;
+  gantry_memory_kind kind() const { return gantry_buffer_kind(handle()); }
+  gantry_dtype dtype() const { return gantry_buffer_dtype(handle()); }
+  std::uint64_t size() const { return gantry_buffer_count(handle()); }  // In elements.
+  std::uint64_t bytes() const { return gantry_buffer_bytes(handle()); }
+  void* host_address() const { return gantry_buffer_host_address(handle()); }
+
+  Buffer view(std::uint64_t offset, std::uint64_t count) const {
+    return detail::make<Buffer>(gantry_buffer_view, handle(), offset, count);
+  }
+  // With no dtype, the result suits any pointer parameter.
+  Buffer reinterpret(gantry_dtype dtype = GANTRY_DTYPE_NONE) const {
+    return detail::make<Buffer>(gantry_buffer_reinterpret, handle(), dtype);
+  }
+
+  // The rest wait for the queued work that uses the buffer.
+  template <HostArray Array>
+  void write(const Array& source) const {
+    check(gantry_buffer_write(handle(), detail::host_array(source)));
+  }
+  template <WritableHostArray Array>
+  void read(Array&& destination) const {
+    check(gantry_buffer_read(handle(), detail::host_array(destination)));
+  }
+  template <typename T>
+  std::vector<T> read() const {
+    std::vector<T> values(bytes() / sizeof(T));
+    read(values);
+    return values;
+  }
+  // A const T maps for reading alone.
+  template <typename T>
+  Mapping<T> map() const {
+    const std::uint32_t access = GANTRY_ACCESS_READ | (std::is_const_v<T> ? 0 : GANTRY_ACCESS_WRITE);
+    return {detail::result_of<gantry_mapping*>(gantry_buffer_map, handle(), dtype_of<T>(), access),
+            bytes() / sizeof(T)};
+  }
+};
+
+}  // namespace gantry
+
+#endif  // GANTRY_BUFFER_HPP

@@ -1,0 +1,110 @@
+// An open device; see gantry/c/device.h.
+#ifndef GANTRY_DEVICE_HPP
+#define GANTRY_DEVICE_HPP
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "gantry/buffer.hpp"
+#include "gantry/c/device.h"
+#include "gantry/names.hpp"
+#include "gantry/program.hpp"
+#include "gantry/stream.hpp"
+
+namespace gantry {
+
+class Device
+    : public detail::Handle<Device, gantry_device, gantry_device_retain, gantry_device_release> {
+ public:
+  using Handle::Handle;
+
+  std::string backend() const { return gantry_device_backend(handle()); }
+  const gantry_device_info& info() const { return *gantry_device_get_info(handle()); }
+  std::string name() const { return info().name; }
+  bool supports(gantry_feature feature) const { return gantry_device_supports(handle(), feature); }
+  std::string describe(bool verbose = false) const {
+    return detail::text_of(gantry_device_describe, handle(), verbose);
+  }
+
+  Stream stream() const { return Stream::share(gantry_device_default_stream(handle())); }
+  Stream create_stream() const { return detail::make<Stream>(gantry_device_create_stream, handle()); }
+  void synchronize() const { check(gantry_device_synchronize(handle())); }
+  void reset() const { check(gantry_device_reset(handle())); }
+
+  // The contents are undefined.
+  Buffer allocate(gantry_dtype dtype, std::uint64_t count,
+                  gantry_memory_kind kind = GANTRY_MEMORY_DEVICE) const {
+    return detail::make<Buffer>(gantry_device_allocate, handle(), kind, dtype, count);
+  }
+  // An array of structs is an untyped buffer.
+  template <typename T>
+  Buffer allocate(std::uint64_t count, gantry_memory_kind kind = GANTRY_MEMORY_DEVICE) const {
+    constexpr std::uint64_t kUnits = sizeof(T) / size_of(dtype_of<T>());
+    return allocate(dtype_of<T>(), count > UINT64_MAX / kUnits ? UINT64_MAX : count * kUnits, kind);
+  }
+  Buffer allocate_bytes(std::uint64_t bytes, gantry_memory_kind kind = GANTRY_MEMORY_DEVICE) const {
+    return allocate(GANTRY_DTYPE_NONE, bytes, kind);
+  }
+  // A new buffer with a copy of `values`, which it has consumed when it returns.
+  template <HostArray Host>
+  Buffer upload(const Host& values, gantry_memory_kind kind = GANTRY_MEMORY_DEVICE) const {
+    Buffer buffer = allocate<ElementOf<const Host>>(std::size(values), kind);
+    buffer.write(values);
+    return buffer;
+  }
+
+  gantry_memory_statistics memory_statistics(gantry_memory_kind kind = GANTRY_MEMORY_DEVICE) const {
+    return gantry_device_memory_statistics(handle(), kind);
+  }
+  std::string memory_report() const { return detail::text_of(gantry_device_memory_report, handle()); }
+  void collect() const { check(gantry_device_collect(handle())); }
+  std::uint64_t step_size() const { return gantry_device_step_size(handle()); }
+  void set_step_size(std::uint64_t bytes) const { check(gantry_device_set_step_size(handle(), bytes)); }
+  std::uint64_t cache_limit() const { return gantry_device_cache_limit(handle()); }
+  void set_cache_limit(std::uint64_t bytes) const {
+    check(gantry_device_set_cache_limit(handle(), bytes));
+  }
+
+  // `name` is for messages.
+  Program build(std::string_view source, const BuildOptions& options = {},
+                const std::string& name = "<source>") const {
+    return build_from(name, source.empty() ? "" : source.data(), source.size(), options);
+  }
+  Program build_file(const std::string& path, const BuildOptions& options = {}) const {
+    return build_from(path, nullptr, 0, options);
+  }
+
+ private:
+  static std::vector<const char*> c_strings(const std::vector<std::string>& strings) {
+    std::vector<const char*> pointers;
+    pointers.reserve(strings.size());
+    for (const std::string& string : strings) pointers.push_back(string.c_str());
+    return pointers;
+  }
+
+  Program build_from(const std::string& name, const char* data, std::size_t size,
+                     const BuildOptions& options) const {
+    const auto defines = c_strings(options.defines);
+    const auto include_dirs = c_strings(options.include_dirs);
+    const auto flags = c_strings(options.flags);
+    const gantry_build_options converted{sizeof converted,
+        static_cast<std::uint32_t>(defines.size()), defines.data(),
+        static_cast<std::uint32_t>(include_dirs.size()), include_dirs.data(),
+        static_cast<std::uint32_t>(flags.size()), flags.data()};
+    const char* language = options.language.empty() ? nullptr : options.language.c_str();
+    const gantry_program_source source{sizeof source, name.c_str(), data, size, language, &converted};
+    return detail::make<Program>(gantry_device_build, handle(), &source);
+  }
+};
+
+inline Device Buffer::device() const { return Device::share(gantry_buffer_device(handle())); }
+inline std::string Buffer::backend() const { return device().backend(); }
+inline Device Stream::device() const { return Device::share(gantry_stream_device(handle())); }
+inline Device Program::device() const { return Device::share(gantry_program_device(handle())); }
+inline Device Kernel::device() const { return Device::share(gantry_kernel_device(handle())); }
+
+}  // namespace gantry
+
+#endif  // GANTRY_DEVICE_HPP

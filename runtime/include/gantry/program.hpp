@@ -1,0 +1,69 @@
+// Programs and kernels; see gantry/c/program.h.
+#ifndef GANTRY_PROGRAM_HPP
+#define GANTRY_PROGRAM_HPP
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "gantry/c/program.h"
+#include "gantry/handle.hpp"
+
+namespace gantry {
+
+class Device;
+
+struct BuildOptions {
+  std::vector<std::string> defines{};  // Each "NAME" or "NAME=VALUE".
+  std::vector<std::string> include_dirs{};
+  std::vector<std::string> flags{};  // Such as "-cl-fast-relaxed-math".
+  std::string language{};            // Empty: by the name's extension, else OpenCL C.
+};
+
+class Kernel
+    : public detail::Handle<Kernel, gantry_kernel, gantry_kernel_retain, gantry_kernel_release> {
+ public:
+  using Handle::Handle;
+
+  inline Device device() const;  // Defined in gantry/device.hpp.
+  const gantry_kernel_info& info() const { return *gantry_kernel_get_info(handle()); }
+  std::string name() const { return info().name; }
+  std::span<const gantry_parameter* const> parameters() const {
+    return {info().parameters, info().parameter_count};
+  }
+  std::uint32_t max_group_size() const {
+    return detail::result_of<std::uint32_t>(gantry_kernel_max_group_size, handle());
+  }
+};
+
+class Program : public detail::Handle<Program, gantry_program, gantry_program_retain,
+                                      gantry_program_release> {
+ public:
+  using Handle::Handle;
+
+  inline Device device() const;  // Defined in gantry/device.hpp.
+  Kernel kernel(const std::string& name) const {
+    return detail::make<Kernel>(gantry_program_kernel, handle(), name.c_str());
+  }
+  std::span<const gantry_kernel_info* const> kernels() const {
+    const gantry_manifest* manifest = gantry_program_manifest(handle());
+    return {manifest->kernels, manifest->kernel_count};
+  }
+  std::vector<std::string> kernel_names() const {
+    std::vector<std::string> names;
+    for (const gantry_kernel_info* info : kernels()) names.emplace_back(info->name);
+    return names;
+  }
+  std::vector<std::string> warnings() const {
+    std::vector<std::string> messages(gantry_program_warning_count(handle()));
+    for (std::size_t i = 0; i < messages.size(); ++i) {
+      messages[i] = gantry_program_warning(handle(), i);
+    }
+    return messages;
+  }
+};
+
+}  // namespace gantry
+
+#endif  // GANTRY_PROGRAM_HPP

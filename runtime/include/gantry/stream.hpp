@@ -1,0 +1,147 @@
+// Streams and events; see gantry/c/stream.h. Calls that queue work return the stream, for chaining.
+#ifndef GANTRY_STREAM_HPP
+#define GANTRY_STREAM_HPP
+
+#include <array>
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <tuple>
+#include <utility>
+#include <vector>
+
+#include "gantry/c/stream.h"
+#include "gantry/launch.hpp"
+#include "gantry/program.hpp"
+
+namespace gantry {
+
+class Event
+    : public detail::Handle<Event, gantry_event, gantry_event_retain, gantry_event_release> {
+ public:
+  using Handle::Handle;
+
+  void wait() const { check(gantry_event_wait(handle())); }
+  bool query() const { return detail::result_of<bool>(gantry_event_query, handle()); }
+  double seconds_since(const Event& start) const {
+    return detail::result_of<double>(gantry_event_seconds_between, start.handle(), handle());
+  }
+};
+
+class Stream
+    : public detail::Handle<Stream, gantry_stream, gantry_stream_retain, gantry_stream_release> {
+ public:
+  using Handle::Handle;
+
+  inline Device device() const;  // Defined in gantry/device.hpp.
+
+  Buffer allocate(gantry_dtype dtype, std::uint64_t count) const {
+    return detail::make<Buffer>(gantry_stream_allocate, handle(), dtype, count);
+  }
+
+  // Each argument is a Buffer, nullptr, a number, an array of numbers, Local, Bytes or a struct.
+  template <typename... Values>
+  const Stream& launch(const Kernel& kernel, const Range& range, const Values&... values) const {
+    const std::array<gantry_argument, sizeof...(Values)> arguments{detail::to_argument(values)...};
+    return launch_with(kernel, range, arguments.data(), arguments.size());
+  }
+  const Stream& launch(const Kernel& kernel, const Range& range, const Arguments& arguments) const {
+    return launch_with(kernel, range, arguments.data(), arguments.size());
+  }
+
+  // As in `run("fft", {spectrum, {signal, {rows, n}}}, {{"inverse", "true"}})`.
+  const Stream& run(const std::string& operation, const std::vector<Array>& operands,
+                    const std::vector<std::pair<std::string, std::string>>& options = {}) const {
+    std::vector<gantry_array> arrays;
+    arrays.reserve(operands.size());
+    for (const auto& [buffer, shape] : operands) {
+      arrays.push_back({buffer.handle(), shape.empty() ? nullptr : shape.data(),
+                        static_cast<std::uint32_t>(shape.size())});
+    }
+    std::vector<gantry_operation_setting> settings;
+    settings.reserve(options.size());
+    for (const auto& [name, text] : options) settings.push_back({name.c_str(), text.c_str()});
+    return then(gantry_stream_run(handle(), operation.c_str(), arrays.data(), arrays.size(),
+                                  settings.data(), settings.size()));
+  }
+
+  // The buffer comes first in both. They borrow the host's memory until the copy completes.
+  template <BorrowedHostArray Host>
+  const Stream& upload(const Buffer& destination, Host&& source) const {
+    return then(gantry_stream_upload(handle(), destination.handle(), detail::host_array(source)));
+  }
+  template <BorrowedHostArray Host>
+    requires WritableHostArray<Host>
+  const Stream& download(const Buffer& source, Host&& destination) const {
+    return then(gantry_stream_download(handle(), source.handle(), detail::host_array(destination)));
+  }
+  const Stream& copy(const Buffer& destination, const Buffer& source) const {
+    return then(gantry_stream_copy(handle(), destination.handle(), source.handle()));
+  }
+  template <typename T>
+  const Stream& fill(const Buffer& buffer, const T& value) const {
+    const gantry_argument argument = detail::to_argument(value);
+    return then(gantry_stream_fill(handle(), buffer.handle(), &argument));
+  }
+
+  // `callback` takes a `const Error*`, which is null if all went well. What it throws is reported
+  // by the next wait.
+  template <std::invocable<const Error*> Callback>
+  const Stream& call(Callback callback) const {
+    auto pending = std::make_unique<Pending<Callback>>(handle(), std::move(callback));
+    check(gantry_stream_call(handle(), &Pending<Callback>::run, pending.get()));
+    std::ignore = pending.release();
+    return *this;
+  }
+
+  Event record() const { return detail::make<Event>(gantry_stream_record, handle(), false); }
+  Event record_timed() const { return detail::make<Event>(gantry_stream_record, handle(), true); }
+  const Stream& wait_for(const Event& event) const {
+    return then(gantry_stream_wait_for(handle(), event.handle()));
+  }
+  // Holds later work until what `other` has queued so far is done.
+  const Stream& wait_for(const Stream& other) const { return wait_for(other.record()); }
+
+  void wait() const { check(gantry_stream_wait(handle())); }
+  bool query() const { return detail::result_of<bool>(gantry_stream_query, handle()); }
+
+ private:
+  template <typename Callback>
+  struct Pending {
+    Pending(gantry_stream* owner, Callback function) : stream(owner), callback(std::move(function)) {}
+
+    static void run(void* user_data, const gantry_error* failure) noexcept {
+      const std::unique_ptr<Pending> self(static_cast<Pending*>(user_data));
+      try {
+        if (failure == nullptr) {
+          self->callback(static_cast<const Error*>(nullptr));
+        } else {
+          const Error error(gantry_error_status(failure), gantry_error_message(failure));
+          self->callback(&error);
+        }
+      } catch (...) {
+        const Failure thrown = current_failure();
+        gantry_stream_fail(self->stream, thrown.status, thrown.message);
+      }
+    }
+
+    gantry_stream* stream;  // A stream outlives its callbacks.
+    Callback callback;
+  };
+
+  const Stream& then(gantry_error* error) const {
+    check(error);
+    return *this;
+  }
+  const Stream& launch_with(const Kernel& kernel, const Range& range,
+                            const gantry_argument* arguments, std::size_t count) const {
+    const gantry_range converted = detail::to_range(range);
+    const std::uint32_t flags = range.round_up ? GANTRY_LAUNCH_ROUND_UP : 0;
+    return then(
+        gantry_stream_launch(handle(), kernel.handle(), &converted, flags, arguments, count));
+  }
+};
+
+}  // namespace gantry
+
+#endif  // GANTRY_STREAM_HPP
