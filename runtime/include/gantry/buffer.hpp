@@ -1,6 +1,5 @@
 // Buffers; see gantry/c/buffer.h.
-#ifndef GANTRY_BUFFER_HPP
-#define GANTRY_BUFFER_HPP
+#pragma once
 
 #include <cstddef>
 #include <cstdint>
@@ -83,12 +82,11 @@ class Buffer
   // A const T maps for reading alone.
   template <typename T>
   Mapping<T> map() const {
-    const std::uint32_t access = GANTRY_ACCESS_READ | (std::is_const_v<T> ? 0 : GANTRY_ACCESS_WRITE);
+    const std::uint32_t access =
+        GANTRY_ACCESS_READ | (std::is_const_v<T> ? 0 : GANTRY_ACCESS_WRITE);
     return {detail::result_of<gantry_mapping*>(gantry_buffer_map, handle(), dtype_of<T>(), access),
             bytes() / sizeof(T)};
   }
 };
 
 }  // namespace gantry
-
-#endif  // GANTRY_BUFFER_HPP

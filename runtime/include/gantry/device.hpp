@@ -1,6 +1,5 @@
 // An open device; see gantry/c/device.h.
-#ifndef GANTRY_DEVICE_HPP
-#define GANTRY_DEVICE_HPP
+#pragma once
 
 #include <cstdint>
 #include <string>
@@ -29,7 +28,9 @@ class Device
   }
 
   Stream stream() const { return Stream::share(gantry_device_default_stream(handle())); }
-  Stream create_stream() const { return detail::make<Stream>(gantry_device_create_stream, handle()); }
+  Stream create_stream() const {
+    return detail::make<Stream>(gantry_device_create_stream, handle());
+  }
   void synchronize() const { check(gantry_device_synchronize(handle())); }
   void reset() const { check(gantry_device_reset(handle())); }
 
@@ -58,10 +59,14 @@ class Device
   gantry_memory_statistics memory_statistics(gantry_memory_kind kind = GANTRY_MEMORY_DEVICE) const {
     return gantry_device_memory_statistics(handle(), kind);
   }
-  std::string memory_report() const { return detail::text_of(gantry_device_memory_report, handle()); }
+  std::string memory_report() const {
+    return detail::text_of(gantry_device_memory_report, handle());
+  }
   void collect() const { check(gantry_device_collect(handle())); }
   std::uint64_t step_size() const { return gantry_device_step_size(handle()); }
-  void set_step_size(std::uint64_t bytes) const { check(gantry_device_set_step_size(handle(), bytes)); }
+  void set_step_size(std::uint64_t bytes) const {
+    check(gantry_device_set_step_size(handle(), bytes));
+  }
   std::uint64_t cache_limit() const { return gantry_device_cache_limit(handle()); }
   void set_cache_limit(std::uint64_t bytes) const {
     check(gantry_device_set_cache_limit(handle(), bytes));
@@ -89,12 +94,14 @@ class Device
     const auto defines = c_strings(options.defines);
     const auto include_dirs = c_strings(options.include_dirs);
     const auto flags = c_strings(options.flags);
-    const gantry_build_options converted{sizeof converted,
-        static_cast<std::uint32_t>(defines.size()), defines.data(),
-        static_cast<std::uint32_t>(include_dirs.size()), include_dirs.data(),
-        static_cast<std::uint32_t>(flags.size()), flags.data()};
+    const gantry_build_options converted{
+        sizeof converted,    static_cast<std::uint32_t>(defines.size()),
+        defines.data(),      static_cast<std::uint32_t>(include_dirs.size()),
+        include_dirs.data(), static_cast<std::uint32_t>(flags.size()),
+        flags.data()};
     const char* language = options.language.empty() ? nullptr : options.language.c_str();
-    const gantry_program_source source{sizeof source, name.c_str(), data, size, language, &converted};
+    const gantry_program_source source{sizeof source, name.c_str(), data,
+                                       size,          language,     &converted};
     return detail::make<Program>(gantry_device_build, handle(), &source);
   }
 };
@@ -106,5 +113,3 @@ inline Device Program::device() const { return Device::share(gantry_program_devi
 inline Device Kernel::device() const { return Device::share(gantry_kernel_device(handle())); }
 
 }  // namespace gantry
-
-#endif  // GANTRY_DEVICE_HPP

@@ -1,6 +1,5 @@
 // The dtype of a C++ type, and host arrays as the C API takes them.
-#ifndef GANTRY_DTYPE_HPP
-#define GANTRY_DTYPE_HPP
+#pragma once
 
 #include <bit>
 #include <complex>
@@ -53,8 +52,8 @@ concept WritableHostArray = HostArray<Array> && !std::is_const_v<ElementOf<Array
 // One whose elements outlive the expression that names it: not a temporary vector.
 template <typename Array>
 concept BorrowedHostArray =
-    HostArray<Array> &&
-    (std::is_lvalue_reference_v<Array> || std::ranges::enable_borrowed_range<std::remove_cv_t<Array>>);
+    HostArray<Array> && (std::is_lvalue_reference_v<Array> ||
+                         std::ranges::enable_borrowed_range<std::remove_cv_t<Array>>);
 
 namespace detail {
 
@@ -67,5 +66,3 @@ gantry_host_array host_array(Array& array) {
 
 }  // namespace detail
 }  // namespace gantry
-
-#endif  // GANTRY_DTYPE_HPP

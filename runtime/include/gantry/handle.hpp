@@ -1,6 +1,5 @@
 // What the wrapper's classes share: ownership of a C handle, errors as exceptions, and text.
-#ifndef GANTRY_HANDLE_HPP
-#define GANTRY_HANDLE_HPP
+#pragma once
 
 #include <memory>
 #include <string>
@@ -87,5 +86,3 @@ Wrapper make(Function function, Inputs... inputs) {
 
 }  // namespace detail
 }  // namespace gantry
-
-#endif  // GANTRY_HANDLE_HPP

@@ -1,6 +1,5 @@
 // The range and the arguments of a launch; see gantry/c/launch.h.
-#ifndef GANTRY_LAUNCH_HPP
-#define GANTRY_LAUNCH_HPP
+#pragma once
 
 #include <algorithm>
 #include <array>
@@ -179,5 +178,3 @@ struct Array {
 };
 
 }  // namespace gantry
-
-#endif  // GANTRY_LAUNCH_HPP

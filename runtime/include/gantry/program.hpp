@@ -1,6 +1,5 @@
 // Programs and kernels; see gantry/c/program.h.
-#ifndef GANTRY_PROGRAM_HPP
-#define GANTRY_PROGRAM_HPP
+#pragma once
 
 #include <cstdint>
 #include <span>
@@ -65,5 +64,3 @@ class Program : public detail::Handle<Program, gantry_program, gantry_program_re
 };
 
 }  // namespace gantry
-
-#endif  // GANTRY_PROGRAM_HPP

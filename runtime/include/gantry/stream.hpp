@@ -1,6 +1,5 @@
 // Streams and events; see gantry/c/stream.h. Calls that queue work return the stream, for chaining.
-#ifndef GANTRY_STREAM_HPP
-#define GANTRY_STREAM_HPP
+#pragma once
 
 #include <array>
 #include <cstdint>
@@ -108,7 +107,8 @@ class Stream
  private:
   template <typename Callback>
   struct Pending {
-    Pending(gantry_stream* owner, Callback function) : stream(owner), callback(std::move(function)) {}
+    Pending(gantry_stream* owner, Callback function)
+        : stream(owner), callback(std::move(function)) {}
 
     static void run(void* user_data, const gantry_error* failure) noexcept {
       const std::unique_ptr<Pending> self(static_cast<Pending*>(user_data));
@@ -143,5 +143,3 @@ class Stream
 };
 
 }  // namespace gantry
-
-#endif  // GANTRY_STREAM_HPP

@@ -43,10 +43,10 @@ GANTRY_API gantry_error* gantry_buffer_read(gantry_buffer* buffer, gantry_host_a
 typedef struct gantry_mapping gantry_mapping;
 
 // Waits for the queued work that uses the buffer and shows its contents to the host: in place where
-// the host can reach them, else as a copy. `dtype` must match as a host array's does, and `access` is a set of gantry_access. Queue no work on the
-// buffer until it is unmapped.
-GANTRY_API gantry_error* gantry_buffer_map(gantry_buffer* buffer, gantry_dtype dtype, uint32_t access,
-                                           gantry_mapping** mapping);
+// the host can reach them, else as a copy. `dtype` must match as a host array's does, and `access`
+// is a set of gantry_access. Queue no work on the buffer until it is unmapped.
+GANTRY_API gantry_error* gantry_buffer_map(gantry_buffer* buffer, gantry_dtype dtype,
+                                           uint32_t access, gantry_mapping** mapping);
 GANTRY_API void* gantry_mapping_data(const gantry_mapping* mapping);
 // Ends the mapping, even if writing the copy back fails. Accepts null.
 GANTRY_API gantry_error* gantry_mapping_unmap(gantry_mapping* mapping);

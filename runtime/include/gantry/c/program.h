@@ -12,7 +12,7 @@ typedef struct gantry_program_source {
   const char* name;  // A path or a label, for messages; quoted includes start beside it.
   const void* data;  // Null: read the file `name`.
   size_t size;
-  const char* language;  // Null: by the name's extension, else OpenCL C.
+  const char* language;                 // Null: by the name's extension, else OpenCL C.
   const gantry_build_options* options;  // May be null.
 } gantry_program_source;
 

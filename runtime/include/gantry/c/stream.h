@@ -19,8 +19,8 @@ GANTRY_API gantry_error* gantry_stream_download(gantry_stream* stream, gantry_bu
 // gantry_host_array matches its buffer.
 GANTRY_API gantry_error* gantry_stream_copy(gantry_stream* stream, gantry_buffer* destination,
                                             gantry_buffer* source);
-// Sets every element to a number, which takes the buffer's dtype, or repeats 1, 2, 4, 8 or 16 bytes.
-// Two numbers make a complex one.
+// Sets every element to a number, which takes the buffer's dtype, or repeats 1, 2, 4, 8 or 16
+// bytes. Two numbers make a complex one.
 GANTRY_API gantry_error* gantry_stream_fill(gantry_stream* stream, gantry_buffer* buffer,
                                             const gantry_argument* value);
 

@@ -1,0 +1,13 @@
+// Gantry's C API.
+#ifndef GANTRY_H
+#define GANTRY_H
+
+#include "gantry/c/buffer.h"
+#include "gantry/c/device.h"
+#include "gantry/c/error.h"
+#include "gantry/c/launch.h"
+#include "gantry/c/program.h"
+#include "gantry/c/runtime.h"
+#include "gantry/c/stream.h"
+
+#endif  // GANTRY_H

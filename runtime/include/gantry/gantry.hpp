@@ -1,0 +1,11 @@
+// Gantry's C++ API: a header-only wrapper of the C API. Failures are thrown as gantry::Error.
+#pragma once
+
+#include "gantry/buffer.hpp"
+#include "gantry/device.hpp"
+#include "gantry/error.hpp"
+#include "gantry/launch.hpp"
+#include "gantry/names.hpp"
+#include "gantry/program.hpp"
+#include "gantry/runtime.hpp"
+#include "gantry/stream.hpp"

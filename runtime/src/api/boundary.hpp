@@ -1,0 +1,62 @@
+// What every function of the C API needs: exceptions become errors, and null pointers are refused.
+#pragma once
+
+#include <string_view>
+
+#include "gantry/c/error.h"
+#include "gantry/error.hpp"
+#include "gantry/plugin/sink.h"
+
+struct gantry_error {
+  gantry_status status;
+  const char* message;
+};
+
+namespace gantry::core {
+
+// The exception being handled. Call it only inside a catch block.
+gantry_error* current_error() noexcept;
+
+template <typename Body>
+gantry_error* guard(Body&& body) noexcept {
+  try {
+    body();
+    return nullptr;
+  } catch (...) {
+    return current_error();
+  }
+}
+
+[[noreturn]] void refuse_null(const char* what);
+
+// `what` names the pointer in the message: "the buffer".
+template <typename T>
+T& required(T* pointer, const char* what) {
+  if (pointer == nullptr) refuse_null(what);
+  return *pointer;
+}
+
+inline std::string_view required_text(const char* text, const char* what) {
+  return &required(text, what);
+}
+
+// Stores what `body` returns in `*result`.
+template <typename Result, typename Body>
+gantry_error* guard(Result* result, Body&& body) noexcept {
+  return guard([&] {
+    Result& destination = required(result, "the place for the result");
+    destination = body();
+  });
+}
+
+// Writes the text that `body` returns to `sink`.
+template <typename Body>
+gantry_error* guard_text(const gantry_sink* sink, Body&& body) noexcept {
+  return guard([&] {
+    const gantry_sink& destination = required(sink, "the sink");
+    const auto& text = body();
+    destination.write(destination.context, text.data(), text.size());
+  });
+}
+
+}  // namespace gantry::core

@@ -1,0 +1,40 @@
+// A runtime: its setup, the devices opened through it, and which of them is the default.
+#pragma once
+
+#include <memory>
+#include <mutex>
+#include <string_view>
+#include <vector>
+
+#include "object.hpp"
+#include "setup.hpp"
+
+namespace gantry::core {
+
+class Device;
+
+class Runtime final : public gantry_runtime, public Object {
+ public:
+  explicit Runtime(const Config& config);
+  ~Runtime() override;
+
+  const Setup& setup() const { return *setup_; }
+
+  // Chooses as `device` does, opening the winner, but does not throw if nothing qualifies.
+  Choice choose(std::string_view backend_string);
+  // A blank string means the default.
+  Ref<Device> device(std::string_view backend_string);
+  void set_default(Device& device);
+  void remove(Device& device);
+
+ private:
+  Ref<Device> open(const Candidate& candidate);
+  std::vector<Ref<Device>>::iterator find(const Device& device);
+
+  std::shared_ptr<const Setup> setup_;  // Devices share it, and may outlive the runtime.
+  std::mutex mutex_;
+  std::vector<Ref<Device>> devices_;
+  Ref<Device> default_;
+};
+
+}  // namespace gantry::core
