@@ -132,6 +132,10 @@ struct Module {
   std::vector<Function> functions;  // No function calls itself, directly or not.
   bool relaxed_math = false;        // Built with -cl-fast-relaxed-math.
 
+  const char* file_of(Location location) const {
+    return location.file < files.size() ? files[location.file].c_str() : "<kernel>";
+  }
+
   bool operator==(const Module&) const = default;
 };
 

@@ -109,6 +109,8 @@ enum class Op : std::uint8_t {
   BreakIf,
 };
 
+inline constexpr Op kLastOp = Op::BreakIf;
+
 enum class AtomicOp : std::uint8_t {
   Add,
   Sub,
@@ -128,6 +130,10 @@ enum MemoryScope : std::uint8_t { kLocalMemory = 1, kGlobalMemory = 2 };
 // Whether the results depend only on the operands and the work-item, and nothing else happens.
 constexpr bool is_pure(Op op) { return op <= Op::Offset || op == Op::Builtin; }
 
+constexpr bool has_axis(Op op) { return op >= Op::GlobalId && op <= Op::GlobalOffset; }
+constexpr bool is_integer_arithmetic(Op op) { return op >= Op::Add && op <= Op::Xor; }
+constexpr bool is_division(Op op) { return op >= Op::SignedDiv && op <= Op::UnsignedRem; }
+constexpr bool is_float_arithmetic(Op op) { return op >= Op::FloatAdd && op <= Op::FloatMulAdd; }
 constexpr bool is_comparison(Op op) { return op >= Op::Equal && op <= Op::FloatLessEqual; }
 constexpr bool is_conversion(Op op) { return op >= Op::Truncate && op <= Op::Bitcast; }
 
