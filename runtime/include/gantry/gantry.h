@@ -5,6 +5,8 @@
 #include "gantry/c/buffer.h"
 #include "gantry/c/device.h"
 #include "gantry/c/error.h"
+#include "gantry/c/function.h"
+#include "gantry/c/interop.h"
 #include "gantry/c/launch.h"
 #include "gantry/c/program.h"
 #include "gantry/c/runtime.h"

@@ -60,6 +60,7 @@ class Number {
   template <typename T>
     requires std::is_arithmetic_v<T>
   Number(T value) {
+    argument_.dtype = dtype_of<T>();
     if constexpr (std::is_floating_point_v<T>) {
       argument_.kind = GANTRY_ARGUMENT_REAL;
       argument_.real = static_cast<double>(value);

@@ -6,6 +6,8 @@
 #include "gantry/plugin/compiler.h"
 #include "gantry/plugin/config.h"
 #include "gantry/plugin/device.h"
+#include "gantry/plugin/interop.h"
+#include "gantry/plugin/native.h"
 #include "gantry/plugin/operation.h"
 
 #define GANTRY_ABI_MAJOR 1

@@ -19,7 +19,7 @@ typedef enum gantry_argument_kind {
 
 typedef struct gantry_argument {
   gantry_argument_kind kind;
-  gantry_dtype dtype;
+  gantry_dtype dtype;  // For one number: its own type, if any, for a parameter that declares none.
   uint64_t size;
   union {
     gantry_buffer* buffer;

@@ -15,6 +15,9 @@ typedef enum gantry_parameter_kind {
   GANTRY_PARAMETER_GLOBAL = 1,
   GANTRY_PARAMETER_CONSTANT = 2,
   GANTRY_PARAMETER_LOCAL = 3,
+  // Of a native kernel whose code gives no more than `size`, or not even that (0). It takes a
+  // buffer or a value; a number becomes an integer or a float of that size, as it was written.
+  GANTRY_PARAMETER_UNKNOWN = 4,
 } gantry_parameter_kind;
 
 // What the runtime supplies for a parameter that a pass added. Such parameters come last.
@@ -72,6 +75,7 @@ typedef struct gantry_parameter {
   const gantry_access_bound* const* bounds;
   gantry_hidden hidden;
   uint32_t hidden_index;
+  bool is_optional;  // A native kernel's last parameter, local, which is empty if left out.
 } gantry_parameter;
 
 // A feature that a kernel needs, and the first place that needs it.

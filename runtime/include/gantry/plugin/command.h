@@ -13,7 +13,7 @@ typedef struct gantry_region {
 } gantry_region;
 
 // One kernel argument. A buffer fills `region`; a value has `region.size` bytes at `value`; a local
-// argument asks for `region.size` bytes.
+// argument asks for `region.size` bytes. Only a value has a `value`.
 typedef struct gantry_launch_argument {
   gantry_region region;
   const void* value;

@@ -2,7 +2,7 @@
 //
 // Any function may be called from any thread, and at the same time as any other, except that calls
 // to `submit` and `mark` on one queue never overlap. Queues, marks, kernels and allocations are
-// destroyed before their device, and only when no queued work uses them.
+// destroyed before their device, marks before their queue, and only when no queued work uses them.
 #ifndef GANTRY_PLUGIN_DEVICE_H
 #define GANTRY_PLUGIN_DEVICE_H
 
@@ -44,6 +44,14 @@ typedef struct gantry_loaded_kernel {
   void* handle;
 } gantry_loaded_kernel;
 
+// What the runtime may rely on, beyond the contracts here.
+typedef enum gantry_trait {
+  // Submitting an upload or a download never waits, so the runtime needs no thread for it.
+  GANTRY_TRAIT_ASYNC_TRANSFERS = 1 << 0,
+  // Open devices keep working in a forked child. Otherwise the child never calls them.
+  GANTRY_TRAIT_SURVIVES_FORK = 1 << 1,
+} gantry_trait;
+
 typedef struct gantry_device_table {
   uint32_t struct_size;
   const gantry_queue_table* queue;
@@ -58,6 +66,7 @@ typedef struct gantry_device_table {
                         gantry_loaded_kernel* kernel, const gantry_sink* error);
   void (*unload)(void* device, void* kernel);
   void (*close)(void* device);
+  uint32_t traits;  // A set of gantry_trait.
 } gantry_device_table;
 
 typedef struct gantry_device_sink {
@@ -78,7 +87,8 @@ typedef struct gantry_device_factory {
   // Opens the device that `list` gave this id under the same options.
   gantry_status (*open)(void* self, gantry_option_values options, uint32_t id, void** device,
                         const gantry_sink* error);
-  // The table of an optional ability, such as "opencl.interop/1", or null. May itself be null.
+  // The table of an optional ability, such as GANTRY_EXTENSION_INTEROP, or null. May itself be
+  // null.
   const void* (*extension)(void* self, const char* name);
 } gantry_device_factory;
 

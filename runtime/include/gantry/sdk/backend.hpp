@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "gantry/sdk/device.hpp"
+#include "gantry/sdk/extensions.hpp"
 #include "gantry/sdk/options.hpp"
 
 namespace gantry::sdk {
@@ -18,21 +19,8 @@ struct BackendDescription {
   std::vector<Option> options = {};
 };
 
-class DeviceList {
- public:
-  explicit DeviceList(const gantry_device_sink& sink) : sink_(sink) {}
-
-  // Sets `struct_size`. The runtime copies the strings.
-  void add(gantry_device_info info) const {
-    info.struct_size = sizeof info;
-    sink_.add(sink_.context, &info);
-  }
-
- private:
-  const gantry_device_sink& sink_;
-};
-
-// May also have `const void* extension(std::string_view name) noexcept`.
+// May also have `const void* extension(std::string_view name) noexcept`, for tables of its own,
+// and what gantry/sdk/extensions.hpp lists.
 template <typename T>
 concept Backend = requires(T& backend, Options options, DeviceList devices, std::uint32_t id) {
   { backend.describe() } -> std::same_as<BackendDescription>;
@@ -54,8 +42,8 @@ struct BackendFactory {
                             const gantry_sink* error) {
     return guard(error, [&] { *opened = as<T>(self).open(Options(options), id).release(); });
   }
-  static const void* extension([[maybe_unused]] void* self,
-                               [[maybe_unused]] const char* name) noexcept {
+  static const void* extension([[maybe_unused]] void* self, const char* name) noexcept {
+    if (const void* table = standard_extension<T, D>(name)) return table;
     if constexpr (requires { as<T>(self).extension(name); }) return as<T>(self).extension(name);
     return nullptr;
   }

@@ -38,6 +38,7 @@ concept Kernel = requires(T& kernel) {
 };
 
 // `target` returns a reference to a string that the device keeps. `deallocate` must not throw.
+// May also have `static constexpr std::uint32_t kTraits`, a set of gantry_trait.
 template <typename T>
 concept Device = requires(T& device, gantry_memory_kind kind, std::uint64_t size, void* handle,
                           std::string_view code, const gantry_kernel_info& info) {
@@ -46,6 +47,20 @@ concept Device = requires(T& device, gantry_memory_kind kind, std::uint64_t size
   device.deallocate(handle);
   requires Queue<Owned<decltype(device.create_queue())>>;
   requires Kernel<Owned<decltype(device.load(code, info))>>;
+};
+
+class DeviceList {
+ public:
+  explicit DeviceList(const gantry_device_sink& sink) : sink_(sink) {}
+
+  // Sets `struct_size`. The runtime copies the strings.
+  void add(gantry_device_info info) const {
+    info.struct_size = sizeof info;
+    sink_.add(sink_.context, &info);
+  }
+
+ private:
+  const gantry_device_sink& sink_;
 };
 
 // Calls the method of `handler` that has the command's name.
@@ -96,6 +111,12 @@ struct QueueTable {
 };
 
 template <Device D>
+constexpr std::uint32_t traits_of() {
+  if constexpr (requires { D::kTraits; }) return D::kTraits;
+  return 0;
+}
+
+template <Device D>
 struct DeviceTable {
   using Q = Owned<decltype(std::declval<D&>().create_queue())>;
   using K = Owned<decltype(std::declval<D&>().load(std::string_view{}, gantry_kernel_info{}))>;
@@ -111,11 +132,11 @@ struct DeviceTable {
   }
   static gantry_status load(void* device, gantry_bytes code, const gantry_kernel_info* info,
                             gantry_loaded_kernel* loaded, const gantry_sink* error) {
-    return guard(error, [&] {
-      auto kernel = as<D>(device).load(view_of(code), *info);
-      loaded->max_group_size = kernel->max_group_size();
-      loaded->handle = kernel.release();
-    });
+    return guard(error, [&] { hand_over(as<D>(device).load(view_of(code), *info), *loaded); });
+  }
+  static void hand_over(std::unique_ptr<K> kernel, gantry_loaded_kernel& loaded) {
+    loaded.max_group_size = kernel->max_group_size();
+    loaded.handle = kernel.release();
   }
   static void unload(void* /*device*/, void* kernel) noexcept { destroy<K>(kernel); }
 
@@ -127,7 +148,8 @@ struct DeviceTable {
                                               .create_queue = create_queue,
                                               .load = load,
                                               .unload = unload,
-                                              .close = destroy<D>};
+                                              .close = destroy<D>,
+                                              .traits = traits_of<D>()};
 };
 
 }  // namespace detail
