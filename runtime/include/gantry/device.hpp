@@ -8,6 +8,7 @@
 
 #include "gantry/buffer.hpp"
 #include "gantry/c/device.h"
+#include "gantry/c_strings.hpp"
 #include "gantry/names.hpp"
 #include "gantry/program.hpp"
 #include "gantry/stream.hpp"
@@ -82,18 +83,11 @@ class Device
   }
 
  private:
-  static std::vector<const char*> c_strings(const std::vector<std::string>& strings) {
-    std::vector<const char*> pointers;
-    pointers.reserve(strings.size());
-    for (const std::string& string : strings) pointers.push_back(string.c_str());
-    return pointers;
-  }
-
   Program build_from(const std::string& name, const char* data, std::size_t size,
                      const BuildOptions& options) const {
-    const auto defines = c_strings(options.defines);
-    const auto include_dirs = c_strings(options.include_dirs);
-    const auto flags = c_strings(options.flags);
+    const auto defines = detail::c_strings(options.defines);
+    const auto include_dirs = detail::c_strings(options.include_dirs);
+    const auto flags = detail::c_strings(options.flags);
     const gantry_build_options converted{
         sizeof converted,    static_cast<std::uint32_t>(defines.size()),
         defines.data(),      static_cast<std::uint32_t>(include_dirs.size()),

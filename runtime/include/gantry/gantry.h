@@ -3,9 +3,11 @@
 #define GANTRY_H
 
 #include "gantry/c/buffer.h"
+#include "gantry/c/config.h"
 #include "gantry/c/device.h"
 #include "gantry/c/error.h"
 #include "gantry/c/function.h"
+#include "gantry/c/inspect.h"
 #include "gantry/c/interop.h"
 #include "gantry/c/launch.h"
 #include "gantry/c/program.h"

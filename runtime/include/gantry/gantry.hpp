@@ -2,8 +2,10 @@
 #pragma once
 
 #include "gantry/buffer.hpp"
+#include "gantry/config.hpp"
 #include "gantry/device.hpp"
 #include "gantry/error.hpp"
+#include "gantry/inspect.hpp"
 #include "gantry/launch.hpp"
 #include "gantry/names.hpp"
 #include "gantry/program.hpp"

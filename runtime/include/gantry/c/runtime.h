@@ -2,9 +2,8 @@
 #ifndef GANTRY_C_RUNTIME_H
 #define GANTRY_C_RUNTIME_H
 
+#include "gantry/c/config.h"
 #include "gantry/c/handles.h"
-
-typedef struct gantry_config gantry_config;
 
 // Loads plugins and checks the config, which may be null and is copied. Touches no driver.
 GANTRY_API gantry_error* gantry_runtime_create(const gantry_config* config,
