@@ -23,3 +23,28 @@ target_link_options(gantry PRIVATE
   LINKER:-z,defs LINKER:-z,nodelete LINKER:--exclude-libs,ALL
   "LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map")
 install(TARGETS gantry LIBRARY DESTINATION lib)
+
+# Plugins, configs and the choice of a device. Boost.DLL is header-only over std::filesystem.
+find_package(Boost 1.74 REQUIRED CONFIG)
+find_package(yaml-cpp REQUIRED)
+target_sources(gantry PRIVATE
+  src/api/config.cpp
+  src/choice/choice.cpp
+  src/choice/device_list.cpp
+  src/choice/device_option.cpp
+  src/config/backend_string.cpp
+  src/config/check.cpp
+  src/config/config.cpp
+  src/config/environment.cpp
+  src/config/print_yaml.cpp
+  src/config/read_yaml.cpp
+  src/registry/elf.cpp
+  src/registry/factories.cpp
+  src/registry/options.cpp
+  src/registry/plugin_file.cpp
+  src/registry/registry.cpp
+  src/setup.cpp
+)
+target_compile_definitions(gantry PRIVATE BOOST_DLL_USE_STD_FS)
+target_link_libraries(gantry PRIVATE
+  gantry::support_yaml Boost::headers ${YAML_CPP_LIBRARIES} ${CMAKE_DL_LIBS})

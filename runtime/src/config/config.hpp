@@ -15,6 +15,7 @@
 namespace gantry::core {
 
 inline constexpr std::string_view kAutoBackend = "auto";
+inline constexpr std::uint64_t kMaxStepSize = std::uint64_t{1} << 30;
 
 // A number of bytes, or a share of a device's memory.
 struct MemoryLimit {
@@ -25,7 +26,7 @@ struct MemoryLimit {
 };
 
 struct MemorySettings {
-  std::uint64_t step_size = 1024;  // Never zero.
+  std::uint64_t step_size = 1024;  // From 1 to kMaxStepSize.
   MemoryLimit cache_limit{.percent = 25};
 };
 
@@ -53,6 +54,7 @@ struct Settings {
 
   // Takes every key that `stronger` sets.
   void override_with(const Settings& stronger);
+  bool empty() const;
 
   MemorySettings memory() const;
   std::vector<std::string> plugin_folders() const;

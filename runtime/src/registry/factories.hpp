@@ -40,7 +40,4 @@ struct Factories {
 // Throws if the plugin fails or registers anything malformed.
 Factories collect_factories(const gantry_plugin& plugin);
 
-// The strings of a list that ends with null. The list itself may be null.
-std::vector<std::string> read_names(const char* const* names);
-
 }  // namespace gantry::core

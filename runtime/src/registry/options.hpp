@@ -73,7 +73,4 @@ class OptionSchema {
 // Throws GANTRY_ERROR_CONFIG, with `place` before the message unless it is empty.
 [[noreturn]] void fail_at(std::string_view place, std::string_view message);
 
-// A UUID as 8-4-4-4-12 lower-case digits.
-std::string format_uuid(std::span<const std::uint8_t, 16> uuid);
-
 }  // namespace gantry::core

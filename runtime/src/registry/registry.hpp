@@ -6,6 +6,7 @@
 #include <string_view>
 #include <vector>
 
+#include "gantry/c/inspect.h"
 #include "registry/factories.hpp"
 
 namespace gantry::core {
@@ -14,10 +15,8 @@ namespace gantry::core {
 inline constexpr std::string_view kDefaultPluginDir = "default";
 
 struct PluginRecord {
-  enum class Status { Loaded, Hidden, Failed };
-
   std::string path;
-  Status status = Status::Failed;
+  gantry_plugin_status status = GANTRY_PLUGIN_FAILED;
   std::string name = {};  // Empty if the file was refused before it could say.
   std::string version = {};
   std::string reason = {};              // Why it is not loaded.

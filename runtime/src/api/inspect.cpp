@@ -1,0 +1,154 @@
+#include "gantry/c/inspect.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "api/boundary.hpp"
+#include "api/config.hpp"
+#include "config/backend_string.hpp"
+#include "config/check.hpp"
+#include "gantry/c_strings.hpp"
+#include "runtime.hpp"
+
+using namespace gantry::core;
+
+namespace {
+
+// Runs `body` with the runtime and a function that hands one entry to the caller.
+template <typename Entry, typename Body>
+gantry_error* deliver(const gantry_runtime* runtime, void (*visit)(void*, const Entry*),
+                      void* context, Body body) {
+  return guard([&] {
+    required(visit, "the visitor");
+    body(static_cast<const Runtime&>(required(runtime, "the runtime")).setup(),
+         [&](const Entry& entry) { visit(context, &entry); });
+  });
+}
+
+std::vector<const char*> name_list(const std::vector<std::string>& names) {
+  std::vector<const char*> list = gantry::detail::c_strings(names);
+  list.push_back(nullptr);
+  return list;
+}
+
+std::vector<const gantry_option*> option_list(const OptionSchema& schema) {
+  std::vector<const gantry_option*> list;
+  for (const gantry_option& option : schema.options()) list.push_back(&option);
+  list.push_back(nullptr);
+  return list;
+}
+
+std::string only_backend(const char* text) {
+  const auto names = parse_backend_string(required_text(text, "the backend")).backend;
+  if (!names || names->size() != 1) {
+    throw gantry::Error(GANTRY_ERROR_INVALID_ARGUMENT,
+                        fmt::format("expected the name of one backend, found '{}'", text));
+  }
+  return names->front();
+}
+
+}  // namespace
+
+gantry_error* gantry_runtime_config(const gantry_runtime* runtime, gantry_config** config) {
+  return guard(config, [&] {
+    const Setup& setup = static_cast<const Runtime&>(required(runtime, "the runtime")).setup();
+    return new gantry_config{{.file = Settings{}, .calls = setup.settings()}};
+  });
+}
+
+gantry_error* gantry_runtime_notes(const gantry_runtime* runtime, void (*visit)(void*, const char*),
+                                   void* context) {
+  return deliver(runtime, visit, context, [](const Setup& setup, auto emit) {
+    for (const std::string& note : setup.notes()) emit(*note.c_str());
+  });
+}
+
+gantry_error* gantry_runtime_plugins(const gantry_runtime* runtime,
+                                     void (*visit)(void*, const gantry_plugin_report*),
+                                     void* context) {
+  return deliver(runtime, visit, context, [](const Setup& setup, auto emit) {
+    for (const PluginRecord& plugin : setup.registry().plugins()) {
+      emit({.struct_size = sizeof(gantry_plugin_report),
+            .status = plugin.status,
+            .path = plugin.path.c_str(),
+            .name = plugin.name.c_str(),
+            .version = plugin.version.c_str(),
+            .reason = plugin.reason.c_str(),
+            .hides = name_list(plugin.hides).data()});
+    }
+  });
+}
+
+size_t gantry_runtime_backend_count(const gantry_runtime* runtime) {
+  return runtime ? static_cast<const Runtime*>(runtime)->setup().registry().backends().size() : 0;
+}
+
+gantry_error* gantry_runtime_backends(const gantry_runtime* runtime,
+                                      void (*visit)(void*, const gantry_backend_report*),
+                                      void* context) {
+  return deliver(runtime, visit, context, [](const Setup& setup, auto emit) {
+    const auto names = setup.settings().backend.value_or(std::vector<std::string>{});
+    for (const Backend& backend : setup.registry().backends()) {
+      emit({.struct_size = sizeof(gantry_backend_report),
+            .priority = backend.factory.priority,
+            .name = backend.name.c_str(),
+            .plugin = backend.plugin.c_str(),
+            .help = backend.help.c_str(),
+            .aliases = name_list(backend.aliases).data(),
+            .options = option_list(backend.schema).data(),
+            .is_requested = names.empty() || std::ranges::count(names, backend.name) != 0});
+    }
+  });
+}
+
+gantry_error* gantry_runtime_operations(const gantry_runtime* runtime,
+                                        void (*visit)(void*, const gantry_operation_report*),
+                                        void* context) {
+  return deliver(runtime, visit, context, [](const Setup& setup, auto emit) {
+    for (const Operation& operation : setup.registry().operations()) {
+      const gantry_operation_factory& factory = operation.factory;
+      emit({.struct_size = sizeof(gantry_operation_report),
+            .priority = factory.priority,
+            .name = factory.name,
+            .plugin = operation.plugin.c_str(),
+            .help = factory.help,
+            .backend = factory.backend ? factory.backend : "",
+            .operands = factory.operand_names,
+            .options = option_list(operation.schema).data()});
+    }
+  });
+}
+
+gantry_error* gantry_runtime_list_devices(const gantry_runtime* runtime, const char* backend,
+                                          void (*visit)(void*, const gantry_device_info*),
+                                          void* context) {
+  return deliver(runtime, visit, context, [&](const Setup& setup, auto emit) {
+    const Backend& installed = setup.registry().backend(only_backend(backend));
+    const OptionValues options =
+        options_of(installed, setup.settings_with(backend), setup.registry());
+    for (const gantry::DeviceInfo& device : list_devices(installed, options)) emit(*device);
+  });
+}
+
+bool gantry_runtime_is_usable(gantry_runtime* runtime, const char* backend) {
+  try {
+    return runtime && backend && static_cast<Runtime*>(runtime)->choose(backend).chosen;
+  } catch (...) {
+    return false;
+  }
+}
+
+gantry_error* gantry_runtime_choose(gantry_runtime* runtime, const char* backend,
+                                    void (*visit)(void*, const gantry_verdict*), void* context) {
+  return deliver(runtime, visit, context, [&](const Setup&, auto emit) {
+    const Choice choice = static_cast<Runtime*>(runtime)->choose(backend ? backend : "");
+    if (const auto& chosen = choice.chosen) {
+      emit({sizeof(gantry_verdict), true, chosen->backend->name.c_str(), &*chosen->info, ""});
+    }
+    for (const auto& [name, device, reason] : choice.passed_over) {
+      emit({sizeof(gantry_verdict), false, name.c_str(), device ? &**device : nullptr,
+            reason.c_str()});
+    }
+  });
+}

@@ -1,0 +1,122 @@
+#include <fmt/core.h>
+#include <yaml-cpp/emitter.h>
+#include <yaml-cpp/emittermanip.h>
+
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "config/environment.hpp"
+#include "config/yaml_form.hpp"
+#include "gantry/names.hpp"
+#include "gantry/support/text.hpp"
+
+namespace gantry::core {
+namespace {
+
+// The emitter is given only strings: it would print numbers in the global locale.
+class ConfigPrinter {
+ public:
+  explicit ConfigPrinter(YamlLayout layout) {
+    if (layout == YamlLayout::OneLine) out_.SetMapFormat(YAML::Flow);
+    out_.SetSeqFormat(YAML::Flow);
+  }
+
+  std::string print(const Settings& settings) && {
+    out_ << YAML::BeginMap;
+    if (settings.backend) print_backend(*settings.backend);
+    print_requirements(settings);
+    if (settings.plugin_dirs) list("plugin_dirs", *settings.plugin_dirs);
+    print_sections(settings.sections);
+    print_memory(settings);
+    print_cache(settings);
+    print_ops(settings);
+    if (settings.use_environment) boolean("use_environment", *settings.use_environment);
+    out_ << YAML::EndMap;
+    return out_.c_str();
+  }
+
+ private:
+  void scalar(const std::string& key, std::string_view value) {
+    out_ << key << escape_variables(value);
+  }
+  void boolean(const std::string& key, bool value) { scalar(key, value ? "true" : "false"); }
+  void size(const std::string& key, std::optional<std::uint64_t> bytes) {
+    if (bytes) scalar(key, support::exact_byte_size(*bytes));
+  }
+  void list(const std::string& key, const std::vector<std::string>& values) {
+    out_ << key << YAML::BeginSeq;
+    for (const std::string& value : values) out_ << escape_variables(value);
+    out_ << YAML::EndSeq;
+  }
+  template <typename Body>
+  void map(const std::string& key, Body body) {
+    out_ << key << YAML::BeginMap;
+    body();
+    out_ << YAML::EndMap;
+  }
+
+  void print_backend(const std::vector<std::string>& names) {
+    if (names.size() > 1) return list("backend", names);
+    scalar("backend", names.empty() ? kAutoBackend : names.front());
+  }
+
+  void print_requirements(const Settings& settings) {
+    if (!settings.required_kind && !settings.required_features && !settings.required_memory) return;
+    map("require", [&] {
+      if (settings.required_kind) scalar("kind", name_of(*settings.required_kind));
+      if (settings.required_features) list("features", feature_names(*settings.required_features));
+      size("memory", settings.required_memory);
+    });
+  }
+
+  void print_sections(const std::vector<BackendSection>& sections) {
+    if (sections.empty()) return;
+    map("backends", [&] {
+      for (const BackendSection& section : sections) {
+        map(section.backend, [&] {
+          for (const OptionSetting& option : section.options) scalar(option.name, option.text);
+        });
+      }
+    });
+  }
+
+  void print_memory(const Settings& settings) {
+    const auto& limit = settings.cache_limit;
+    if (!settings.step_size && !limit) return;
+    map("memory", [&] {
+      size("step_size", settings.step_size);
+      if (!limit) return;
+      scalar("cache_limit", limit->percent ? fmt::format("{}%", *limit->percent)
+                                           : support::exact_byte_size(limit->bytes));
+    });
+  }
+
+  void print_cache(const Settings& settings) {
+    if (!settings.cache_enabled) return;
+    if (!*settings.cache_enabled || (!settings.cache_dir && !settings.cache_max_size)) {
+      return boolean("cache", *settings.cache_enabled);
+    }
+    map("cache", [&] {
+      if (settings.cache_dir) scalar("dir", *settings.cache_dir);
+      size("max_size", settings.cache_max_size);
+    });
+  }
+
+  void print_ops(const Settings& settings) {
+    if (settings.ops.empty()) return;
+    map("ops", [&] {
+      for (const auto& [name, choice] : settings.ops) scalar(name, choice.text);
+    });
+  }
+
+  YAML::Emitter out_;
+};
+
+}  // namespace
+
+std::string print_yaml(const Settings& settings, YamlLayout layout) {
+  return ConfigPrinter(layout).print(settings) + (layout == YamlLayout::Block ? "\n" : "");
+}
+
+}  // namespace gantry::core

@@ -1,0 +1,66 @@
+#include "setup.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "config/backend_string.hpp"
+#include "config/check.hpp"
+#include "gantry/error.hpp"
+#include "gantry/support/suggest.hpp"
+
+namespace gantry::core {
+
+Setup::Setup(const Config& config)
+    : settings_(config.effective_settings()),
+      registry_(settings_.plugin_folders()),
+      notes_(registry_.notes()) {
+  settings_ = checked(std::move(settings_), registry_);
+  std::ranges::move(absent_names(settings_, registry_), std::back_inserter(notes_));
+}
+
+Settings Setup::settings_with(std::string_view backend_string) const {
+  Settings settings = settings_;
+  settings.override_with(parse_backend_string(backend_string));
+  return checked(std::move(settings), registry_);
+}
+
+Choice Setup::choose(std::string_view backend_string, const OpenDevice& open) const {
+  return choose_device(registry_, settings_with(backend_string), open);
+}
+
+std::vector<const Operation*> Setup::operation_versions(std::string_view name,
+                                                        std::string_view backend) const {
+  std::vector<const Operation*> versions;
+  std::vector<std::string> others;
+  for (const Operation& version : registry_.operations()) {
+    if (version.factory.backend && backend != version.factory.backend) continue;
+    if (name == version.factory.name) {
+      versions.push_back(&version);
+    } else {
+      others.emplace_back(version.factory.name);
+    }
+  }
+  if (versions.empty()) {
+    throw Error(GANTRY_ERROR_NOT_FOUND,
+                fmt::format("no plugin has the operation '{}' for backend '{}'{}", name, backend,
+                            support::suggestion(name, others)));
+  }
+
+  const auto entry = settings_.ops.find(name);
+  if (entry == settings_.ops.end()) return versions;
+  const OptionSetting& choice = entry->second;
+  std::vector<std::string> plugins;
+  plugins.reserve(versions.size());
+  for (const Operation* version : versions) plugins.push_back(version->plugin);
+  std::erase_if(versions, [&](const Operation* version) { return version->plugin != choice.text; });
+  if (versions.empty()) {
+    throw Error(
+        GANTRY_ERROR_NOT_FOUND,
+        fmt::format("{}: no plugin '{}' has the operation '{}' for backend '{}'{}", choice.place,
+                    choice.text, name, backend, support::suggestion(choice.text, plugins)));
+  }
+  return versions;
+}
+
+}  // namespace gantry::core
