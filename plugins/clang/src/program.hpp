@@ -1,0 +1,67 @@
+// Lowers a translation unit: keeps what its functions share.
+#pragma once
+
+#include <llvm/ADT/DenseMap.h>
+#include <llvm/ADT/DenseSet.h>
+#include <llvm/ADT/StringMap.h>
+
+#include "gantry/frontend/translate.hpp"
+#include "layout.hpp"
+
+namespace gantry::frontend {
+
+// Throws SourceError.
+ir::Module lower_program(const clang::ASTContext& context, EntryPoints entry_points);
+
+// A kernel's parameter as the manifest shows it.
+ir::Parameter describe_parameter(const clang::ParmVarDecl& declaration, const Layout& layout);
+
+// Counts one level of recursion for as long as it lives.
+class Nested {
+ public:
+  Nested(unsigned& depth, unsigned limit, const char* what, clang::SourceLocation where);
+  Nested(const Nested&) = delete;
+  Nested& operator=(const Nested&) = delete;
+  ~Nested() { --*depth_; }
+
+ private:
+  unsigned* depth_;
+};
+
+class ProgramLowering {
+ public:
+  explicit ProgramLowering(const clang::ASTContext& context)
+      : context_(&context), layout_(context) {}
+
+  ir::Module lower(EntryPoints entry_points) &&;
+
+  const clang::ASTContext& context() const { return *context_; }
+  const Layout& layout() const { return layout_; }
+  ir::Location locate(clang::SourceLocation location);
+
+  // These give an index into the module, and add the function or data when first asked.
+  std::uint32_t helper(const clang::FunctionDecl& definition, clang::SourceLocation call);
+  std::uint32_t constant(const clang::VarDecl& variable, clang::SourceLocation use);
+  std::optional<std::uint32_t> constant(const Expr& initializer, llvm::StringRef name,
+                                        std::uint64_t alignment);
+
+  // A callee is lowered at its first call, so both depths run on through calls.
+  Nested nest_block(clang::SourceLocation where);
+  Nested nest_syntax(clang::SourceLocation where);
+
+ private:
+  std::string unique_name(llvm::StringRef name);
+
+  const clang::ASTContext* context_;
+  Layout layout_;
+  ir::Module module_;
+  llvm::StringMap<std::uint32_t> files_;
+  llvm::StringMap<unsigned> name_uses_;
+  llvm::DenseMap<const clang::FunctionDecl*, std::uint32_t> helpers_;
+  llvm::DenseSet<const clang::FunctionDecl*> being_lowered_;
+  llvm::DenseMap<const Expr*, std::optional<std::uint32_t>> constants_;
+  unsigned block_depth_ = 0;
+  unsigned syntax_depth_ = 0;
+};
+
+}  // namespace gantry::frontend
