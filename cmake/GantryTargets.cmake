@@ -74,3 +74,13 @@ function(gantry_embed_file target file function)
     SKIP_PRECOMPILE_HEADERS ON
     SKIP_UNITY_BUILD_INCLUSION ON)
 endfunction()
+
+# gantry_add_test_data(<folder> <name>): puts the folder's files in share/gantry/<name>/,
+# in the build tree and in the component "tests".
+function(gantry_add_test_data folder name)
+  set(destination share/gantry/${name})
+  cmake_path(ABSOLUTE_PATH folder)
+  file(MAKE_DIRECTORY "${PROJECT_BINARY_DIR}/share/gantry")
+  file(CREATE_LINK "${folder}" "${PROJECT_BINARY_DIR}/${destination}" SYMBOLIC)
+  install(DIRECTORY "${folder}/" DESTINATION ${destination} COMPONENT tests EXCLUDE_FROM_ALL)
+endfunction()

@@ -1,0 +1,38 @@
+gantry_add_test(conformance
+  compare.cpp
+  compare_test.cpp
+  guarded.cpp
+  harness.cpp
+  kernel/arguments.cpp
+  kernel/atomics.cpp
+  kernel/barriers.cpp
+  kernel/integers.cpp
+  kernel/kernel_test.cpp
+  kernel/maths.cpp
+  kernel/preprocessor.cpp
+  kernel/twins.cpp
+  kernel/vectors.cpp
+  kernel/work_items.cpp
+)
+target_include_directories(gantry-test-conformance PRIVATE .)
+target_link_libraries(gantry-test-conformance PRIVATE gantry::gantry)
+target_precompile_headers(gantry-test-conformance PRIVATE <gmock/gmock.h> <gantry/gantry.hpp>)
+add_dependencies(gantry-test-conformance gantry-plugins)
+gantry_add_test_data(kernels conformance)
+
+# Twins are kernels that are also compiled as C++, under OpenCL C's rules. They are written to be
+# awkward, so they are read as system headers, with no warnings.
+target_include_directories(gantry-test-conformance SYSTEM PRIVATE kernels)
+set_source_files_properties(kernel/twins.cpp PROPERTIES
+  COMPILE_OPTIONS "-fsigned-char;-fno-strict-aliasing;-ffp-contract=off")
+
+# The CPU backend generates other code, or schedules it otherwise, under each of these.
+if(TARGET gantry-cpu)
+  foreach(option simd=false isa=avx2 isa=baseline threads=1)
+    string(REPLACE "=" "-" name "conformance-cpu-${option}")
+    add_test(NAME ${name} COMMAND gantry-test-conformance --gtest_brief=1)
+    set_tests_properties(${name} PROPERTIES ENVIRONMENT "GANTRY_TEST_BACKENDS=cpu:${option}")
+  endforeach()
+  # A processor without AVX2 is no fault, even where the backend is required.
+  set_property(TEST conformance-cpu-isa-avx2 APPEND PROPERTY ENVIRONMENT "GANTRY_REQUIRE_BACKENDS=")
+endif()

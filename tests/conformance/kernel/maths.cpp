@@ -1,0 +1,231 @@
+// kernels/maths.cl and kernels/doubles.cl, against long double and the limits of OpenCL 1.2.
+#include <algorithm>
+#include <bit>
+#include <cfloat>
+#include <cmath>
+#include <limits>
+#include <numbers>
+
+#include "kernel/kernel_test.hpp"
+
+namespace gantry::conformance {
+namespace {
+
+constexpr Exact kPi = std::numbers::pi_v<Exact>;
+
+// Subnormal numbers are left out, since a device may flush them.
+template <typename T>
+Pairs<T> special_values() {
+  using Limits = std::numeric_limits<T>;
+  std::vector<T> values{Limits::quiet_NaN()};
+  for (const T value :
+       std::initializer_list<T>{0, 0.49999997f, 0.5, 1, 1.5, 2, 2.5, 3, 88.5, 100, 1e-20f, 8388609,
+                                1e20f, Limits::min(), Limits::max(), Limits::infinity()}) {
+    values.insert(values.end(), {value, -value});
+  }
+  return Pairs(values);
+}
+
+// Adds random pairs of either sign, most near 1 and some over a wide range of exponents.
+template <typename T>
+Pairs<T> special_and_random_values() {
+  Pairs<T> pairs = special_values<T>();
+  const Words words = random_words(2000);
+  for (std::size_t i = 0; i < words.size(); ++i) {
+    const int spread = i % 8 < 6 ? 4 : 40;
+    const Exact fraction = static_cast<std::int32_t>(words[i]) / 2147483647.0L;
+    const int exponent = static_cast<int>(words[i] % (2 * spread)) - spread + 1;
+    (i % 2 == 0 ? pairs.a : pairs.b).push_back(static_cast<T>(std::ldexp(fraction, exponent)));
+  }
+  return pairs;
+}
+
+Pairs<float> ordinary_values() {
+  return Pairs<float>({0.1f, 0.37f, 0.75f, 1, 1.25f, 1.9f, 2, 2.4f, 2.75f, 3, 3.1f});
+}
+
+class MathsTest : public TableTest {
+ protected:
+  template <typename T>
+  void expect_function(const std::string& name, double ulps, Exact (*reference)(Exact, Exact)) {
+    const Kernel function = std::is_same_v<T, float> ? kernel("maths.cl", name + "_float")
+                                                     : kernel("doubles.cl", name + "_double");
+    expect_table<T>(function, special_and_random_values<T>(),
+                    [&](T x, T y) -> Results { return {{name.c_str(), reference(x, y), {ulps}}}; });
+  }
+};
+
+GANTRY_CONFORMANCE_SUITE(Floats, MathsTest);
+GANTRY_CONFORMANCE_SUITE(Doubles, MathsTest);
+
+#define REFERENCE(value) [](Exact x, [[maybe_unused]] Exact y) -> Exact { return value; }
+#define FLOAT_FUNCTION(name, ulps, value) \
+  TEST_P(Floats, name) { expect_function<float>(#name, ulps, REFERENCE(value)); }
+#define DOUBLE_FUNCTION(name, ulps, value)                  \
+  TEST_P(Doubles, name) {                                   \
+    GANTRY_SKIP_WITHOUT(GANTRY_FEATURE_FP64);               \
+    expect_function<double>(#name, ulps, REFERENCE(value)); \
+  }
+
+FLOAT_FUNCTION(divide, 2.5, x / y)
+FLOAT_FUNCTION(fma, 0, std::fma(static_cast<float>(x), static_cast<float>(y), -1.0f))
+FLOAT_FUNCTION(sqrt, 3, std::sqrt(x))
+FLOAT_FUNCTION(rsqrt, 2, 1 / std::sqrt(x))
+FLOAT_FUNCTION(cbrt, 2, std::cbrt(x))
+FLOAT_FUNCTION(exp, 3, std::exp(x))
+FLOAT_FUNCTION(exp2, 3, std::exp2(x))
+FLOAT_FUNCTION(exp10, 3, std::pow(10.0L, x))
+FLOAT_FUNCTION(expm1, 3, std::expm1(x))
+FLOAT_FUNCTION(log, 3, std::log(x))
+FLOAT_FUNCTION(log2, 3, std::log2(x))
+FLOAT_FUNCTION(log10, 3, std::log10(x))
+FLOAT_FUNCTION(log1p, 2, std::log1p(x))
+FLOAT_FUNCTION(sin, 4, std::sin(x))
+FLOAT_FUNCTION(cos, 4, std::cos(x))
+FLOAT_FUNCTION(tan, 5, std::tan(x))
+FLOAT_FUNCTION(asin, 4, std::asin(x))
+FLOAT_FUNCTION(acos, 4, std::acos(x))
+FLOAT_FUNCTION(atan, 5, std::atan(x))
+FLOAT_FUNCTION(sinh, 4, std::sinh(x))
+FLOAT_FUNCTION(cosh, 4, std::cosh(x))
+FLOAT_FUNCTION(tanh, 5, std::tanh(x))
+FLOAT_FUNCTION(erf, 16, std::erf(x))
+FLOAT_FUNCTION(pow, 16, std::pow(x, y))
+FLOAT_FUNCTION(pown, 16, std::pow(x, 3))
+FLOAT_FUNCTION(atan2, 6, std::atan2(x, y))
+FLOAT_FUNCTION(hypot, 4, std::hypot(x, y))
+FLOAT_FUNCTION(fmod, 0, std::fmod(x, y))
+
+DOUBLE_FUNCTION(divide, 0, static_cast<double>(x) / static_cast<double>(y))
+DOUBLE_FUNCTION(fma, 0, std::fma(static_cast<double>(x), static_cast<double>(y), -1.0))
+DOUBLE_FUNCTION(sqrt, 0, std::sqrt(static_cast<double>(x)))
+DOUBLE_FUNCTION(exp, 3, std::exp(x))
+DOUBLE_FUNCTION(log, 3, std::log(x))
+DOUBLE_FUNCTION(sin, 4, std::sin(x))
+DOUBLE_FUNCTION(cos, 4, std::cos(x))
+DOUBLE_FUNCTION(tanh, 5, std::tanh(x))
+DOUBLE_FUNCTION(pow, 16, std::pow(x, y))
+DOUBLE_FUNCTION(atan2, 6, std::atan2(x, y))
+
+Results exact_functions(float x, float y) {
+  float whole = 0;
+  const float fraction = std::modf(x, &whole);
+  const float sign = std::isnan(x) ? 0 : std::copysign(x == 0 ? 0.0f : 1.0f, x);
+  return {{"fabs", std::abs(x)},
+          {"floor", std::floor(x)},
+          {"ceil", std::ceil(x)},
+          {"trunc", std::trunc(x)},
+          {"round", std::round(x)},
+          {"rint", std::rint(x)},
+          {"copysign", std::copysign(x, y)},
+          {"fmin", std::fmin(x, y) + 0.0f},
+          {"fmax", std::fmax(x, y) + 0.0f},
+          {"sign", sign},
+          {"ldexp", std::ldexp(x, 3)},
+          {"modf", fraction},
+          {"modf's whole part", whole}};
+}
+
+TEST_P(Floats, ExactFunctions) {
+  expect_table<float>(kernel("maths.cl", "exact"), special_and_random_values<float>(),
+                      exact_functions);
+}
+
+// For a vector, true is -1.
+Results relations(float x, float y) {
+  return {{"<", x < y},
+          {">=", x >= y},
+          {"==", x == y},
+          {"!=", x != y},
+          {"not >", !(x > y)},
+          {"!", x == 0},
+          {"isnan", std::isnan(x)},
+          {"isinf", std::isinf(x)},
+          {"isfinite", std::isfinite(x)},
+          {"signbit", std::signbit(x)},
+          {"isunordered", std::isunordered(x, y)},
+          {"islessequal", x <= y},
+          {"vector isnan", std::isnan(y) ? -1 : 0},
+          {"vector isgreater", x > y ? -1 : 0},
+          {"== a limit", x == INFINITY || x == -FLT_MAX}};
+}
+
+TEST_P(Floats, Relations) {
+  expect_table<int>(kernel("maths.cl", "relations"), special_values<float>(), relations);
+}
+
+Results everyday_functions(Exact x, Exact y) {
+  int exponent = 0;
+  const Exact mantissa = std::frexp(x, &exponent);
+  const Exact t = std::clamp((x - 1) / 2, 0.0L, 1.0L);
+  return {{"clamp", std::clamp(x, 1.0L, 2.5L)},
+          {"min and max", std::min(x, y) + 2 * std::max(x, y)},
+          {"mix", x + (y - x) / 4, {.absolute = 1e-6}},
+          {"step", y >= x},
+          {"smoothstep", t * t * (3 - 2 * t), {.absolute = 1e-5}},
+          {"degrees", x * 180 / kPi, {2}},
+          {"radians", x * kPi / 180, {2}},
+          {"mad", x * y + 1, {2}},
+          {"fract", x - std::floor(x)},
+          {"fract's whole part", std::floor(x)},
+          {"sincos", std::sin(x), {4}},
+          {"sincos's cosine", std::cos(x), {4}},
+          {"frexp", mantissa},
+          {"frexp's exponent", exponent},
+          {"powr", std::pow(x, y), {16}},
+          {"M_PI_F", x * static_cast<float>(kPi)}};
+}
+
+TEST_P(Floats, EverydayFunctions) {
+  expect_table<float>(kernel("maths.cl", "everyday"), ordinary_values(), everyday_functions);
+}
+
+// OpenCL promises nothing for native functions; this is its limit for the half_ ones.
+Results approximations(Exact x, Exact y) {
+  constexpr Tolerance kLoose{.ulps = 8192, .absolute = 1e-3};
+  return {{"native_sqrt", std::sqrt(x), kLoose},     {"native_rsqrt", 1 / std::sqrt(x), kLoose},
+          {"native_exp", std::exp(x), kLoose},       {"native_log", std::log(x), kLoose},
+          {"native_sin", std::sin(x), kLoose},       {"native_cos", std::cos(x), kLoose},
+          {"native_divide", x / y, kLoose},          {"half_recip", 1 / x, kLoose},
+          {"fast_length", std::hypot(x, y), kLoose}, {"unsuffixed literals", x / 10 + 2, {2}}};
+}
+
+TEST_P(Floats, Approximations) {
+  expect_table<float>(kernel("maths.cl", "approximate"), ordinary_values(), approximations);
+}
+
+TEST_P(Floats, FunctionsUnderDivergence) {
+  const auto xs = ordinary_values().b;
+  const auto columns = tabulate<Column>(xs.size(), [&](std::size_t i) -> Column {
+    const Exact x = xs[i];
+    Exact sum = 0;
+    for (std::size_t k = 0; k < i % 4; ++k)
+      sum += x > 1 ? std::log(x + k) : std::exp(0.5L) * std::cos(x);
+    return {{x}, {{"sum", sum, {.absolute = 1e-5}}}};
+  });
+  auto out = poisoned_table<float>(columns);
+  run(kernel("maths.cl", "under_divergence"), {.global = {xs.size()}}, out, xs, 0.5f);
+  EXPECT_TRUE(matches(out, columns));
+}
+
+TEST_P(Doubles, ExactOperations) {
+  GANTRY_SKIP_WITHOUT(GANTRY_FEATURE_FP64);
+  constexpr double kScale = 1 + 0x1p-40;
+  const Pairs<double> inputs({0, 0.1, -0.7, 1.0 / 3, 2.5, -3.5, 1e9 + 0.25, -123456.789, 1e-300});
+  const auto reference = [](double x, double y) -> Results {
+    return {{"x + y", x + y},
+            {"x * scale", x * kScale},
+            {"x - 0.1", x - 0.1},
+            {"to float", static_cast<float>(x)},
+            {"to int", static_cast<int>(x)},
+            {"to long", static_cast<std::int64_t>(x * 1e9)},
+            {"from ulong", std::bit_cast<std::uint64_t>(x)},
+            {"floor and round", std::floor(x) + std::round(y)},
+            {"select", x < y ? std::abs(x) : -y},
+            {"vector >", 2 * x > y ? -1 : 0}};
+  };
+  expect_table<double>(kernel("doubles.cl", "exact"), inputs, reference, kScale);
+}
+
+}  // namespace
+}  // namespace gantry::conformance

@@ -1,0 +1,75 @@
+// Integer shifts, division and built-ins, where OpenCL C and C++ part ways.
+
+#define RESULT(value) out[row++ * get_global_size(0) + i] = (value)
+
+#define INTEGER_KERNELS(T)                                                                      \
+  kernel void shift_##T(global T* out, global const T* as, global const T* bs) {                \
+    int i = get_global_id(0), row = 0;                                                          \
+    T a = as[i], b = bs[i];                                                                     \
+    RESULT(a << b);                                                                             \
+    RESULT(a >> b);                                                                             \
+    RESULT(a >> 67);                                                                            \
+    RESULT(((T##2)(a) << (T##2)(b)).y);                                                         \
+    RESULT(((T##2)(a) >> (T##2)(b)).x);                                                         \
+    RESULT(a <<= b);                                                                            \
+  }                                                                                             \
+                                                                                                \
+  kernel void divide_##T(global T* out, global const T* as, global const T* bs, T zero) {       \
+    int i = get_global_id(0), row = 0;                                                          \
+    T a = as[i], b = bs[i];                                                                     \
+    RESULT(a / b);                                                                              \
+    RESULT(a % b);                                                                              \
+    RESULT(((T##2)(a) / (T##2)(b)).y);                                                          \
+    RESULT(b != 0 && b != (T) - 1 ? a / b : 1);                                                 \
+    RESULT(a == 77 ? as[0] / zero : 2);                                                         \
+    RESULT(a / zero + as[1] % zero);                                                            \
+  }                                                                                             \
+                                                                                                \
+  kernel void builtins_##T(global T* out, global const T* as, global const T* bs) {             \
+    int i = get_global_id(0), row = 0;                                                          \
+    T a = as[i], b = bs[i];                                                                     \
+    RESULT(min(a, b));                                                                          \
+    RESULT(max(a, b));                                                                          \
+    RESULT(clamp(a, (T)3, (T)100));                                                             \
+    RESULT(abs(a));                                                                             \
+    RESULT(abs_diff(a, b));                                                                     \
+    RESULT(add_sat(a, b));                                                                      \
+    RESULT(sub_sat(a, b));                                                                      \
+    RESULT(hadd(a, b));                                                                         \
+    RESULT(rhadd(a, b));                                                                        \
+    RESULT(mul_hi(a, b));                                                                       \
+    RESULT(rotate(a, b));                                                                       \
+    RESULT(clz(a));                                                                             \
+    RESULT(popcount(a));                                                                        \
+    RESULT(select(a, b, b));                                                                    \
+    RESULT(bitselect(a, b, (T)0x3c));                                                           \
+  }                                                                                             \
+                                                                                                \
+  kernel void saturate_##T(global T* out, global const long* whole, global const float* real) { \
+    int i = get_global_id(0), row = 0;                                                          \
+    RESULT(convert_##T##_sat(whole[i]));                                                        \
+    RESULT(convert_##T##_sat((ulong)whole[i]));                                                 \
+    RESULT(convert_##T##_sat((int)whole[i]));                                                   \
+    RESULT(convert_##T##_sat(real[i]));                                                         \
+    RESULT(convert_##T##_sat_rte(real[i]));                                                     \
+    RESULT(convert_##T##_sat_rtp(real[i]));                                                     \
+    RESULT(convert_##T##_sat_rtn(real[i]));                                                     \
+  }
+
+INTEGER_KERNELS(char)
+INTEGER_KERNELS(uchar)
+INTEGER_KERNELS(short)
+INTEGER_KERNELS(ushort)
+INTEGER_KERNELS(int)
+INTEGER_KERNELS(uint)
+INTEGER_KERNELS(long)
+INTEGER_KERNELS(ulong)
+
+kernel void builtins_24_bit(global int* out, global const int* as, global const int* bs) {
+  int i = get_global_id(0), row = 0;
+  short a = as[i], b = bs[i];
+  RESULT(mul24((int)a, (int)b));
+  RESULT(mad24((int)a, (int)b, 7));
+  RESULT(mul24((uint)(ushort)a, (uint)(ushort)b));
+  RESULT(upsample(a, (ushort)b));
+}
