@@ -1,21 +1,20 @@
 // Double precision, in a file of its own since a device may lack it.
 #pragma OPENCL EXTENSION cl_khr_fp64 : enable
 
-#define KERNEL(name, value)                                              \
-  kernel void name##_double(global double* out, global const double* xs, \
-                            global const double* ys) {                   \
-    int i = get_global_id(0);                                            \
-    double x = xs[i], y = ys[i];                                         \
-    out[i] = (value);                                                    \
+#define KERNEL(name, value)                                                                \
+  kernel void name(global double* out, global const double* xs, global const double* ys) { \
+    int i = get_global_id(0);                                                              \
+    double x = xs[i], y = ys[i];                                                           \
+    out[i] = (value);                                                                      \
   }
-#define UNARY(name) KERNEL(name, name(x))
-#define BINARY(name) KERNEL(name, name(x, y))
+#define UNARY(name) KERNEL(name##_double, name(x))
+#define BINARY(name) KERNEL(name##_double, name(x, y))
 
 // clang-format off
 UNARY(sqrt) UNARY(exp) UNARY(log) UNARY(sin) UNARY(cos) UNARY(tanh)
 BINARY(pow) BINARY(atan2)
-KERNEL(divide, x / y)
-KERNEL(fma, fma(x, y, -1.0))
+KERNEL(divide_double, x / y)
+KERNEL(fma_double, fma(x, y, -1.0))
 // clang-format on
 
 #define RESULT(value) out[row++ * get_global_size(0) + i] = (value)

@@ -1,13 +1,13 @@
 // One kernel for each floating-point function. It has the function's name and the suffix _float.
 
-#define KERNEL(name, value)                                                                     \
-  kernel void name##_float(global float* out, global const float* xs, global const float* ys) { \
-    int i = get_global_id(0);                                                                   \
-    float x = xs[i], y = ys[i];                                                                 \
-    out[i] = (value);                                                                           \
+#define KERNEL(name, value)                                                             \
+  kernel void name(global float* out, global const float* xs, global const float* ys) { \
+    int i = get_global_id(0);                                                           \
+    float x = xs[i], y = ys[i];                                                         \
+    out[i] = (value);                                                                   \
   }
-#define UNARY(name) KERNEL(name, name(x))
-#define BINARY(name) KERNEL(name, name(x, y))
+#define UNARY(name) KERNEL(name##_float, name(x))
+#define BINARY(name) KERNEL(name##_float, name(x, y))
 
 // clang-format off
 UNARY(sqrt) UNARY(rsqrt) UNARY(cbrt)
@@ -16,9 +16,9 @@ UNARY(log) UNARY(log2) UNARY(log10) UNARY(log1p)
 UNARY(sin) UNARY(cos) UNARY(tan) UNARY(asin) UNARY(acos) UNARY(atan)
 UNARY(sinh) UNARY(cosh) UNARY(tanh) UNARY(erf)
 BINARY(pow) BINARY(atan2) BINARY(hypot) BINARY(fmod)
-KERNEL(divide, x / y)
-KERNEL(fma, fma(x, y, -1.0f))
-KERNEL(pown, pown(x, 3))
+KERNEL(divide_float, x / y)
+KERNEL(fma_float, fma(x, y, -1.0f))
+KERNEL(pown_float, pown(x, 3))
     // clang-format on
 
     // A function's result is wanted by some work-items only, in a loop that they leave one by one.
