@@ -1,7 +1,10 @@
 // gantry-bench-kernels: times the same kernel sources on Gantry and on every OpenCL platform.
+#include <sched.h>
+
 #include <CLI/CLI.hpp>
 #include <algorithm>
 #include <cstdio>
+#include <system_error>
 
 #include "table.hpp"
 
@@ -39,7 +42,22 @@ void declare_options(CLI::App& app, Options& options) {
   app.add_flag("--no-peers", options.without_peers, "Leave out the OpenCL platforms");
 }
 
+// A driver may work on the waiting thread as well as on its own, so all get the same cores too.
+void keep_to_cores(unsigned count) {
+  cpu_set_t cores;
+  if (sched_getaffinity(0, sizeof cores, &cores) != 0) {
+    throw std::system_error(errno, std::generic_category(), "sched_getaffinity");
+  }
+  for (int core = CPU_SETSIZE - 1; static_cast<unsigned>(CPU_COUNT(&cores)) > count; --core) {
+    CPU_CLR(core, &cores);
+  }
+  if (sched_setaffinity(0, sizeof cores, &cores) != 0) {
+    throw std::system_error(errno, std::generic_category(), "sched_setaffinity");
+  }
+}
+
 Runners open_runners(const Options& options) {
+  if (options.threads != 0) keep_to_cores(options.threads);
   // The peers come first, since they change the environment, which is safe only with no threads.
   Runners runners = options.without_peers ? Runners{} : opencl_runners(options.threads);
   for (std::size_t i = 0; i < options.backends.size(); ++i) {

@@ -20,10 +20,10 @@ Table::Table(const Runners& runners) {
     labels_.push_back(label);
     width_ = std::max(width_, label.size() + 3);
   }
-  fmt::print("\n{:{}}", "milliseconds", kNameWidth);
+  fmt::print("\nMilliseconds, then as multiples of the first column.\n{:{}}", "", kNameWidth);
   for (const std::string& label : labels_) fmt::print("{:>{}}", label, width_);
-  for (std::size_t i = 1; i < labels_.size(); ++i) fmt::print("{:>{}}", labels_[i] + "/", width_);
-  fmt::print("{}\n", labels_.size() > 1 ? labels_[0] : "");
+  for (std::size_t i = 1; i < labels_.size(); ++i) fmt::print("{:>{}}", labels_[i], width_);
+  fmt::print("\n");
 }
 
 void Table::add_kernel(const std::string& name, const std::vector<Measurement>& row) {
@@ -53,9 +53,9 @@ void Table::add_latency(const std::vector<Measurement>& row) {
 
 void Table::print_row(const std::string& name, const std::vector<double>& times) const {
   fmt::print("{:{}}", name, kNameWidth);
-  for (const double time : times) fmt::print("{:{}.3f}", time, width_);
+  for (const double time : times) fmt::print("{:>{}.3f}", time, width_);
   for (std::size_t i = 1; i < times.size(); ++i)
-    fmt::print("{:{}.2f}x", times[i] / times[0], width_ - 1);
+    fmt::print("{:>{}.2f}x", times[i] / times[0], width_ - 1);
   fmt::print("\n");
   std::fflush(stdout);
 }

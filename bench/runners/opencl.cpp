@@ -4,6 +4,7 @@
 #define CL_HPP_TARGET_OPENCL_VERSION 120
 #include <CL/opencl.hpp>
 #include <cstdlib>
+#include <stdexcept>
 
 #include "runner.hpp"
 
@@ -32,7 +33,13 @@ class OpenClInstance : public Instance {
   }
 
   void build(const std::string& source, const std::string& kernel) override {
-    kernel_ = cl::Kernel(cl::Program(context_, source, /*build=*/true), kernel.c_str());
+    const cl::Program program(context_, source);
+    try {
+      program.build();
+    } catch (const cl::BuildError& error) {
+      throw std::runtime_error("the build failed: " + error.getBuildLog().at(0).second);
+    }
+    kernel_ = cl::Kernel(program, kernel.c_str());
     for (cl_uint i = 0; i < buffers_.size(); ++i) {
       const Bytes& bytes = workload_.arguments[i].bytes;
       switch (workload_.arguments[i].kind) {
