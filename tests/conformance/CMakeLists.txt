@@ -14,7 +14,7 @@ gantry_add_test(conformance
   kernel/vectors.cpp
   kernel/work_items.cpp
 )
-target_include_directories(gantry-test-conformance PRIVATE .)
+target_include_directories(gantry-test-conformance PRIVATE . ..)
 target_link_libraries(gantry-test-conformance PRIVATE gantry::gantry)
 target_precompile_headers(gantry-test-conformance PRIVATE <gmock/gmock.h> <gantry/gantry.hpp>)
 add_dependencies(gantry-test-conformance gantry-plugins)

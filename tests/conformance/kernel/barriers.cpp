@@ -162,5 +162,32 @@ TEST_P(Barriers, InGroupsOfAnyShape) {
   }
 }
 
+TEST_P(Barriers, BetweenGuardsOnTheLocalId) {
+  expect_groups("guards_on_local_id", [](const InGroup& g) {
+    const int l = g.l, other = g.in.size() - 1 - g.l;
+    std::uint32_t sum = g.opposite();
+    for (int s = -3; s < 140; s += 20) {
+      sum += (other < s ? 0x1000001 : 0) + (s < 0 || l <= s ? 0x100 : 0) + (l >= s ? 0x10000 : 0);
+    }
+    return sum;
+  });
+}
+
+TEST_P(Barriers, InATiledMatrixProduct) {
+  constexpr std::size_t kSize = 21;
+  const Words a = random_words(kSize * kSize, 1), b = random_words(a.size(), 2);
+  const auto expected = tabulate<std::uint32_t>(a.size(), [&](std::size_t i) {
+    std::uint32_t sum = 0;
+    for (std::size_t k = 0; k < kSize; ++k)
+      sum += a[i / kSize * kSize + k] * b[k * kSize + i % kSize];
+    return sum;
+  });
+  for (const int side : {3, 8}) {
+    Words out = poisoned<std::uint32_t>(a.size());
+    run(kernel("barriers.cl", "tiled_product"), {{24, 24}, {side, side}}, out, a, b, kSize);
+    EXPECT_TRUE(same(out, expected)) << "in groups of " << side << " squared";
+  }
+}
+
 }  // namespace
 }  // namespace gantry::conformance

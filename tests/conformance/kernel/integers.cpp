@@ -154,5 +154,16 @@ TEST_P(Integers, BuiltinsOf24Bits) {
                     });
 }
 
+TEST_P(Integers, FromFloatsOutOfRange) {
+  const Pairs<float> inputs({-1.5f, 7.9f, 0x1p31f, -3e9f, 5e9f, 1e19f, -INFINITY, INFINITY, NAN});
+  const auto reference = [](float x, float y) -> Results {
+    return {{"(int)", saturated<std::int32_t>(x)},
+            {"(uint)", saturated<std::uint32_t>(x)},
+            {"(long)", saturated<std::int64_t>(x)},
+            {"convert_int2", saturated<std::int32_t>(y)}};
+  };
+  expect_table<std::int64_t>(kernel("integers.cl", "cast_out_of_range"), inputs, reference);
+}
+
 }  // namespace
 }  // namespace gantry::conformance

@@ -1,8 +1,5 @@
 // Defines, includes and build flags, which need sources of their own.
-#include <cstdlib>
-#include <filesystem>
-#include <fstream>
-
+#include "common/scratch.hpp"
 #include "kernel/kernel_test.hpp"
 
 namespace gantry::conformance {
@@ -10,29 +7,17 @@ namespace {
 
 class PreprocessorTest : public KernelTest {
  protected:
-  PreprocessorTest() {
-    std::string pattern = testing::TempDir() + "gantry kernels XXXXXX";
-    if (mkdtemp(pattern.data()) == nullptr) throw std::runtime_error("cannot make " + pattern);
-    folder = pattern;
-  }
-  ~PreprocessorTest() override { std::filesystem::remove_all(folder); }
-
-  void write(const std::string& name, const std::string& text) const {
-    std::filesystem::create_directories((folder / name).parent_path());
-    std::ofstream(folder / name) << text;
-  }
-
   // What `expression` comes to in a kernel whose file starts with `preamble`.
   int evaluate(const std::string& preamble, const std::string& expression,
                const BuildOptions& options = {}) const {
-    write("main.cl",
-          preamble + "\nkernel void value(global int* out) { *out = " + expression + "; }\n");
+    folder.write("main.cl", preamble + "\nkernel void value(global int* out) { *out = " +
+                                expression + "; }\n");
     auto out = poisoned<int>(1);
-    run(device().build_file(folder / "main.cl", options).kernel("value"), {{1}}, out);
+    run(device().build_file(folder.path("main.cl"), options).kernel("value"), {{1}}, out);
     return out[0];
   }
 
-  std::filesystem::path folder;
+  test::ScratchFolder folder;
 };
 
 GANTRY_CONFORMANCE_SUITE(Preprocessor, PreprocessorTest);
@@ -49,17 +34,17 @@ TEST_P(Preprocessor, DefinesHoldTypesFunctionsAndQuotes) {
 }
 
 TEST_P(Preprocessor, IncludesAreFoundBesideTheFileAndInIncludeFolders) {
-  write("beside.h", "#include \"inner/deep.h\"\n");
-  write("inner/deep.h", "#pragma once\nint deep(void) { return 4; }\n");
-  write("library/far.h", "#define FAR 30\n");
+  folder.write("beside.h", "#include \"inner/deep.h\"\n");
+  folder.write("inner/deep.h", "#pragma once\nint deep(void) { return 4; }\n");
+  folder.write("library/far.h", "#define FAR 30\n");
   EXPECT_EQ(evaluate("#include \"beside.h\"\n#include \"inner/deep.h\"\n#include <far.h>",
-                     "deep() + FAR", {.include_dirs = {folder / "library"}}),
+                     "deep() + FAR", {.include_dirs = {folder.path("library")}}),
             34);
 }
 
 TEST_P(Preprocessor, AChangedHeaderIsReadAgain) {
   for (const int value : {1, 2}) {
-    write("value.h", "#define VALUE " + std::to_string(value) + "\n");
+    folder.write("value.h", "#define VALUE " + std::to_string(value) + "\n");
     EXPECT_EQ(evaluate("#include \"value.h\"", "VALUE"), value);
   }
 }

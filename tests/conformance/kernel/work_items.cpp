@@ -149,5 +149,26 @@ TEST_P(WorkItems, TakeTheRequiredGroupSizeWhenGivenNone) {
   EXPECT_TRUE(same(out, Words(48, 42)));
 }
 
+TEST_P(WorkItems, ClampedAtTheEdgesOfImagesOfAnyWidth) {
+  constexpr int kHeight = 5;
+  for (const int width : {1, 3, 16, 17, 18, 34, 150}) {
+    const Words in = random_words(std::size_t{kHeight} * width);
+    const auto expected = tabulate<std::uint32_t>(in.size(), [&](int i) {
+      std::uint32_t hash = 0;
+      for (int tap = 0; tap < 15; ++tap) {
+        const int x = std::clamp(i % width + tap % 5 - 2, 0, width - 1);
+        hash = hash * 31 + in[std::clamp(i / width + tap / 5 - 1, 0, kHeight - 1) * width + x];
+      }
+      return hash;
+    });
+    for (const Range& range :
+         {Range{{160, 8}}, Range{{160, 8}, {16, 4}}, Range{{160, 8}, {4, 8}}}) {
+      Words out = poisoned<std::uint32_t>(in.size());
+      run(kernel("work_items.cl", "clamped_filter"), range, out, in, width, kHeight);
+      EXPECT_TRUE(same(out, expected)) << "width " << width << ", " << text_of(range);
+    }
+  }
+}
+
 }  // namespace
 }  // namespace gantry::conformance

@@ -261,3 +261,41 @@ GROUP_KERNEL(large_array_in_two_dimensions) {
   barrier(CLK_LOCAL_MEM_FENCE);
   out[i] = tile[in[i] % 64][l % 64];
 }
+
+// Between barriers, guards on the local id pick none, some or all of a group.
+GROUP_KERNEL(guards_on_local_id) {
+  local uint tile[MAX_GROUP];
+  IDS;
+  uint own = 0;
+  tile[l] = in[i];
+  for (int s = -3; s < 140; s += 20) {
+    barrier(CLK_LOCAL_MEM_FENCE);
+    if (l < s) tile[l] += 1;
+    barrier(CLK_LOCAL_MEM_FENCE);
+    if ((uint)l <= (uint)s) own += 0x100;
+    barrier(CLK_LOCAL_MEM_FENCE);
+    if (l >= s) {
+      own += 0x10000;
+    } else {
+      tile[l] += 0x1000000;
+    }
+    barrier(CLK_LOCAL_MEM_FENCE);
+  }
+  out[i] = tile[size - 1 - l] + own;
+}
+
+// Multiplies square matrices of any size, in square groups of up to 8 by 8.
+kernel void tiled_product(global uint* out, global const uint* a, global const uint* b, int n) {
+  local uint a_tile[8][8], b_tile[8][9];
+  int tx = get_local_id(0), ty = get_local_id(1), side = get_local_size(0);
+  int x = get_global_id(0), y = get_global_id(1);
+  uint sum = 0;
+  for (int start = 0; start < n; start += side) {
+    a_tile[ty][tx] = y < n && start + tx < n ? a[y * n + start + tx] : 0;
+    b_tile[tx][ty] = x < n && start + ty < n ? b[(start + ty) * n + x] : 0;
+    barrier(CLK_LOCAL_MEM_FENCE);
+    for (int k = 0; k < side; k++) sum += a_tile[ty][k] * b_tile[tx][k];
+    barrier(CLK_LOCAL_MEM_FENCE);
+  }
+  if (x < n && y < n) out[y * n + x] = sum;
+}

@@ -73,3 +73,12 @@ kernel void builtins_24_bit(global int* out, global const int* as, global const 
   RESULT(mul24((uint)(ushort)a, (uint)(ushort)b));
   RESULT(upsample(a, (ushort)b));
 }
+
+// OpenCL leaves these to the implementation. In Gantry they saturate, and NaN gives 0.
+kernel void cast_out_of_range(global long* out, global const float* xs, global const float* ys) {
+  int i = get_global_id(0), row = 0;
+  RESULT((int)xs[i]);
+  RESULT((uint)xs[i]);
+  RESULT((long)xs[i]);
+  RESULT(convert_int2((float2)(xs[i], ys[i])).y);
+}

@@ -43,3 +43,16 @@ kernel void transpose_guarded(global int* out, global const int* in, int width, 
 __attribute__((reqd_work_group_size(4, 2, 1))) kernel void required_size(global uint* out) {
   out[linear_id()] = get_local_size(0) * 10 + get_local_size(1);
 }
+
+// Away from the edges the clamps do nothing, and a compiler may use that.
+kernel void clamped_filter(global uint* out, global const uint* in, int width, int height) {
+  int x = get_global_id(0), y = get_global_id(1);
+  if (x >= width || y >= height) return;
+  uint hash = 0;
+  for (int dy = -1; dy <= 1; dy++) {
+    for (int dx = -2; dx <= 2; dx++) {
+      hash = hash * 31 + in[clamp(y + dy, 0, height - 1) * width + clamp(x + dx, 0, width - 1)];
+    }
+  }
+  out[y * width + x] = hash;
+}
