@@ -3,6 +3,23 @@ gantry_add_static_library(gantry-ir
   src/analysis/roots.cpp
   src/analysis/variation.cpp
   src/builder.cpp
+  src/evaluate.cpp
+  src/manifest/bounds.cpp
+  src/manifest/manifest.cpp
+  src/manifest/polynomial.cpp
+  src/passes/dead_code.cpp
+  src/passes/folder.cpp
+  src/passes/identities.cpp
+  src/passes/inline_calls.cpp
+  src/passes/link.cpp
+  src/passes/private_uses.cpp
+  src/passes/promote.cpp
+  src/passes/simplify.cpp
+  src/passes/slices.cpp
+  src/passes/specialize.cpp
+  src/passes/uniform_barriers.cpp
+  src/passes/unroll.cpp
+  src/prepare.cpp
   src/serialize.cpp
   src/text/parse.cpp
   src/text/print.cpp

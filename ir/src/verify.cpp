@@ -10,6 +10,7 @@
 #include "gantry/error.hpp"
 #include "gantry/ir/analysis/call_order.hpp"
 #include "gantry/ir/text.hpp"
+#include "gantry/ir/walk.hpp"
 #include "gantry/names.hpp"
 
 namespace gantry::ir {
@@ -305,7 +306,7 @@ class FunctionVerifier {
     if (instruction.op == Op::Atomic) return check_atomic(instruction);
 
     const bool is_load = instruction.op == Op::Load;
-    const Values moved = is_load ? Values{instruction.results} : operands.subspan(1);
+    const Values moved = moved_values(instruction);
     require(is_load ? operands.size() == 1 : instruction.results.empty(),
             "too many operands or results");
     require(!moved.empty() && all_are(type_of(moved[0]), moved), "expected scalars of one type");

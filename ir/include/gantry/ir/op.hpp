@@ -134,6 +134,7 @@ constexpr bool has_axis(Op op) { return op >= Op::GlobalId && op <= Op::GlobalOf
 constexpr bool is_integer_arithmetic(Op op) { return op >= Op::Add && op <= Op::Xor; }
 constexpr bool is_division(Op op) { return op >= Op::SignedDiv && op <= Op::UnsignedRem; }
 constexpr bool is_float_arithmetic(Op op) { return op >= Op::FloatAdd && op <= Op::FloatMulAdd; }
+constexpr bool is_memory_access(Op op) { return op >= Op::Load && op <= Op::Atomic; }
 constexpr bool is_comparison(Op op) { return op >= Op::Equal && op <= Op::FloatLessEqual; }
 constexpr bool is_conversion(Op op) { return op >= Op::Truncate && op <= Op::Bitcast; }
 

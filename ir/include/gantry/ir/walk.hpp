@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <optional>
+#include <span>
 #include <vector>
 
 #include "gantry/ir/module.hpp"
@@ -35,6 +36,28 @@ inline bool contains(const Instruction& instruction, Op op) {
              return contains(nested, op);
            });
          });
+}
+
+// The BreakIfs of a loop, in order.
+inline std::vector<const Instruction*> exits_of(const Instruction& loop) {
+  std::vector<const Instruction*> exits;
+  for (const Instruction& instruction : loop.blocks.front().instructions) {
+    if (instruction.op == Op::BreakIf) exits.push_back(&instruction);
+  }
+  return exits;
+}
+
+// The block that an If or a Switch runs when its operand has these bits.
+inline std::size_t arm_taken(const Instruction& branch, std::uint64_t selector) {
+  if (branch.op == Op::If) return selector != 0 ? 0 : 1;
+  std::size_t arm = 0;
+  while (arm < branch.cases.size() && std::ranges::count(branch.cases[arm], selector) == 0) ++arm;
+  return arm;
+}
+
+// The scalars that a Store writes, or that a Load or an Atomic reads.
+inline std::span<const Value> moved_values(const Instruction& access) {
+  return access.op == Op::Store ? std::span{access.operands}.subspan(1) : access.results;
 }
 
 // Finds the instruction that defines a value. Valid until the function changes.

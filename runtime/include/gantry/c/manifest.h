@@ -49,6 +49,11 @@ typedef struct gantry_affine_term {
 
 // An access that is certain to happen: `size` bytes at the sum of `terms`, by every work-item whose
 // global id on each axis is below the integer argument `id_limits[axis]` (-1: no limit).
+//
+// Arguments are read by their dtype, and the sum is a byte offset from the start of the buffer,
+// worked out without overflow. A bound says nothing unless the work-item's ids and all arguments
+// that the bound names lie in [0, 2^31), and the sum lies in (-2^31, 2^31): beyond that, the
+// kernel's own arithmetic may wrap. A kernel may make other accesses than those listed.
 typedef struct gantry_access_bound {
   uint32_t struct_size;
   uint32_t size;
@@ -106,7 +111,7 @@ typedef struct gantry_kernel_info {
   uint32_t report_site_count;
   const gantry_report_site* const* report_sites;
   uint32_t required_local_size[3];  // All zero if any will do.
-  uint64_t local_memory;            // Bytes declared in the kernel, without local arguments.
+  uint64_t local_memory;            // Bytes that the kernel needs, without local arguments.
   // Whether the kernel can tell how work-items are grouped: by local or group ids and sizes, local
   // memory or barriers. If not, a backend may group them as it likes.
   bool uses_groups;

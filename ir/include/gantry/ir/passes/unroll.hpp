@@ -1,0 +1,13 @@
+// Fully unrolls the short, counted loops that index a small private array, so that the array can be
+// promoted. Loops are unrolled only if that makes every index of some array constant, and the
+// function grows by a bounded number of instructions. Other unrolling is left to the backends.
+#pragma once
+
+#include "gantry/ir/module.hpp"
+
+namespace gantry::ir {
+
+// Returns whether anything changed.
+bool unroll_loops(Function& function);
+
+}  // namespace gantry::ir

@@ -1,0 +1,48 @@
+#include "gantry/ir/prepare.hpp"
+
+#include "gantry/ir/passes/dead_code.hpp"
+#include "gantry/ir/passes/inline_calls.hpp"
+#include "gantry/ir/passes/link.hpp"
+#include "gantry/ir/passes/promote.hpp"
+#include "gantry/ir/passes/simplify.hpp"
+#include "gantry/ir/passes/specialize.hpp"
+#include "gantry/ir/passes/uniform_barriers.hpp"
+#include "gantry/ir/passes/unroll.hpp"
+
+namespace gantry::ir {
+namespace {
+
+// Each round sees through one more level of pointers held in variables.
+constexpr int kMaxPromotionRounds = 32;
+
+void promote_and_simplify(Function& function, std::span<const Constant> constants) {
+  promote_variables(function);
+  simplify(function, constants);
+  for (int round = 1; round < kMaxPromotionRounds && promote_variables(function); ++round) {
+    simplify(function, constants);
+  }
+}
+
+}  // namespace
+
+Module prepare_kernel(const Module& program, std::string_view name,
+                      const Preparation& preparation) {
+  Module module = link(program, name, preparation.builtins, preparation.is_native);
+
+  // A helper is cleaned once, before it is copied many times.
+  for (Function& function : module.functions) {
+    if (!function.is_kernel) promote_and_simplify(function, module.constants);
+  }
+  inline_calls(module);
+
+  Function& kernel = module.functions.front();
+  specialize(kernel, preparation.facts);
+  promote_and_simplify(kernel, module.constants);
+  if (unroll_loops(kernel)) promote_and_simplify(kernel, module.constants);
+  while (make_barriers_uniform(kernel)) simplify(kernel, module.constants);
+
+  drop_unused_constants(module);
+  return module;
+}
+
+}  // namespace gantry::ir
