@@ -1,0 +1,47 @@
+include(GantryLLVM)
+find_library(SLEEF_LIBRARY sleef)
+if(NOT LLVM_FOUND OR NOT SLEEF_LIBRARY OR NOT TARGET gantry::builtins
+   OR NOT CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64")
+  message(STATUS "Leaving out the cpu plugin: it needs x86-64, LLVM and Clang 19, and SLEEF")
+  return()
+endif()
+
+gantry_add_static_library(gantry-cpu-codegen
+  codegen/access.cpp
+  codegen/addresses.cpp
+  codegen/arithmetic.cpp
+  codegen/atomics.cpp
+  codegen/compile.cpp
+  codegen/control.cpp
+  codegen/frame.cpp
+  codegen/instructions.cpp
+  codegen/machine_code.cpp
+  codegen/maths.cpp
+  codegen/regions.cpp
+  codegen/simd.cpp
+  codegen/strides.cpp
+  codegen/sweep.cpp
+  codegen/window.cpp
+)
+target_include_directories(gantry-cpu-codegen PUBLIC .)
+target_link_libraries(gantry-cpu-codegen PUBLIC gantry::ir gantry::builtins)
+target_precompile_headers(gantry-cpu-codegen PRIVATE <llvm/IR/IRBuilder.h> <llvm/IR/Module.h>)
+gantry_link_llvm(gantry-cpu-codegen passes runtimedyld x86codegen)
+
+gantry_add_plugin(cpu
+  execution/bell.cpp
+  execution/kernel.cpp
+  execution/launch_tasks.cpp
+  execution/loaded_object.cpp
+  execution/memory.cpp
+  execution/queue.cpp
+  execution/scheduler.cpp
+  execution/task.cpp
+  execution/threads.cpp
+  host.cpp
+  plugin.cpp
+  target.cpp
+)
+# Only generated code calls SLEEF, so the linker would think it unused.
+target_link_libraries(gantry-cpu PRIVATE gantry-cpu-codegen Threads::Threads ${CMAKE_DL_LIBS}
+  -Wl,--push-state,--no-as-needed ${SLEEF_LIBRARY} -Wl,--pop-state)

@@ -1,0 +1,25 @@
+// Loads and stores. An inactive lane touches no memory that an active one would not.
+#pragma once
+
+#include "codegen/addresses.hpp"
+
+namespace gantry::cpu {
+
+// `count` scalars in a row, for each active lane.
+struct Access {
+  Address address;
+  llvm::Type* scalar;
+  unsigned count;
+  bool is_volatile;
+  Mask mask;
+};
+
+// Gives scalars if the address is uniform, and otherwise vectors.
+Values emit_load(Simd& simd, const Access& access);
+
+void emit_store(Simd& simd, const Access& access, llvm::ArrayRef<Lanes> values);
+
+// The LLVM pointer at `offset`, or the vector of them at a vector of offsets.
+llvm::Value* pointer_at(Simd& simd, const Address& address, llvm::Value* offset);
+
+}  // namespace gantry::cpu

@@ -1,0 +1,144 @@
+#include "codegen/arithmetic.hpp"
+
+#include <cmath>
+#include <optional>
+
+#include "codegen/maths.hpp"
+
+namespace gantry::cpu {
+namespace {
+
+using ir::Op;
+
+std::optional<llvm::Instruction::BinaryOps> binary_opcode(Op op) {
+  using Code = llvm::Instruction;
+  switch (op) {
+    case Op::Add:
+    case Op::Offset: return Code::Add;
+    case Op::Sub: return Code::Sub;
+    case Op::Mul: return Code::Mul;
+    case Op::SignedDiv: return Code::SDiv;
+    case Op::UnsignedDiv: return Code::UDiv;
+    case Op::SignedRem: return Code::SRem;
+    case Op::UnsignedRem: return Code::URem;
+    case Op::ShiftLeft: return Code::Shl;
+    case Op::SignedShiftRight: return Code::AShr;
+    case Op::UnsignedShiftRight: return Code::LShr;
+    case Op::And: return Code::And;
+    case Op::Or: return Code::Or;
+    case Op::Xor: return Code::Xor;
+    case Op::FloatAdd: return Code::FAdd;
+    case Op::FloatSub: return Code::FSub;
+    case Op::FloatMul: return Code::FMul;
+    case Op::FloatDiv: return Code::FDiv;
+    default: return std::nullopt;
+  }
+}
+
+llvm::CmpInst::Predicate predicate(Op op) {
+  using Code = llvm::CmpInst;
+  switch (op) {
+    case Op::Equal: return Code::ICMP_EQ;
+    case Op::NotEqual: return Code::ICMP_NE;
+    case Op::SignedLess: return Code::ICMP_SLT;
+    case Op::SignedLessEqual: return Code::ICMP_SLE;
+    case Op::UnsignedLess: return Code::ICMP_ULT;
+    case Op::UnsignedLessEqual: return Code::ICMP_ULE;
+    case Op::FloatEqual: return Code::FCMP_OEQ;
+    case Op::FloatNotEqual: return Code::FCMP_UNE;
+    case Op::FloatLess: return Code::FCMP_OLT;
+    default: return Code::FCMP_OLE;
+  }
+}
+
+// x86 has no vector integer division, but a double holds any 32-bit quotient exactly.
+llvm::Value* divide_as_doubles(Simd& simd, Op op, llvm::Value* dividend, llvm::Value* divisor) {
+  const bool is_signed = op == Op::SignedDiv || op == Op::SignedRem;
+  const auto widen = [&](llvm::Value* integers) {
+    llvm::Type* const doubles = simd.vector_type(simd.getDoubleTy());
+    return is_signed ? simd.CreateSIToFP(integers, doubles) : simd.CreateUIToFP(integers, doubles);
+  };
+  const llvm::IRBuilderBase::FastMathFlagGuard restore{simd};
+  simd.clearFastMathFlags();
+  llvm::Value* const exact = simd.CreateFDiv(widen(dividend), widen(divisor));
+  llvm::Value* const quotient = is_signed ? simd.CreateFPToSI(exact, dividend->getType())
+                                          : simd.CreateFPToUI(exact, dividend->getType());
+  if (op == Op::SignedDiv || op == Op::UnsignedDiv) return quotient;
+  return simd.CreateSub(dividend, simd.CreateMul(quotient, divisor));
+}
+
+// LLVM's saturating conversions go one lane at a time.
+llvm::Value* saturate_to_integer(Simd& simd, llvm::Value* value, llvm::Type* type, bool is_signed) {
+  if (value->getType()->getScalarType()->isHalfTy()) {
+    value = simd.CreateFPExt(value, value->getType()->getWithNewType(simd.getFloatTy()));
+  }
+  const unsigned bits = type->getScalarSizeInBits();
+  const double limit = std::ldexp(1.0, static_cast<int>(is_signed ? bits - 1 : bits));
+  const auto number = [&](double real) { return llvm::ConstantFP::get(value->getType(), real); };
+  const auto at_least = [&](llvm::Value* x, llvm::Value* low) {
+    return simd.CreateSelect(simd.CreateFCmpOGT(x, low), x, low);  // NaN gives `low`.
+  };
+
+  llvm::Value* const raised = at_least(value, number(is_signed ? -limit : 0));
+  llvm::Value* result = nullptr;
+  if (bits < 32) {
+    llvm::Value* const high = number(limit - 1);
+    llvm::Value* const clamped = simd.CreateSelect(simd.CreateFCmpOLT(raised, high), raised, high);
+    result = simd.CreateTrunc(simd.CreateFPToSI(clamped, type->getWithNewBitWidth(32)), type);
+  } else {
+    const llvm::APInt highest =
+        is_signed ? llvm::APInt::getSignedMaxValue(bits) : llvm::APInt::getMaxValue(bits);
+    result = simd.CreateSelect(
+        simd.CreateFCmpOGE(value, number(limit)), llvm::ConstantInt::get(type, highest),
+        is_signed ? simd.CreateFPToSI(raised, type) : simd.CreateFPToUI(raised, type));
+  }
+  if (!is_signed) return result;
+  return simd.CreateSelect(simd.CreateFCmpORD(value, value), result,
+                           llvm::ConstantInt::get(type, 0));
+}
+
+llvm::Value* convert(Simd& simd, Op op, llvm::Value* value, llvm::Type* type) {
+  switch (op) {
+    case Op::Truncate: return simd.CreateTrunc(value, type);
+    case Op::SignExtend: return simd.CreateSExt(value, type);
+    case Op::ZeroExtend: return simd.CreateZExt(value, type);
+    case Op::FloatConvert: return simd.CreateFPCast(value, type);
+    case Op::SignedToFloat: return simd.CreateSIToFP(value, type);
+    case Op::UnsignedToFloat: return simd.CreateUIToFP(value, type);
+    case Op::FloatToSigned: return saturate_to_integer(simd, value, type, true);
+    case Op::FloatToUnsigned: return saturate_to_integer(simd, value, type, false);
+    default: return simd.CreateBitCast(value, type);
+  }
+}
+
+}  // namespace
+
+llvm::Value* apply(Simd& simd, const ir::Instruction& instruction, ir::Type result_type,
+                   llvm::ArrayRef<llvm::Value*> operands) {
+  const Op op = instruction.op;
+  llvm::Value* const a = operands.front();
+  llvm::Value* const b = operands.back();
+  if (ir::is_comparison(op)) return simd.CreateCmp(predicate(op), a, b);
+  if (ir::is_conversion(op)) {
+    return convert(simd, op, a, a->getType()->getWithNewType(simd.scalar_type(result_type)));
+  }
+  if (const auto opcode = binary_opcode(op)) {
+    const bool as_doubles = llvm::Instruction::isIntDivRem(*opcode) && a->getType()->isVectorTy() &&
+                            ir::bit_width(result_type) <= 32 && !llvm::isa<llvm::Constant>(b);
+    return as_doubles ? divide_as_doubles(simd, op, a, b) : simd.CreateBinOp(*opcode, a, b);
+  }
+  switch (op) {
+    case Op::SignedMin: return simd.CreateBinaryIntrinsic(llvm::Intrinsic::smin, a, b);
+    case Op::SignedMax: return simd.CreateBinaryIntrinsic(llvm::Intrinsic::smax, a, b);
+    case Op::UnsignedMin: return simd.CreateBinaryIntrinsic(llvm::Intrinsic::umin, a, b);
+    case Op::UnsignedMax: return simd.CreateBinaryIntrinsic(llvm::Intrinsic::umax, a, b);
+    case Op::FloatNegate: return simd.CreateFNeg(a);
+    case Op::FloatMulAdd:
+      if (!simd.target().has_fma()) return simd.CreateFAdd(simd.CreateFMul(a, operands[1]), b);
+      return simd.CreateIntrinsic(llvm::Intrinsic::fma, {a->getType()}, operands);
+    case Op::Select: return simd.CreateSelect(a, operands[1], b);
+    default: return call_native_builtin(simd, instruction.name, operands);
+  }
+}
+
+}  // namespace gantry::cpu

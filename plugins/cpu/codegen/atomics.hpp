@@ -1,0 +1,20 @@
+// Atomic operations, one active lane after another.
+#pragma once
+
+#include "codegen/addresses.hpp"
+
+namespace gantry::cpu {
+
+struct Atomic {
+  ir::AtomicOp op;
+  Address address;
+  // A work-group runs on one thread, so its local memory needs no lock.
+  bool is_local;
+  llvm::ArrayRef<Lanes> operands;  // Those after the pointer.
+  Mask mask;
+};
+
+// Gives the vector of old values.
+llvm::Value* emit_atomic(Simd& simd, const Atomic& atomic);
+
+}  // namespace gantry::cpu

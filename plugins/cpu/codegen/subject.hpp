@@ -1,0 +1,37 @@
+// The kernel that is being compiled, with all that is known about it.
+#pragma once
+
+#include "gantry/ir/analysis/roots.hpp"
+#include "gantry/ir/analysis/variation.hpp"
+#include "gantry/ir/module.hpp"
+#include "gantry/ir/walk.hpp"
+#include "gantry/plugin/compiler.h"
+
+namespace gantry::cpu {
+
+struct Subject {
+  // `prepared` comes from ir::prepare_kernel.
+  Subject(const ir::Module& prepared, const gantry_facts& launch_facts, bool in_groups)
+      : module(prepared),
+        kernel(prepared.functions.front()),
+        facts(launch_facts),
+        uses_groups(in_groups),
+        has_barriers(std::ranges::any_of(
+            kernel.body.instructions, [](const auto& i) { return contains(i, ir::Op::Barrier); })),
+        definitions(kernel),
+        variation(kernel, knows(GANTRY_FACT_SMALL_IDS)),
+        roots(kernel) {}
+
+  bool knows(gantry_fact fact) const { return (facts.known & fact) != 0; }
+
+  const ir::Module& module;
+  const ir::Function& kernel;
+  gantry_facts facts;
+  bool uses_groups;
+  bool has_barriers;
+  ir::Definitions definitions;
+  ir::Variation variation;
+  ir::Roots roots;
+};
+
+}  // namespace gantry::cpu

@@ -1,0 +1,27 @@
+// Accesses whose lanes lie close together, as wide loads and stores with shuffles.
+#pragma once
+
+#include <cstdint>
+
+#include "codegen/simd.hpp"
+
+namespace gantry::cpu {
+
+// Each lane has `count` scalars in a row, and the next lane's are `pitch` scalars further on.
+struct Window {
+  // Whether this beats a gather or scatter.
+  bool is_worthwhile(const Simd& simd, bool is_store) const;
+
+  // `start` points to the first lane's scalars. There is one vector for each of `count`.
+  Values load(Simd& simd, llvm::Value* start) const;
+  void store(Simd& simd, llvm::Value* start, llvm::ArrayRef<llvm::Value*> vectors) const;
+
+  llvm::Type* scalar;
+  std::int64_t pitch;
+  unsigned count;
+  Mask mask;
+  // Inactive lanes' memory exists too, and no other thread touches it.
+  bool is_private;
+};
+
+}  // namespace gantry::cpu

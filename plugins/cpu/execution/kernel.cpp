@@ -1,0 +1,33 @@
+#include "execution/kernel.hpp"
+
+#include <cmath>
+#include <cstring>
+
+#include "gantry/error.hpp"
+
+namespace gantry::cpu {
+namespace {
+
+CodeHeader header_of(std::string_view code) {
+  CodeHeader header{};
+  if (code.size() < sizeof header) {
+    throw Error(GANTRY_ERROR_INVALID_ARGUMENT, "the kernel's machine code is cut short");
+  }
+  std::memcpy(&header, code.data(), sizeof header);
+  return header;
+}
+
+}  // namespace
+
+Kernel::Kernel(std::string_view code, const gantry_kernel_info& info)
+    : info_(info),
+      header_(header_of(code)),
+      object_(std::in_place, code.substr(sizeof header_), kEntryName) {}
+
+void Kernel::record_nanoseconds_per_item(float measured) {
+  // Every thread of a launch reports, so a small change is not worth taking the cache line for.
+  const float known = nanoseconds_per_item();
+  if (std::abs(measured - known) > known / 4) pace_.store(measured, std::memory_order_relaxed);
+}
+
+}  // namespace gantry::cpu

@@ -1,0 +1,154 @@
+#include "execution/launch_tasks.hpp"
+
+#include <xmmintrin.h>
+
+#include <algorithm>
+#include <cstring>
+#include <string>
+
+#include "gantry/error.hpp"
+#include "gantry/native.hpp"
+
+namespace gantry::cpu {
+namespace {
+
+// The thread may be the host's, which may round differently, flush denormals, or trap on the
+// invalid operations that inactive lanes make.
+class DefaultFloatEnvironment {
+ public:
+  DefaultFloatEnvironment() : saved_(_mm_getcsr()) {
+    if ((saved_ & ~_MM_EXCEPT_MASK) != _MM_MASK_MASK) _mm_setcsr(_MM_MASK_MASK);
+  }
+  ~DefaultFloatEnvironment() {
+    if (_mm_getcsr() != saved_) _mm_setcsr(saved_);
+  }
+  DefaultFloatEnvironment(const DefaultFloatEnvironment&) = delete;
+  DefaultFloatEnvironment& operator=(const DefaultFloatEnvironment&) = delete;
+
+ private:
+  unsigned saved_;
+};
+
+}  // namespace
+
+LaunchTask::LaunchTask(const gantry_launch_command& command)
+    : kernel(static_cast<Kernel*>(command.kernel)),
+      local_bytes(round_up(kernel->header().local_bytes, kAlignment)) {
+  for (std::uint32_t i = 0; i < command.argument_count; ++i) {
+    const gantry_parameter& parameter = *kernel->info().parameters[i];
+    const gantry_launch_argument& argument = command.arguments[i];
+    if (parameter.kind == GANTRY_PARAMETER_VALUE) {
+      const std::size_t first_word = arguments.size();
+      arguments.append(argument_words(parameter.kind, parameter.size), 0);
+      std::memcpy(arguments.data() + first_word, argument.value, parameter.size);
+    } else if (parameter.kind == GANTRY_PARAMETER_LOCAL) {
+      arguments.push_back(local_bytes);
+      local_bytes += round_up(argument.region.size, kAlignment);
+    } else {
+      arguments.push_back(to_native(address_of(argument.region)));
+    }
+  }
+}
+
+void LaunchTask::divide_into_groups(const gantry_range& range) {
+  for (unsigned axis = 0; axis < 3; ++axis) {
+    unit_counts[axis] = divide_rounding_up(range.global[axis], range.local[axis]);
+  }
+  items_per_unit = static_cast<float>(range.local[0] * range.local[1] * range.local[2]);
+}
+
+std::array<std::uint64_t, 3> LaunchTask::coordinates_of(std::uint64_t unit) const {
+  const std::uint64_t row = unit / unit_counts[0];
+  return {unit % unit_counts[0], row % unit_counts[1], row / unit_counts[1]};
+}
+
+CompiledTask::CompiledTask(const gantry_launch_command& command) : LaunchTask(command) {
+  const gantry_range& range = command.range;
+  const CodeHeader& header = kernel->header();
+  geometry_.dimensions = range.dimensions;
+  std::ranges::copy(range.global, geometry_.global_size.begin());
+  std::ranges::copy(range.offset, geometry_.global_offset.begin());
+  std::ranges::copy(range.local, geometry_.local_size.begin());
+
+  if (kernel->info().uses_groups) {
+    divide_into_groups(range);
+    geometry_.group_count = unit_counts;
+  } else {
+    unit_counts = {divide_rounding_up(range.global[0], header.width), range.global[1],
+                   range.global[2]};
+    items_per_unit = static_cast<float>(header.width);
+  }
+  storage_bytes_ = header.vector_bytes;
+  if (header.has_barriers != 0) {
+    storage_bytes_ *=
+        divide_rounding_up(range.local[0], header.width) * range.local[1] * range.local[2];
+  }
+}
+
+void CompiledTask::run(Units units, Workspace& workspace) const {
+  std::byte* const local_memory = workspace.reserve(local_bytes + storage_bytes_);
+  const bool in_groups = kernel->info().uses_groups;
+  const std::uint64_t scale = in_groups ? 1 : kernel->header().width;
+  const std::uint64_t row_end = in_groups ? unit_counts[0] : geometry_.global_size[0];
+
+  auto [x, y, z] = coordinates_of(units.begin);
+  const DefaultFloatEnvironment environment;
+  for (std::uint64_t left = units.end - units.begin; left != 0; x = 0) {
+    const std::uint64_t count = std::min(left, unit_counts[0] - x);
+    kernel->entry()(&geometry_, arguments.data(), x * scale, std::min((x + count) * scale, row_end),
+                    y, z, local_memory + local_bytes, local_memory);
+    left -= count;
+    if (++y == unit_counts[1]) {
+      y = 0;
+      ++z;
+    }
+  }
+}
+
+FunctionTask::FunctionTask(const gantry_launch_command& command)
+    : LaunchTask(command), range_(command.range) {
+  divide_into_groups(range_);
+}
+
+llvm::SmallVector<void*> FunctionTask::argument_addresses(std::byte* local_memory) const {
+  llvm::SmallVector<void*> addresses;
+  const std::uint64_t* word = arguments.data();
+  for (std::uint32_t i = 0; i < kernel->info().parameter_count; ++i) {
+    const gantry_parameter& parameter = *kernel->info().parameters[i];
+    switch (parameter.kind) {
+      case GANTRY_PARAMETER_VALUE: addresses.push_back(const_cast<std::uint64_t*>(word)); break;
+      case GANTRY_PARAMETER_LOCAL: addresses.push_back(local_memory + *word); break;
+      default: addresses.push_back(from_native<void*>(*word));
+    }
+    word += argument_words(parameter.kind, parameter.size);
+  }
+  return addresses;
+}
+
+void FunctionTask::run(Units units, Workspace& workspace) const {
+  const llvm::SmallVector<void*> addresses = argument_addresses(workspace.reserve(local_bytes));
+  std::string reason;
+  const gantry_sink error{&reason, [](void* text, const void* data, std::size_t size) {
+                            static_cast<std::string*>(text)->append(static_cast<const char*>(data),
+                                                                    size);
+                          }};
+
+  const DefaultFloatEnvironment environment;
+  for (std::uint64_t unit = units.begin; unit < units.end; ++unit) {
+    gantry_work_group group{.range = &range_};
+    std::ranges::copy(coordinates_of(unit), group.id);
+    for (unsigned axis = 0; axis < 3; ++axis) {
+      group.begin[axis] = range_.offset[axis] + group.id[axis] * range_.local[axis];
+      group.end[axis] = std::min(group.begin[axis] + range_.local[axis],
+                                 range_.offset[axis] + range_.global[axis]);
+    }
+    const gantry_host_function& function = kernel->function();
+    const gantry_status status =
+        function.call(function.user_data, addresses.data(), &group, &error);
+    if (status != GANTRY_OK) {
+      throw Error(status, "kernel '" + std::string{kernel->info().name} + "' failed: " + reason);
+    }
+  }
+}
+
+}  // namespace gantry::cpu

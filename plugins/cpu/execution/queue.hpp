@@ -1,0 +1,44 @@
+// Turns commands into tasks for the scheduler.
+#pragma once
+
+#include <memory>
+#include <span>
+
+#include "execution/scheduler.hpp"
+
+namespace gantry::cpu {
+
+struct Mark {
+  bool reached(bool wait) const { return scheduler.check(line, ticket, wait); }
+  double seconds_since(const Mark& start) const {
+    return std::chrono::duration<double>{*time - *start.time}.count();
+  }
+
+  Scheduler& scheduler;
+  TaskLine& line;
+  Scheduler::Ticket ticket;
+  std::shared_ptr<Clock::time_point> time;  // Null unless timed.
+};
+
+class Queue {
+ public:
+  explicit Queue(Scheduler& scheduler) : scheduler_(scheduler), line_(scheduler.thread_count()) {}
+
+  void submit(std::span<const gantry_command> commands);
+  void finish() { scheduler_.finish(line_); }
+  std::unique_ptr<Mark> mark(bool timed);
+
+  void launch(const gantry_launch_command& command);
+  void copy(const gantry_copy_command& command);
+  void upload(const gantry_transfer_command& command);
+  void download(const gantry_transfer_command& command);
+  void fill(const gantry_fill_command& command);
+
+ private:
+  void add(Task&& task) { scheduler_.submit(line_, std::move(task)); }
+
+  Scheduler& scheduler_;
+  TaskLine line_;
+};
+
+}  // namespace gantry::cpu

@@ -1,0 +1,95 @@
+// Runs the tasks of a device's queues on a fixed number of threads.
+//
+// With N threads there are N seats. Workers hold all but the first, which goes to a thread that is
+// waiting for a result: a short task then runs where it was asked for, and wakes nobody. So that
+// work also progresses when nobody waits, a stand-in looks in once a millisecond while the device
+// is in use, and takes the first seat if it is free.
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+#include <deque>
+#include <exception>
+#include <mutex>
+#include <vector>
+
+#include "execution/bell.hpp"
+#include "execution/division.hpp"
+#include "execution/spin_lock.hpp"
+#include "execution/task.hpp"
+#include "execution/threads.hpp"
+
+namespace gantry::cpu {
+
+// One queue's tasks, which run in order. Only the scheduler looks inside.
+class TaskLine {
+ public:
+  explicit TaskLine(unsigned threads) : division_(threads) {}
+
+ private:
+  friend class Scheduler;
+
+  std::deque<Task> tasks_;
+  std::uint64_t completed_ = 0;
+  // These three are about the first task.
+  Division division_;
+  unsigned threads_inside_ = 0;
+  bool all_taken_ = false;
+  // The first failure that no call to `finish` has reported, and the ticket of its task.
+  std::exception_ptr failure_;
+  std::uint64_t failed_ticket_ = 0;
+};
+
+class Scheduler {
+ public:
+  // The number of a line's tasks up to some point.
+  using Ticket = std::uint64_t;
+
+  explicit Scheduler(unsigned threads);
+  // Every line must be empty.
+  ~Scheduler();
+
+  unsigned thread_count() const { return static_cast<unsigned>(workspaces_.size()); }
+
+  // Waits only if the line is thousands of tasks long.
+  void submit(TaskLine& line, Task&& task);
+  Ticket end_of(const TaskLine& line);
+  bool is_idle(const TaskLine& line);
+  // Whether the tasks up to `ticket` are complete, after waiting if asked. Throws if one failed.
+  bool check(TaskLine& line, Ticket ticket, bool wait);
+  // Waits for all of the line's tasks, and throws a failure among them once.
+  void finish(TaskLine& line);
+
+ private:
+  using Lock = std::unique_lock<SpinLock>;
+  friend class ForkGuard;
+
+  void start_threads();
+  void work_as_worker(unsigned seat);
+  void work_as_stand_in();
+  void work_until(TaskLine& line, Ticket ticket, Lock& lock);
+
+  TaskLine* line_with_work() const;
+  void take_first_seat(TaskLine& line, Lock& lock);
+  void work_on(TaskLine& line, unsigned seat, Lock& lock);
+  void begin_first_task(TaskLine& line);
+  void retire_first_task(TaskLine& line);
+
+  std::vector<Workspace> workspaces_;  // One for each seat.
+  Threads threads_;
+
+  SpinLock lock_;
+  std::vector<TaskLine*> busy_lines_;
+  std::uint64_t submissions_ = 0;
+  unsigned waiters_ = 0;
+  bool first_seat_taken_ = false;
+  bool first_seat_wanted_ = false;
+  bool stand_in_asleep_ = false;
+  bool stopping_ = false;
+
+  Bell worker_bell_;
+  Bell stand_in_bell_;
+  Bell progress_bell_;  // A task is complete, or the first seat is free.
+};
+
+}  // namespace gantry::cpu

@@ -1,0 +1,88 @@
+#include "host.hpp"
+
+#include <llvm/Support/Threading.h>
+#include <llvm/TargetParser/Host.h>
+
+#include <algorithm>
+#include <filesystem>
+#include <fstream>
+#include <vector>
+
+#include "kernel_abi.hpp"
+
+namespace gantry::cpu {
+namespace {
+
+// What follows the colon on the first line of a /proc file that starts with `key`.
+std::string proc_field(const char* path, std::string_view key) {
+  std::ifstream file{path};
+  for (std::string line; std::getline(file, line);) {
+    if (line.starts_with(key)) return llvm::StringRef{line}.split(':').second.trim(" \t:").str();
+  }
+  return {};
+}
+
+std::uint64_t meminfo_bytes(std::string_view key) {
+  std::uint64_t kibibytes = 0;
+  llvm::StringRef{proc_field("/proc/meminfo", key)}.consumeInteger(10, kibibytes);
+  return kibibytes * 1024;
+}
+
+// The numbers in a control file. None if it is absent or says "max" or -1, which mean no limit.
+std::vector<std::uint64_t> read_numbers(const std::filesystem::path& path) {
+  std::ifstream file{path};
+  file.imbue(std::locale::classic());
+  std::vector<std::uint64_t> numbers;
+  for (std::int64_t number = 0; file >> number && number >= 0;) numbers.push_back(number);
+  return numbers;
+}
+
+void limit_cores(Host& host, const std::vector<std::uint64_t>& quota,
+                 const std::vector<std::uint64_t>& period) {
+  if (quota.empty() || period.empty() || period.back() == 0) return;
+  host.cores =
+      std::clamp<std::uint64_t>(divide_rounding_up(quota.front(), period.back()), 1, host.cores);
+}
+
+void limit_memory(Host& host, const std::filesystem::path& limit_file) {
+  const std::vector<std::uint64_t> limit = read_numbers(limit_file);
+  if (limit.empty()) return;
+  host.total_memory = std::min(host.total_memory, limit.front());
+  host.free_memory = std::min(host.free_memory, limit.front());
+}
+
+void apply_cgroup_limits(Host& host) {
+  const std::filesystem::path root = "/sys/fs/cgroup";
+  // Version 2: this process's group and every one above it may set a limit.
+  std::filesystem::path group = proc_field("/proc/self/cgroup", "0::");
+  for (group = group.relative_path();; group = group.parent_path()) {
+    const std::vector<std::uint64_t> quota_and_period = read_numbers(root / group / "cpu.max");
+    limit_cores(host, quota_and_period, quota_and_period);
+    limit_memory(host, root / group / "memory.max");
+    if (group.empty()) break;
+  }
+  // Version 1, as a container sees it.
+  limit_cores(host, read_numbers(root / "cpu/cpu.cfs_quota_us"),
+              read_numbers(root / "cpu/cpu.cfs_period_us"));
+  limit_memory(host, root / "memory/memory.limit_in_bytes");
+}
+
+Isa best_isa() {
+  if (__builtin_cpu_supports("x86-64-v4")) return Isa::Avx512;
+  return __builtin_cpu_supports("x86-64-v3") ? Isa::Avx2 : Isa::Baseline;
+}
+
+}  // namespace
+
+Host inspect_host() {
+  Host host{.name = proc_field("/proc/cpuinfo", "model name"),
+            .vendor = proc_field("/proc/cpuinfo", "vendor_id"),
+            .target = {.isa = best_isa(), .tune = llvm::sys::getHostCPUName().str()},
+            .cores = llvm::hardware_concurrency().compute_thread_count(),
+            .total_memory = meminfo_bytes("MemTotal"),
+            .free_memory = meminfo_bytes("MemAvailable")};
+  apply_cgroup_limits(host);
+  return host;
+}
+
+}  // namespace gantry::cpu

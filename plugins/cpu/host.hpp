@@ -1,0 +1,23 @@
+// What this process has of the machine that it runs on.
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+#include "target.hpp"
+
+namespace gantry::cpu {
+
+struct Host {
+  std::string name;
+  std::string vendor;
+  Target target;  // The best that the processor and the kernel support.
+  // These respect the affinity mask and the container's limits.
+  unsigned cores = 1;
+  std::uint64_t total_memory = 0;
+  std::uint64_t free_memory = 0;
+};
+
+Host inspect_host();
+
+}  // namespace gantry::cpu

@@ -1,0 +1,56 @@
+// The contract between generated code and what loads and runs it.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+
+#include "gantry/c/manifest.h"
+
+namespace gantry::cpu {
+
+// The alignment of allocations, local memory and item storage: that of OpenCL C's widest type.
+constexpr std::size_t kAlignment = 128;
+
+// No kernel runs more work-items than this in one vector.
+constexpr unsigned kMaxWidth = 64;
+
+constexpr std::uint64_t divide_rounding_up(std::uint64_t value, std::uint64_t divisor) {
+  return value / divisor + (value % divisor != 0 ? 1 : 0);
+}
+
+constexpr std::uint64_t round_up(std::uint64_t value, std::uint64_t multiple) {
+  return divide_rounding_up(value, multiple) * multiple;
+}
+
+// Compiled code is this header, then an ELF object that defines kEntryName.
+struct CodeHeader {
+  std::uint64_t width;         // Work-items in a vector.
+  std::uint64_t local_bytes;   // Of local variables; local arguments come after them.
+  std::uint64_t vector_bytes;  // Of item storage, for each vector that is in progress at once.
+  std::uint64_t has_barriers;  // If so, all of a group's vectors are in progress at once.
+};
+
+struct Geometry {
+  std::array<std::uint64_t, 3> global_size;
+  std::array<std::uint64_t, 3> global_offset;
+  std::array<std::uint64_t, 3> local_size;
+  std::array<std::uint64_t, 3> group_count;
+  std::uint64_t dimensions;
+};
+
+// Arguments follow each other in 8-byte words: a value's bytes, a buffer's address, or a local
+// argument's offset into local memory.
+constexpr std::size_t argument_words(gantry_parameter_kind kind, std::uint32_t size) {
+  return kind == GANTRY_PARAMETER_VALUE ? divide_rounding_up(size, 8) : 1;
+}
+
+// Runs part of one row: of work-groups if the kernel uses groups, and otherwise of work-items,
+// counted without the global offset.
+using Entry = void(const Geometry* geometry, const std::uint64_t* arguments, std::uint64_t x_begin,
+                   std::uint64_t x_end, std::uint64_t y, std::uint64_t z, std::byte* item_storage,
+                   std::byte* local_memory);
+
+constexpr const char* kEntryName = "gantry_kernel";
+
+}  // namespace gantry::cpu
