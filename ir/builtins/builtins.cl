@@ -6,6 +6,7 @@
 #define PASTE_NOW(a, b) a##b
 #define PASTE(a, b) PASTE_NOW(a, b)
 
+#include "fitted.cl"
 #include "integer.cl"
 
 #define BITS 32

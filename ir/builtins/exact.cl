@@ -38,7 +38,7 @@ Real2 NAME(fract)(Real x) {
 
 WithInt NAME(frexp)(Real x) {
   const bool is_subnormal = fabs(x) < SMALLEST_NORMAL;
-  const Unsigned bits = as_unsigned(is_subnormal ? x / EPSILON : x);
+  const Unsigned bits = as_unsigned(is_subnormal ? x * INVERSE_EPSILON : x);
   const Unsigned field = bits & as_unsigned(INF);
   const int exponent =
       (int)(field >> FRACTION_BITS) - (BIAS - 1) - (is_subnormal ? FRACTION_BITS : 0);
@@ -80,7 +80,7 @@ static Real2 NAME(short_division)(Real x, Real y) {
 Real NAME(fmod)(Real x, Real y) {
   const Real divisor = fabs(y);
   Real rest = isfinite(x) && divisor > 0 ? fabs(x) : NOT_A_NUMBER;
-  while (rest >= divisor * (K(0.5) / EPSILON)) {
+  while (rest >= divisor * (INVERSE_EPSILON / 2)) {
     const int shift = ilogb(rest) - ilogb(divisor) - (FRACTION_BITS - 2);
     rest = NAME(short_division)(rest, ldexp(divisor, shift)).x;
   }

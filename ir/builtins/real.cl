@@ -20,8 +20,17 @@
 #define BIAS BY_TYPE(127, 1023)
 #define SMALLEST_NORMAL BY_TYPE(FLT_MIN, DBL_MIN)
 #define EPSILON BY_TYPE(FLT_EPSILON, DBL_EPSILON)
+#define INVERSE_EPSILON BY_TYPE(0x1p23f, 0x1p52)
 #define INF ((Real)INFINITY)
 #define NOT_A_NUMBER ((Real)NAN)
+#define PI BY_TYPE(M_PI_F, M_PI)
+#define LN2 BY_TYPE(M_LN2_F, M_LN2)
+#define LOG2_E BY_TYPE(M_LOG2E_F, M_LOG2E)
+#define LOG10_E BY_TYPE(M_LOG10E_F, M_LOG10E)
+
+// From fitted.cl: one part of a long constant, and an odd function near zero.
+#define PART(name, index) PASTE(name##_PART##index##_F, BITS)
+#define ODD_SERIES(name, x) mad((x) * (x) * (x), NAME(name##_polynomial)((x) * (x)), x)
 
 // 2^n, for n in the normal range.
 #define POWER_OF_TWO(n) as_real((Signed)((n) + BIAS) << FRACTION_BITS)
@@ -35,6 +44,15 @@ typedef struct {
 
 #include "common.cl"
 #include "exact.cl"
+#include "wide.cl"
+
+// Each of these builds on those before it.
+// clang-format off
+#include "exponential.cl"
+#include "logarithm.cl"
+#include "trigonometric.cl"
+#include "special.cl"
+// clang-format on
 
 #define WIDTH 1
 #include "geometric.cl"
