@@ -41,6 +41,9 @@ target_link_libraries(gantry-clang-frontend PUBLIC gantry::ir ${clang_libraries}
 gantry_link_llvm(gantry-clang-frontend
   bitreader frontendhlsl frontendopenmp option profiledata support targetparser windowsdriver)
 
+gantry_add_plugin(clang src/plugin.cpp)
+target_link_libraries(gantry-clang PRIVATE gantry::clang_frontend)
+
 gantry_add_executable(gantry-cl-to-ir src/cl_to_ir.cpp)
 target_link_libraries(gantry-cl-to-ir PRIVATE gantry::clang_frontend)
 

@@ -8,6 +8,9 @@
 
 #include "gantry/error.hpp"
 #include "gantry/frontend/translate.hpp"
+#include "gantry/ir/passes/promote.hpp"
+#include "gantry/ir/passes/simplify.hpp"
+#include "gantry/ir/prepare.hpp"
 #include "gantry/ir/serialize.hpp"
 #include "gantry/ir/text.hpp"
 #include "gantry/ir/verify.hpp"
@@ -16,9 +19,11 @@ namespace gantry::frontend {
 namespace {
 
 constexpr const char* kUsage =
-    "usage: gantry-cl-to-ir FILE [--locations | --builtins OUT] [-- BUILD_OPTION...]\n"
+    "usage: gantry-cl-to-ir FILE [--locations | --kernel NAME | --builtins OUT] [-- "
+    "BUILD_OPTION...]\n"
     "Prints the IR of FILE's kernels, for a device with every feature.\n"
     "  --locations     show each instruction's place in the source\n"
+    "  --kernel NAME   show that kernel as a backend with all built-ins of its own gets it\n"
     "  --builtins OUT  write FILE's external functions to OUT as bytes, with '.' for '__' in names";
 
 Translation translate_file(const char* path, std::span<const char* const> flags,
@@ -44,6 +49,10 @@ void write_builtins(ir::Module module, const char* path) {
   for (ir::Function& function : module.functions) {
     const std::size_t separator = function.name.find("__");
     if (separator != std::string::npos) function.name.replace(separator, 2, ".");
+    // Done once here, so that every later load and link has less to do.
+    do {
+      ir::simplify(function, module.constants);
+    } while (ir::promote_variables(function));
   }
   std::ofstream file(path, std::ios::binary);
   if (!(file << ir::serialize(module)).flush()) {
@@ -58,6 +67,10 @@ void run(std::span<const char* const> arguments) {
   const std::string_view mode = own.size() > 1 ? own[1] : "";
   if (own.size() == 3 && mode == "--builtins") {
     write_builtins(translate_file(own[0], flags, EntryPoints::ExternalFunctions).module, own[2]);
+  } else if (own.size() == 3 && mode == "--kernel") {
+    const ir::Module program = translate_file(own[0], flags, EntryPoints::Kernels).module;
+    const ir::Preparation all_native{.is_native = [](std::string_view) { return true; }};
+    fmt::print("{}", ir::to_text(ir::prepare_kernel(program, own[2], all_native)));
   } else if (own.size() == 1 || (own.size() == 2 && mode == "--locations")) {
     fmt::print("{}", ir::to_text(translate_file(own[0], flags, EntryPoints::Kernels).module,
                                  mode.empty() ? ir::Locations::Hide : ir::Locations::Show));

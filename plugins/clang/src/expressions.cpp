@@ -7,11 +7,28 @@ namespace {
 constexpr int kSpeculationBudget = 24;
 
 bool is_cheap_builtin(const clang::FunctionDecl* callee) {
-  constexpr std::array<llvm::StringLiteral, 15> kNames = {
-      "abs",           "clamp",           "fabs",         "fmax",         "fmin",
-      "get_global_id", "get_global_size", "get_group_id", "get_local_id", "get_local_size",
-      "isinf",         "isnan",           "mad",          "max",          "min"};
-  return callee != nullptr && callee->isImplicit() && llvm::is_contained(kNames, callee->getName());
+  constexpr std::array kNames = std::to_array<llvm::StringRef>({
+      "abs",
+      "ceil",
+      "clamp",
+      "copysign",
+      "fabs",
+      "floor",
+      "fma",
+      "fmax",
+      "fmin",
+      "isfinite",
+      "isinf",
+      "isnan",
+      "mad",
+      "max",
+      "min",
+      "select",
+      "signbit",
+      "trunc",
+  });
+  if (callee == nullptr || !callee->isImplicit()) return false;
+  return callee->getName().starts_with("get_") || llvm::is_contained(kNames, callee->getName());
 }
 
 // Whether `node` itself has no effect, costs little and reads at most a private variable.
@@ -63,7 +80,7 @@ Values FunctionLowering::value(const Expr* expression) {
   if (const auto* list = dyn_cast<clang::InitListExpr>(expression)) return lower_list(*list);
   if (expression->isGLValue() ||
       isa<clang::MemberExpr, clang::ArraySubscriptExpr, clang::ExtVectorElementExpr>(expression)) {
-    return load(place(expression));
+    return read(expression);
   }
   if (const auto* conversion = dyn_cast<clang::CastExpr>(expression))
     return lower_cast(*conversion);

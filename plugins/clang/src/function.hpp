@@ -106,6 +106,7 @@ class FunctionLowering {
   Place part(const Place& whole, std::uint64_t offset, QualType type);
   Place temporary(QualType type, llvm::StringRef name = "temporary");
   Place copy_of(const Expr* expression);
+  Values read(const Expr* object);
   Values load(const Place& from);
   void store(const Place& to, const Values& values);
   Values load_leaves(const Place& from);
@@ -155,6 +156,8 @@ class FunctionLowering {
   clang::SourceLocation where_;
   llvm::DenseMap<const clang::VarDecl*, std::uint32_t> variables_;
   llvm::DenseMap<const clang::VarDecl*, Value> struct_parameters_;
+  // Uses of private tables that read constant data instead, and its index.
+  llvm::DenseMap<const Expr*, std::uint32_t> table_reads_;
   llvm::DenseMap<const Stmt*, Exits> exits_;
   std::optional<Place> result_;
 };

@@ -16,10 +16,16 @@ std::optional<std::uint64_t> bits_of_number(const clang::APValue& value) {
 
 std::string unsupported_type_message(QualType type) {
   if (type->isImageType() || type->isSamplerT()) return "images and samplers are not supported";
-  return "type '" + type.getUnqualifiedType().getAsString() + "' is not supported";
+  return "type '" + spelling_of(type) + "' is not supported";
 }
 
 }  // namespace
+
+std::string spelling_of(QualType type) {
+  clang::PrintingPolicy policy{clang::LangOptions()};
+  policy.Half = policy.Bool = true;
+  return type.getUnqualifiedType().getAsString(policy);
+}
 
 Type pointer_into(clang::LangAS space) {
   switch (space) {

@@ -30,6 +30,9 @@ struct FlatInitializer {
 
 inline bool is_aggregate(QualType type) { return type->isRecordType() || type->isArrayType(); }
 
+// As OpenCL C writes it, without qualifiers.
+std::string spelling_of(QualType type);
+
 Type pointer_into(clang::LangAS space);
 
 class Layout {

@@ -9,6 +9,7 @@ namespace gantry::frontend {
 // The translating thread's stack. Only the pages that it touches take memory.
 constexpr std::size_t kStackSize = std::size_t{256} << 20;
 
+constexpr std::size_t kMaxSourceSize = std::size_t{64} << 20;
 // All that the preprocessor reads and produces.
 constexpr std::size_t kMaxTokens = std::size_t{1} << 24;
 // On the way from the top of the file to any one token. Earlier statements, earlier items of an

@@ -3,11 +3,40 @@
 #include "function.hpp"
 
 namespace gantry::frontend {
+namespace {
+
+// The variable that `object` is part of, if it is reached through no pointer.
+const clang::DeclRefExpr* enclosing_variable(const Expr* object) {
+  while (true) {
+    object = object->IgnoreParenImpCasts();
+    if (object->getType()->isPointerType()) return nullptr;
+    if (const auto* element = dyn_cast<clang::ArraySubscriptExpr>(object)) {
+      object = element->getBase();
+    } else if (const auto* member = dyn_cast<clang::MemberExpr>(object)) {
+      object = member->getBase();
+    } else if (const auto* components = dyn_cast<clang::ExtVectorElementExpr>(object)) {
+      object = components->getBase();
+    } else {
+      return dyn_cast<clang::DeclRefExpr>(object);
+    }
+  }
+}
+
+bool is_private_table(const clang::VarDecl* variable) {
+  if (variable == nullptr || !variable->hasInit() || is_constant_data(*variable)) return false;
+  const QualType type = variable->getType();
+  return type->isArrayType() && type.isConstQualified() && !type.isVolatileQualified();
+}
+
+}  // namespace
 
 Place FunctionLowering::place(const Expr* expression) {
   expression = expression->IgnoreParens();
   const At at(*this, *expression);
   const QualType type = expression->getType();
+  if (const auto table = table_reads_.find(expression); table != table_reads_.end()) {
+    return place_of_constant(table->second, type, layout_.alignment_of(type));
+  }
   if (const auto* name = dyn_cast<clang::DeclRefExpr>(expression)) {
     if (const auto* variable = dyn_cast<clang::VarDecl>(name->getDecl())) {
       return place_of_variable(*variable);
@@ -172,6 +201,21 @@ Place FunctionLowering::copy_of(const Expr* expression) {
   Place result = temporary(expression->getType());
   initialize(result, *expression);
   return result;
+}
+
+// A const private array is read from constant data where possible. Unless its address is used as
+// well, no work-item then has to fill a copy.
+Values FunctionLowering::read(const Expr* object) {
+  const clang::DeclRefExpr* name = enclosing_variable(object);
+  const auto* variable = name != nullptr ? dyn_cast<clang::VarDecl>(name->getDecl()) : nullptr;
+  if (is_private_table(variable)) {
+    const std::uint64_t alignment = layout_.alignment_of(variable->getType());
+    if (const auto index =
+            program_.constant(*variable->getInit(), variable->getName(), alignment)) {
+      table_reads_[name] = *index;
+    }
+  }
+  return load(place(object));
 }
 
 // `.hi` and `.odd` of three components name a fourth, which reads as zero and is never written.

@@ -39,8 +39,8 @@ gantry_parameter_kind kind_of(Type type) {
   }
 }
 
-std::string spelling_of(QualType type) {
-  if (!type->isPointerType()) return type.getUnqualifiedType().getAsString();
+std::string declared_type(QualType type) {
+  if (!type->isPointerType()) return spelling_of(type);
   const QualType pointee = type->getPointeeType();
   const Type space = pointer_into(pointee.getAddressSpace());
   return std::string(pointee.isConstQualified() ? "const " : "") +
@@ -48,7 +48,7 @@ std::string spelling_of(QualType type) {
          (space == Type::GlobalPointer  ? "global "
           : space == Type::LocalPointer ? "local "
                                         : "constant ") +
-         pointee.getUnqualifiedType().getAsString() + "*";
+         spelling_of(pointee) + "*";
 }
 
 }  // namespace
@@ -56,7 +56,7 @@ std::string spelling_of(QualType type) {
 ir::Parameter describe_parameter(const clang::ParmVarDecl& declaration, const Layout& layout) {
   const clang::SourceLocation where = declaration.getLocation();
   QualType type = declaration.getType();
-  ir::Parameter parameter{.name = declaration.getName().str(), .type_name = spelling_of(type)};
+  ir::Parameter parameter{.name = declaration.getName().str(), .type_name = declared_type(type)};
   if (type->isPointerType()) {
     parameter.kind = kind_of(layout.shape_of(type, where).type);
     type = type->getPointeeType();

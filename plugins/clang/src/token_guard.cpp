@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <utility>
 #include <vector>
 
 #include "limits.hpp"
@@ -82,7 +83,17 @@ class TokenGuard {
                       std::to_string(kMaxPathTokens) + " tokens");
     } else if (stack_base_ - stack_position() > kStackSize / 2) {
       stop(token, "expression is too deeply nested");
+    } else if (!reaches_parser && is_harmful_pragma(token)) {
+      stop(token, "this pragma is not supported");
     }
+  }
+
+  // These would crash on purpose, print, or start another compiler inside the host's process.
+  bool is_harmful_pragma(const clang::Token& token) {
+    const llvm::StringRef word =
+        token.is(tok::identifier) ? token.getIdentifierInfo()->getName() : "";
+    return std::exchange(previous_word_, word) == "clang" &&
+           (word == "__debug" || word == "module");
   }
 
   void stop(const clang::Token& token, const std::string& message) {
@@ -96,6 +107,7 @@ class TokenGuard {
   clang::Preprocessor* preprocessor_;
   std::uintptr_t stack_base_ = stack_position();
   PathLength path_;
+  llvm::StringRef previous_word_;
   std::size_t tokens_ = 0;
   unsigned parser_tokens_ = 0;
   bool stopped_ = false;

@@ -120,7 +120,6 @@ void configure(clang::CompilerInstance& compiler, const gantry_source& source, D
       "-fshow-overloads=best",
       "-ferror-limit",
       "20",
-      "-Wno-unsupported-floating-point-opt",
       extensions.c_str(),
   };
   if ((source.features & GANTRY_FEATURE_FP64) == 0) {
@@ -132,7 +131,6 @@ void configure(clang::CompilerInstance& compiler, const gantry_source& source, D
   clang::CompilerInvocation::CreateFromArgs(compiler.getInvocation(), flags, flag_errors);
 
   compiler.getDiagnosticOpts().MessageLength = 160;  // Also cuts long source lines.
-  compiler.getPreprocessorOpts().DisablePragmaDebugCrash = true;
   for (const std::string& define : options.defines) {
     compiler.getPreprocessorOpts().addMacroDef(define);
   }
@@ -224,6 +222,10 @@ Translation run_on_large_stack(Task task) {
 Translation translate(const gantry_source& source, EntryPoints entry_points) {
   gantry_source named = source;
   if (named.name == nullptr || *named.name == '\0') named.name = "<source>";
+  if (source.text.size > kMaxSourceSize) {
+    throw Error(GANTRY_ERROR_COMPILE, std::string(named.name) + ": a source may have at most " +
+                                          std::to_string(kMaxSourceSize) + " bytes");
+  }
   return run_on_large_stack(Task([&] { return translate_here(named, entry_points); }));
 }
 

@@ -1,0 +1,29 @@
+// The plugin that registers OpenCL C as a kernel language.
+#include "gantry/frontend/translate.hpp"
+#include "gantry/ir/manifest.hpp"
+#include "gantry/ir/serialize.hpp"
+#include "gantry/ir/verify.hpp"
+#include "gantry/sdk.hpp"
+
+namespace gantry::frontend {
+namespace {
+
+struct OpenClC {
+  static sdk::FrontendDescription describe() {
+    return {.language = GANTRY_LANGUAGE_OPENCL_C, .file_extensions = {".cl"}};
+  }
+
+  static void translate(const gantry_source& source, sdk::ProgramOutput output) {
+    const Translation translation = frontend::translate(source);
+    ir::verify(translation.module);
+    for (const std::string& warning : translation.warnings) output.warning(warning);
+    output.program(ir::serialize(translation.module), ir::Manifest(translation.module).get());
+  }
+};
+
+}  // namespace
+}  // namespace gantry::frontend
+
+GANTRY_PLUGIN("clang", GANTRY_PLUGIN_VERSION, registrar) {
+  registrar.add_frontend<gantry::frontend::OpenClC>();
+}
