@@ -1,0 +1,15 @@
+if(NOT TARGET gantry::clang_frontend)
+  return()
+endif()
+
+gantry_add_test(clang
+  builtins_test.cpp
+  control_flow_test.cpp
+  diagnostics_test.cpp
+  interpreter.cpp
+  lowering_test.cpp
+  maths_test.cpp
+  translating.cpp
+)
+target_link_libraries(gantry-test-clang PRIVATE gantry::clang_frontend gantry::builtins)
+set_source_files_properties(interpreter.cpp PROPERTIES COMPILE_OPTIONS -O2)

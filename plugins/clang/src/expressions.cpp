@@ -156,6 +156,8 @@ Values FunctionLowering::lower_cast(const clang::CastExpr& expression) {
     case clang::CK_NullToPointer:
     case clang::CK_ZeroToOCLOpaqueType: return zeros(shape_of(type));
     case clang::CK_AddressSpaceConversion:
+      // Clang declares wait_group_events with a generic pointer, which counts as private here.
+      if (shape_of(operand->getType()).type == shape_of(type).type) return value(operand);
       if (auto null = constant_value(expression)) return *null;
       fail(where_, "a pointer cannot change its address space");
     case clang::CK_BitCast:

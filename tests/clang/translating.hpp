@@ -1,0 +1,35 @@
+// Short ways to take a source through the front end.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "gantry/frontend/translate.hpp"
+
+namespace gantry::frontend::test {
+
+struct Build {
+  std::string name = "test.cl";
+  std::vector<const char*> defines;
+  std::vector<const char*> include_dirs;
+  std::vector<const char*> flags;
+  std::uint64_t features = ~std::uint64_t{0};
+};
+
+// Also verifies the module. The device is called "Tiny".
+Translation translated(std::string_view source, const Build& build = {});
+
+// The message that translating fails with, or "no error".
+std::string error_of(std::string_view source, const Build& build = {});
+
+// The kernel `k` as a backend with only the core built-ins gets it.
+ir::Module prepared(std::string_view source, const Build& build = {});
+
+// In all of the module's functions.
+std::size_t count_of(const ir::Module& module, ir::Op op);
+
+// `part`, `times` over.
+std::string repeated(std::string_view part, std::size_t times);
+
+}  // namespace gantry::frontend::test
