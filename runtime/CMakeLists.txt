@@ -6,6 +6,37 @@ install(DIRECTORY include/ DESTINATION include)
 
 add_library(gantry SHARED
   src/api/error.cpp
+  src/api/memory.cpp
+  src/api/program.cpp
+  src/api/runtime.cpp
+  src/api/stream.cpp
+  src/device/describe.cpp
+  src/device/device.cpp
+  src/device/driver.cpp
+  src/device/interop.cpp
+  src/device/process.cpp
+  src/kernel/manifest.cpp
+  src/kernel/module.cpp
+  src/kernel/translate.cpp
+  src/kernel/variants.cpp
+  src/launch/binding.cpp
+  src/launch/bounds.cpp
+  src/launch/facts.cpp
+  src/launch/launch.cpp
+  src/launch/number.cpp
+  src/launch/range.cpp
+  src/memory/buffer.cpp
+  src/memory/graveyard.cpp
+  src/memory/pool.cpp
+  src/memory/usage.cpp
+  src/operation/plan.cpp
+  src/operation/plan_cache.cpp
+  src/runtime.cpp
+  src/stream/command.cpp
+  src/stream/progress.cpp
+  src/stream/queue.cpp
+  src/stream/report.cpp
+  src/stream/stream.cpp
 )
 add_library(gantry::gantry ALIAS gantry)
 gantry_configure_target(gantry)
@@ -29,6 +60,7 @@ find_package(Boost 1.74 REQUIRED CONFIG)
 find_package(yaml-cpp REQUIRED)
 target_sources(gantry PRIVATE
   src/api/config.cpp
+  src/api/inspect.cpp
   src/choice/choice.cpp
   src/choice/device_list.cpp
   src/choice/device_option.cpp

@@ -9,6 +9,7 @@
 struct gantry_runtime {};
 struct gantry_device {};
 struct gantry_buffer {};
+struct gantry_mapping {};
 struct gantry_stream {};
 struct gantry_event {};
 struct gantry_program {};

@@ -1,11 +1,14 @@
 // A runtime: its setup, the devices opened through it, and which of them is the default.
 #pragma once
 
+#include <map>
 #include <memory>
 #include <mutex>
+#include <string>
 #include <string_view>
 #include <vector>
 
+#include "gantry/c/native.h"
 #include "object.hpp"
 #include "setup.hpp"
 
@@ -24,17 +27,20 @@ class Runtime final : public gantry_runtime, public Object {
   Choice choose(std::string_view backend_string);
   // A blank string means the default.
   Ref<Device> device(std::string_view backend_string);
+  Ref<Device> adopt(std::string_view backend_string, gantry_native_handles handles);
   void set_default(Device& device);
   void remove(Device& device);
 
  private:
   Ref<Device> open(const Candidate& candidate);
-  std::vector<Ref<Device>>::iterator find(const Device& device);
+  // Throws if the device is in neither.
+  std::vector<Ref<Device>>& list_of(const Device& device);
 
   std::shared_ptr<const Setup> setup_;  // Devices share it, and may outlive the runtime.
   std::mutex mutex_;
-  std::vector<Ref<Device>> devices_;
-  Ref<Device> default_;
+  std::vector<Ref<Device>> opened_;
+  std::vector<Ref<Device>> adopted_;
+  std::map<std::string, Device*, std::less<>> chosen_;  // By backend string; "" is the default.
 };
 
 }  // namespace gantry::core

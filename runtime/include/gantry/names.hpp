@@ -51,6 +51,12 @@ inline constexpr auto kDeviceKindNames = std::to_array<Named<gantry_device_kind>
     {GANTRY_DEVICE_ACCELERATOR, "accelerator"},
 });
 
+inline constexpr auto kMemoryKindNames = std::to_array<Named<gantry_memory_kind>>({
+    {GANTRY_MEMORY_DEVICE, "device"},
+    {GANTRY_MEMORY_PINNED, "pinned"},
+    {GANTRY_MEMORY_HOST, "host"},
+});
+
 inline constexpr auto kPlatformNames = std::to_array<Named<gantry_platform>>({
     {GANTRY_PLATFORM_OTHER, "other"},
     {GANTRY_PLATFORM_AMD, "amd"},
@@ -94,6 +100,9 @@ constexpr std::string_view name_of(gantry_dtype dtype) {
 constexpr std::string_view name_of(gantry_feature one) { return name_in(kFeatureNames, one); }
 constexpr std::string_view name_of(gantry_device_kind kind) {
   return name_in(kDeviceKindNames, kind);
+}
+constexpr std::string_view name_of(gantry_memory_kind kind) {
+  return name_in(kMemoryKindNames, kind);
 }
 constexpr std::string_view name_of(gantry_platform platform) {
   return name_in(kPlatformNames, platform);

@@ -1,6 +1,8 @@
 // What every function of the C API needs: exceptions become errors, and null pointers are refused.
 #pragma once
 
+#include <cstddef>
+#include <span>
 #include <string_view>
 
 #include "gantry/c/error.h"
@@ -38,6 +40,12 @@ T& required(T* pointer, const char* what) {
 
 inline std::string_view required_text(const char* text, const char* what) {
   return &required(text, what);
+}
+
+template <typename T>
+std::span<const T> required_span(const T* first, std::size_t count, const char* what) {
+  if (first == nullptr && count != 0) refuse_null(what);
+  return {first, count};
 }
 
 // Stores what `body` returns in `*result`.

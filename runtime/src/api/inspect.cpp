@@ -1,7 +1,5 @@
 #include "gantry/c/inspect.h"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 
 #include "api/boundary.hpp"
@@ -37,15 +35,6 @@ std::vector<const gantry_option*> option_list(const OptionSchema& schema) {
   for (const gantry_option& option : schema.options()) list.push_back(&option);
   list.push_back(nullptr);
   return list;
-}
-
-std::string only_backend(const char* text) {
-  const auto names = parse_backend_string(required_text(text, "the backend")).backend;
-  if (!names || names->size() != 1) {
-    throw gantry::Error(GANTRY_ERROR_INVALID_ARGUMENT,
-                        fmt::format("expected the name of one backend, found '{}'", text));
-  }
-  return names->front();
 }
 
 }  // namespace
@@ -124,7 +113,8 @@ gantry_error* gantry_runtime_list_devices(const gantry_runtime* runtime, const c
                                           void (*visit)(void*, const gantry_device_info*),
                                           void* context) {
   return deliver(runtime, visit, context, [&](const Setup& setup, auto emit) {
-    const Backend& installed = setup.registry().backend(only_backend(backend));
+    const Backend& installed =
+        setup.registry().backend(only_backend(required_text(backend, "the backend")));
     const OptionValues options =
         options_of(installed, setup.settings_with(backend), setup.registry());
     for (const gantry::DeviceInfo& device : list_devices(installed, options)) emit(*device);

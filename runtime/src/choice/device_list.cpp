@@ -1,6 +1,7 @@
 #include "choice/device_list.hpp"
 
 #include "choice/device_option.hpp"
+#include "device/process.hpp"
 #include "registry/call.hpp"
 #include "registry/sized.hpp"
 
@@ -16,11 +17,16 @@ void add_listed_device(void* list, const gantry_device_info* written) noexcept {
 
 }  // namespace
 
+gantry_device_sink sink_into(std::vector<DeviceInfo>& devices) {
+  return {&devices, add_listed_device};
+}
+
 std::vector<DeviceInfo> list_devices(const Backend& backend, const OptionValues& options) {
+  process::check_not_inherited(backend);
   std::vector<DeviceInfo> devices;
-  const gantry_device_sink sink{&devices, add_listed_device};
+  const gantry_device_sink sink = sink_into(devices);
   const OptionValues any_device = with_device(backend, options, std::nullopt);
-  call_factory(backend.factory.list, backend.factory.self, any_device.abi(), &sink);
+  call_plugin(backend.factory.list, backend.factory.self, any_device.abi(), &sink);
   return devices;
 }
 

@@ -8,6 +8,8 @@
 
 namespace gantry::core {
 
+gantry_device_sink sink_into(std::vector<DeviceInfo>& devices);
+
 // Touches the backend's driver but opens no device. Reports every device, whatever the device
 // option says, each with a name. Throws the backend's failure.
 std::vector<DeviceInfo> list_devices(const Backend& backend, const OptionValues& options);

@@ -6,6 +6,7 @@
 #include <set>
 #include <vector>
 
+#include "gantry/error.hpp"
 #include "gantry/support/text.hpp"
 
 namespace gantry::core {
@@ -126,6 +127,15 @@ Settings parse_backend_string(std::string_view text, std::string_view origin) {
   append_backend_string(settings, text, place);
   finish_backend_list(settings, place);
   return settings;
+}
+
+std::string only_backend(std::string_view text) {
+  const auto names = parse_backend_string(text).backend;
+  if (!names || names->size() != 1) {
+    throw Error(GANTRY_ERROR_INVALID_ARGUMENT,
+                fmt::format("expected the name of one backend, found '{}'", text));
+  }
+  return names->front();
 }
 
 std::optional<std::string> print_backend_string(const Settings& settings) {

@@ -19,6 +19,9 @@ void finish_backend_list(Settings& settings, std::string_view place);
 // A blank string sets nothing. `origin` is for messages.
 Settings parse_backend_string(std::string_view text, std::string_view origin = "backend string");
 
+// The name in a string that names exactly one backend.
+std::string only_backend(std::string_view text);
+
 // Nothing if `settings` holds more than such a string can. Each backend has at most one section.
 std::optional<std::string> print_backend_string(const Settings& settings);
 

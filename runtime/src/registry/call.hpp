@@ -8,17 +8,20 @@
 
 namespace gantry::core {
 
+inline gantry_sink sink_into(std::string& text) {
+  return {&text, [](void* context, const void* data, size_t size) noexcept {
+            static_cast<std::string*>(context)->append(static_cast<const char*>(data), size);
+          }};
+}
+
 // Throws the function's failure.
 template <typename Function, typename... Arguments>
-void call_factory(Function function, Arguments... arguments) {
+void call_plugin(Function function, Arguments... arguments) {
   std::string reason;
-  const gantry_sink sink{&reason, [](void* text, const void* data, size_t size) noexcept {
-                           static_cast<std::string*>(text)->append(static_cast<const char*>(data),
-                                                                   size);
-                         }};
+  const gantry_sink sink = sink_into(reason);
   const gantry_status status = function(arguments..., &sink);
-  if (status != GANTRY_OK)
-    throw Error(status, reason.empty() ? "the plugin gave no reason" : reason);
+  if (status == GANTRY_OK) return;
+  throw Error(status, reason.empty() ? "the plugin gave no reason" : reason);
 }
 
 }  // namespace gantry::core

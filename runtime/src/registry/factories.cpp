@@ -139,7 +139,7 @@ Factories collect_factories(const gantry_plugin& plugin) {
                                    .add_pass = record_factory<&Registrations::passes>,
                                    .add_compiler = record_factory<&Registrations::compilers>,
                                    .add_operation = record_factory<&Registrations::operations>};
-  call_factory(plugin.register_factories, &registrar);
+  call_plugin(plugin.register_factories, &registrar);
 
   Factories found;
   for (const auto& factory : given.devices) add_device(found, factory);

@@ -1,0 +1,102 @@
+#include "device/device.hpp"
+
+#include <tuple>
+#include <utility>
+
+#include "device/process.hpp"
+#include "operation/plan_cache.hpp"
+#include "registry/call.hpp"
+#include "stream/command.hpp"
+
+namespace gantry::core {
+
+Device::Device(std::shared_ptr<const Setup> setup, Candidate identity, void* handle,
+               const gantry_native_handles* host_queue)
+    : setup_(std::move(setup)),
+      driver_(std::move(identity), handle),
+      pool_(driver_, setup_->settings().memory()),
+      plans_(std::make_unique<PlanCache>(*this)),
+      default_stream_(std::make_unique<Stream>(*this, open_queue(host_queue), true)) {
+  process::add(*this);
+}
+
+// The default stream's callbacks may still use the device, so it goes first.
+Device::~Device() {
+  default_stream_->queue().drain();
+  process::remove(*this);
+  default_stream_.reset();
+  if (transfer_queue_) transfer_queue_->close();
+  plans_.reset();
+  graveyard_.sweep();
+}
+
+void* Device::create_backend_queue(const gantry_native_handles* host_queue) const {
+  driver_.check_usable();
+  void* handle = nullptr;
+  if (host_queue == nullptr) {
+    call_plugin(driver_.device().create_queue, driver_.handle(), &handle);
+  } else if (driver_.interop().adopt_queue != nullptr) {
+    call_plugin(driver_.interop().adopt_queue, driver_.handle(), *host_queue, &handle);
+  } else {
+    Driver::refuse_ability(driver_.backend(), "adopt a queue of the host's");
+  }
+  return handle;
+}
+
+std::shared_ptr<Queue> Device::open_queue(const gantry_native_handles* host_queue) {
+  const auto role = host_queue != nullptr ? Queue::Role::Adopted : Queue::Role::Stream;
+  auto queue = std::make_shared<Queue>(driver_, pool_, create_backend_queue(host_queue), role);
+  const std::lock_guard lock(queues_mutex_);
+  return queues_.emplace_back(std::move(queue));
+}
+
+void Device::close_queue(Queue& queue) noexcept {
+  queue.close();
+  {
+    const std::lock_guard lock(queues_mutex_);
+    std::erase_if(queues_, [&](const auto& open) { return open.get() == &queue; });
+  }
+  reclaim();
+}
+
+std::vector<std::shared_ptr<Queue>> Device::queues() const {
+  const std::lock_guard lock(queues_mutex_);
+  return queues_;
+}
+
+void Device::transfer_now(gantry_command_kind direction, const gantry_transfer_command& command) {
+  driver_.check_usable();
+  const std::lock_guard lock(transfer_mutex_);
+  if (!transfer_queue_) {
+    transfer_queue_ = std::make_shared<Queue>(driver_, pool_, create_backend_queue(nullptr),
+                                              Queue::Role::Blocking);
+  }
+  transfer_queue_->submit(command_of(direction, command), {});
+  transfer_queue_->wait();
+}
+
+void Device::synchronize() {
+  DeferredFailure failure;
+  for (const auto& queue : queues()) failure.catch_from([&] { queue->wait(); });
+  reclaim();
+  failure.rethrow();
+}
+
+void Device::reset() {
+  driver_.check_usable();
+  std::ignore = failure_of([&] { synchronize(); });
+  plans_->clear();
+  graveyard_.sweep();
+  pool_.collect();
+}
+
+void Device::after_fork() {
+  if (!driver_.has(GANTRY_TRAIT_SURVIVES_FORK)) driver_.lose_to_fork();
+  std::construct_at(&queues_mutex_);
+  std::construct_at(&transfer_mutex_);
+  pool_.after_fork();
+  graveyard_.after_fork();
+  for (const auto& queue : queues_) queue->after_fork();
+}
+
+}  // namespace gantry::core

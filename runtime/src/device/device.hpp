@@ -1,0 +1,68 @@
+// An open device, with all that the runtime keeps for it.
+#pragma once
+
+#include <memory>
+#include <mutex>
+#include <vector>
+
+#include "device/driver.hpp"
+#include "memory/graveyard.hpp"
+#include "memory/pool.hpp"
+#include "object.hpp"
+#include "setup.hpp"
+#include "stream/stream.hpp"
+
+namespace gantry::core {
+
+class PlanCache;
+
+class Device final : public gantry_device, public QueueOwner {
+ public:
+  // Takes over `handle`. The default stream is the host's queue if `host_queue` names one.
+  Device(std::shared_ptr<const Setup> setup, Candidate identity, void* handle,
+         const gantry_native_handles* host_queue = nullptr);
+  ~Device() override;
+
+  const Setup& setup() const { return *setup_; }
+  const Driver& driver() const override { return driver_; }
+  Pool& pool() { return pool_; }
+  const Pool& pool() const { return pool_; }
+  Graveyard& graveyard() { return graveyard_; }
+  PlanCache& plans() { return *plans_; }
+
+  Stream& default_stream() { return *default_stream_; }
+  // A new queue, or the one that `host_queue` names. Pass it to `close_queue` in the end.
+  std::shared_ptr<Queue> open_queue(const gantry_native_handles* host_queue = nullptr);
+  void close_queue(Queue& queue) noexcept;
+  std::vector<std::shared_ptr<Queue>> queues() const;
+
+  // An upload or a download that is in no stream's order, and is done when this returns.
+  void transfer_now(gantry_command_kind direction, const gantry_transfer_command& command);
+
+  void synchronize();
+  void reset();
+  // Lets go of what completed work was keeping.
+  void reclaim() {
+    pool_.reclaim();
+    graveyard_.sweep();
+  }
+
+  // In a forked child, before any other thread runs.
+  void after_fork();
+
+ private:
+  void* create_backend_queue(const gantry_native_handles* host_queue) const;
+
+  std::shared_ptr<const Setup> setup_;
+  Driver driver_;
+  Pool pool_;
+  Graveyard graveyard_;
+  std::unique_ptr<PlanCache> plans_;
+  mutable std::mutex queues_mutex_;
+  std::vector<std::shared_ptr<Queue>> queues_;
+  std::mutex transfer_mutex_;
+  std::shared_ptr<Queue> transfer_queue_;  // Made at first use.
+  std::unique_ptr<Stream> default_stream_;
+};
+
+}  // namespace gantry::core

@@ -1,0 +1,123 @@
+#include "device/process.hpp"
+
+#include <pthread.h>
+#include <unistd.h>
+
+#include <atomic>
+#include <cstdlib>
+#include <map>
+#include <memory>
+#include <mutex>
+#include <thread>
+#include <tuple>
+#include <vector>
+
+#include "device/device.hpp"
+
+namespace gantry::core::process {
+namespace {
+
+struct State {
+  std::mutex mutex;  // Never held while a backend is called.
+  std::vector<Device*> devices;
+  std::map<const gantry_device_table*, pid_t> first_opened_by;  // For each backend.
+  std::atomic<int> detached_tasks = 0;
+};
+
+std::atomic<bool> exiting = false;
+
+void before_fork();
+void after_fork_in_parent();
+void after_fork_in_child();
+
+// Never destroyed, as the host's own destructors may come later.
+State& state() {
+  static State* const instance = [] {
+    pthread_atfork(before_fork, after_fork_in_parent, after_fork_in_child);
+    return new State;
+  }();
+  return *instance;
+}
+
+void before_fork() { state().mutex.lock(); }
+
+void after_fork_in_parent() { state().mutex.unlock(); }
+
+void after_fork_in_child() {
+  for (Device* device : state().devices) device->after_fork();
+  state().detached_tasks = 0;
+  state().mutex.unlock();
+}
+
+void finish_queued_work() {
+  std::vector<std::shared_ptr<Queue>> queues;
+  {
+    const std::lock_guard lock(state().mutex);
+    for (const Device* device : state().devices) {
+      if (!device->driver().may_clean_up()) continue;
+      std::ranges::move(device->queues(), std::back_inserter(queues));
+    }
+  }
+  for (const auto& queue : queues) queue->drain();
+  while (const int tasks = state().detached_tasks) state().detached_tasks.wait(tasks);
+}
+
+void at_exit() {
+  finish_queued_work();
+  exiting = true;
+}
+
+// A driver may add exit handlers long after it was opened, and those run before Gantry's. The main
+// thread's thread-local objects are destroyed before any of them.
+void finish_before_exit_handlers() {
+  struct Finisher {
+    ~Finisher() { finish_queued_work(); }
+  };
+  if (gettid() != getpid()) return;
+  thread_local const Finisher finisher;
+}
+
+}  // namespace
+
+void add(Device& device) {
+  finish_before_exit_handlers();
+  const std::lock_guard lock(state().mutex);
+  if (state().first_opened_by.emplace(device.driver().backend().factory.device, getpid()).second) {
+    std::ignore = std::atexit(at_exit);
+  }
+  state().devices.push_back(&device);
+}
+
+void remove(Device& device) {
+  const std::lock_guard lock(state().mutex);
+  std::erase(state().devices, &device);
+}
+
+bool is_exiting() { return exiting.load(std::memory_order_relaxed); }
+
+void check_not_inherited(const Backend& backend) {
+  if ((backend.device.traits & GANTRY_TRAIT_SURVIVES_FORK) != 0) return;
+  const std::lock_guard lock(state().mutex);
+  const auto entry = state().first_opened_by.find(backend.factory.device);
+  if (entry != state().first_opened_by.end() && entry->second != getpid()) {
+    Driver::refuse_after_fork(backend);
+  }
+}
+
+void run_detached(std::function<void()> task) noexcept {
+  const auto count_down = [] {
+    --state().detached_tasks;
+    state().detached_tasks.notify_all();
+  };
+  ++state().detached_tasks;
+  try {
+    std::thread([task = std::move(task), count_down] {
+      task();
+      count_down();
+    }).detach();
+  } catch (const std::exception&) {
+    count_down();  // With no thread to be had, what the task would free is left to the system.
+  }
+}
+
+}  // namespace gantry::core::process

@@ -1,0 +1,29 @@
+// Exit and fork. They befall a whole process, so this is the one state that runtimes share.
+//
+// At exit, queued work is finished while the drivers are still whole; destructors that run later
+// leave them alone. In a forked child, each device is told that its threads are gone.
+#pragma once
+
+#include <functional>
+
+#include "registry/factories.hpp"
+
+namespace gantry::core {
+
+class Device;
+
+namespace process {
+
+// Call it once the device is open, so that Gantry's exit handler runs before its driver's.
+void add(Device& device);
+void remove(Device& device);
+
+bool is_exiting();
+// Throws if this is a forked child and the parent had opened a backend that does not survive it.
+void check_not_inherited(const Backend& backend);
+
+// Runs `task` on a thread of its own, which exit waits for.
+void run_detached(std::function<void()> task) noexcept;
+
+}  // namespace process
+}  // namespace gantry::core

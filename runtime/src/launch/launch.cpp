@@ -1,0 +1,59 @@
+#include "launch/launch.hpp"
+
+#include "device/device.hpp"
+#include "launch/binding.hpp"
+#include "launch/bounds.hpp"
+#include "launch/facts.hpp"
+#include "launch/range.hpp"
+#include "launch/refusal.hpp"
+#include "stream/command.hpp"
+
+namespace gantry::core {
+namespace {
+
+// Settles the command's local size and variant, which depend on each other: only a loaded variant
+// says how large a group it can run.
+void choose_variant(KernelCode& kernel, const Binding& binding, const gantry_range& range,
+                    bool round_up, gantry_launch_command& command) {
+  const bool is_ours_to_choose = range.local[0] == 0;
+  std::uint32_t limit = kernel.group_limit.load(std::memory_order_relaxed);
+  while (true) {
+    command.range = range;
+    if (is_ours_to_choose) choose_local_size(kernel, limit, round_up, command.range);
+    check_bounds(kernel.visible, binding, command.range);
+    const gantry_loaded_kernel& variant =
+        kernel.variants.get(facts_of(kernel, binding, command.range));
+    command.kernel = variant.handle;
+    if (group_size(command.range) <= variant.max_group_size) return;
+    if (!is_ours_to_choose || variant.max_group_size == 0) {
+      refuse_group_size(kernel, command.range, variant.max_group_size);
+    }
+    kernel.group_limit = limit = variant.max_group_size;
+  }
+}
+
+}  // namespace
+
+void launch(Stream& stream, KernelCode& kernel, const gantry_range& range, bool round_up,
+            std::span<const gantry_argument> arguments) {
+  const Driver& driver = stream.device().driver();
+  if (&kernel.driver != &driver) {
+    refuse_launch(*kernel.info, "it was built on {}", driver.explain_other(kernel.driver));
+  }
+  Binding binding(kernel, arguments);
+  const gantry_range checked = checked_range(kernel, range, round_up);
+  if (is_empty(checked)) return;
+
+  gantry_launch_command command{.struct_size = sizeof command,
+                                .argument_count = kernel.info->parameter_count,
+                                .arguments = binding.arguments().data()};
+  choose_variant(kernel, binding, checked, round_up, command);
+  for (std::uint32_t i = 0; i < kernel.visible.parameter_count; ++i) stream.admit(binding.block(i));
+  if (gantry_region* report = binding.bind_hidden(command.range)) {
+    stream.queue().submit(command_of(command), binding.resources(), kernel.info, *report);
+  } else {
+    stream.queue().submit(command_of(command), binding.resources());
+  }
+}
+
+}  // namespace gantry::core

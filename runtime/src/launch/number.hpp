@@ -1,0 +1,41 @@
+// Gives numbers the type that a parameter or a buffer declares.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+
+#include "gantry/c/launch.h"
+
+namespace gantry::core {
+
+constexpr bool is_integer(gantry_dtype dtype) {
+  return dtype >= GANTRY_DTYPE_INT8 && dtype <= GANTRY_DTYPE_UINT64;
+}
+
+// The type of a complex number's parts; any other type is its own.
+constexpr gantry_dtype scalar_of(gantry_dtype dtype) {
+  if (dtype == GANTRY_DTYPE_COMPLEX64) return GANTRY_DTYPE_FLOAT32;
+  return dtype == GANTRY_DTYPE_COMPLEX128 ? GANTRY_DTYPE_FLOAT64 : dtype;
+}
+
+// Whether data of one type may be read as the other without being reinterpreted on purpose.
+bool are_compatible(gantry_dtype a, gantry_dtype b);
+
+constexpr bool is_number(const gantry_argument& argument) {
+  return argument.kind >= GANTRY_ARGUMENT_INTEGER && argument.kind <= GANTRY_ARGUMENT_REAL;
+}
+
+// How many scalars an argument holds. None if it is not a number, nor a list or array of them.
+std::optional<std::uint64_t> count_numbers(const gantry_argument& argument);
+// One of them, as an argument of its own.
+gantry_argument number_at(const gantry_argument& argument, std::uint64_t index);
+
+// Writes a number as a scalar type, unless it does not fit. Floats round to nearest.
+bool store_number(const gantry_argument& number, gantry_dtype dtype, void* destination);
+gantry_argument load_number(gantry_dtype dtype, const void* source);
+
+// For messages: "the number 2.5", "a list of 3 numbers", "a buffer".
+std::string describe_argument(const gantry_argument& argument);
+
+}  // namespace gantry::core

@@ -1,0 +1,40 @@
+// Keeps released resources until the work that uses them has completed.
+#pragma once
+
+#include <atomic>
+#include <cstddef>
+#include <list>
+#include <memory>
+#include <mutex>
+
+#include "memory/usage.hpp"
+
+namespace gantry::core {
+
+class Graveyard {
+ public:
+  void bury(std::unique_ptr<Resource> resource) noexcept;
+
+  // A resource that is buried when its last owner goes. The graveyard outlives those owners.
+  template <typename T>
+  std::shared_ptr<T> share(std::unique_ptr<T> resource) {
+    return {resource.release(), [this](T* released) { bury(std::unique_ptr<T>(released)); }};
+  }
+
+  // Destroys those that are idle.
+  void sweep() {
+    if (count_.load(std::memory_order_relaxed) != 0) sweep_now();
+  }
+
+  void after_fork() { std::construct_at(&mutex_); }
+
+ private:
+  void sweep_now();
+
+  std::mutex mutex_;
+  std::list<std::unique_ptr<Resource>> buried_;
+  std::atomic<std::size_t> count_ = 0;
+  std::size_t survivors_ = 0;  // Of the last sweep.
+};
+
+}  // namespace gantry::core

@@ -1,0 +1,239 @@
+// Adding steps to a queue, and running those that are held.
+#include "stream/queue.hpp"
+
+#include <pthread.h>
+
+#include <algorithm>
+#include <tuple>
+#include <utility>
+
+#include "registry/call.hpp"
+#include "stream/command.hpp"
+
+namespace gantry::core {
+namespace {
+
+// A queue that nobody waits for gets a mark this often, and holds its caller back this far behind.
+constexpr Serial kCheckpointInterval = 4096;
+constexpr Serial kMaxBacklog = 4 * kCheckpointInterval;
+
+thread_local bool is_worker = false;
+
+bool is_transfer(const gantry_command& command) {
+  return command.kind == GANTRY_COMMAND_UPLOAD || command.kind == GANTRY_COMMAND_DOWNLOAD;
+}
+
+}  // namespace
+
+Mark::~Mark() {
+  if (handle != nullptr && driver.may_clean_up()) driver.queue().destroy_mark(handle);
+}
+
+Queue::Queue(const Driver& driver, Pool& pool, void* handle, Role role)
+    : driver_(driver),
+      pool_(pool),
+      handle_(handle),
+      holds_transfers_(role != Role::Blocking && !driver.has(GANTRY_TRAIT_ASYNC_TRANSFERS)),
+      is_shared_(role == Role::Adopted) {}
+
+void Queue::close() noexcept {
+  Lock lock(mutex_);
+  // Callbacks can add work, and other threads marks.
+  do {
+    close_reports();
+    finish(lock, queued_, /*even_if_completed=*/is_shared_ || is_finishing_);
+  } while (completed_ < queued_ || is_finishing_);
+  failure_.reset();
+  completed_ = UINT64_MAX;
+  is_closed_ = true;
+  lock.unlock();
+  work_arrived_.notify_all();
+  if (worker_.joinable()) worker_.join();
+  driver_.queue().destroy(handle_);
+}
+
+bool Queue::is_worker_thread() { return is_worker; }
+
+void Queue::submit(const gantry_command& command, Resources resources) {
+  Lock lock = lock_usable();
+  push(command);
+  note(resources);
+  end_step(lock);
+}
+
+void Queue::submit(const gantry_command& command, Resources resources,
+                   const std::shared_ptr<const gantry_kernel_info>& kernel, gantry_region& report) {
+  Lock lock = lock_usable();
+  auto open = std::ranges::find(open_reports_, kernel.get(), &Report::kernel);
+  if (open == open_reports_.end()) {
+    lock.unlock();
+    Report fresh(pool_, kernel);
+    lock.lock();
+    open = open_reports_.insert(open_reports_.end(), std::move(fresh));
+    open->opened_at = queued_ + 1;
+    if (const auto failure = failure_of([&] {
+          for (const gantry_fill_command& fill : open->opening()) push(command_of(fill));
+        })) {
+      note_failure(*failure, open->opened_at);  // What the buffer holds now means nothing.
+    }
+  }
+  report = open->region();
+  push(command);
+  note(resources);
+  end_step(lock);
+}
+
+void Queue::submit_through(Action action, Resources resources) {
+  Lock lock = lock_usable();
+  if (held_.empty()) {
+    ++queued_;
+    note(resources);  // It may fail after adding some of its work.
+    action(nullptr);
+  } else {
+    hold(false, std::move(action));
+    note(resources);
+  }
+  end_step(lock);
+}
+
+void Queue::call(Action action, Resources resources) {
+  Lock lock = lock_usable();
+  close_reports();
+  hold(true, std::move(action));
+  note(resources);
+  end_step(lock);
+}
+
+void Queue::follow(const Use& use) {
+  if (use.queue.get() == this || use.queue->has_completed(use.serial)) return;
+  // Only the memory's previous owner cares whether that work failed.
+  call([use](const Error*) {
+    std::ignore = failure_of([&] { use.queue->wait_until(use.serial); });
+  });
+}
+
+std::shared_ptr<Mark> Queue::mark(bool timed) {
+  Lock lock = lock_usable();
+  std::shared_ptr<Mark> made = push_mark(timed);
+  end_step(lock);
+  return made;
+}
+
+Queue::Lock Queue::lock_usable() {
+  driver_.check_usable();
+  return Lock(mutex_);
+}
+
+void Queue::note(Resources resources) {
+  for (Resource* resource : resources) {
+    if (resource != nullptr) resource->usage.note(*this, queued_);
+  }
+}
+
+void Queue::end_step(Lock& lock) {
+  const Serial completed = completed_.load(std::memory_order_relaxed);
+  if (queued_ - std::max(last_checkpoint_, completed) < kCheckpointInterval) return;
+  last_checkpoint_ = queued_;
+  push_mark(false);
+  check_marks(lock);
+  // A worker that waited here could be waiting for itself.
+  while (!is_worker && !marks_.empty() && queued_ - completed_ > kMaxBacklog) {
+    await_mark(lock, *std::shared_ptr(marks_.front()));
+  }
+}
+
+void Queue::push(const gantry_command& command) {
+  const auto submit_now = [this](const gantry_command& ready) {
+    call_plugin(driver_.queue().submit, handle_, &ready, std::size_t{1});
+  };
+  if (held_.empty() && (!is_transfer(command) || !holds_transfers_)) {
+    submit_now(command);
+    ++queued_;
+  } else {
+    hold(false,
+         [submit_now, stored = store_command(command)](const Error*) { submit_now(*stored); });
+  }
+}
+
+void Queue::hold(bool runs_on_host, Action action) {
+  if (!worker_.joinable()) worker_ = std::thread([this] { work(); });
+  held_.push_back({queued_ + 1, runs_on_host, std::move(action)});
+  ++queued_;
+  work_arrived_.notify_one();
+}
+
+// A mark that the backend fails to make is a failure of the queue, like the work before it.
+std::shared_ptr<Mark> Queue::push_mark(bool timed) {
+  close_reports();
+  auto made = std::make_shared<Mark>(driver_, timed);
+  made->serial = queued_ + 1;
+  const auto place = [this, mark = made.get()](const Error*) {
+    void* placed = nullptr;
+    call_plugin(driver_.queue().mark, handle_, mark->is_timed, &placed);
+    mark->handle = placed;  // Nobody reads it until the step has been submitted.
+  };
+  marks_.push_back(made);
+  if (!held_.empty()) {
+    hold(false, place);
+  } else {
+    ++queued_;
+    if (const auto failure = failure_of([&] { place(nullptr); })) note_failure(*failure, queued_);
+  }
+  return made;
+}
+
+void Queue::close_reports() {
+  for (Report& report : open_reports_) {
+    if (const auto failure = failure_of([&] { push(command_of(report.closing())); })) {
+      note_failure(*failure, report.opened_at);
+    }
+    report.closed_at = queued_;
+  }
+  closed_reports_.splice(closed_reports_.end(), open_reports_);
+}
+
+void Queue::work() {
+  is_worker = true;
+  pthread_setname_np(pthread_self(), "gantry-stream");
+  Lock lock(mutex_);
+  while (true) {
+    work_arrived_.wait(lock, [&] { return is_closed_ || (!held_.empty() && !is_running_step_); });
+    if (is_closed_) return;
+    run_held_step(lock);
+  }
+}
+
+void Queue::run_held_step(Lock& lock) {
+  is_running_step_ = true;
+  HeldStep& step = held_.front();
+  if (step.runs_on_host) finish(lock, step.serial - 1, /*even_if_completed=*/is_shared_);
+  const std::optional<Error> earlier = failure_;
+  lock.unlock();
+  const auto failure = failure_of([&] { step.action(earlier ? &*earlier : nullptr); });
+  step.action = nullptr;  // What it owns may call back into the queue when it goes.
+  lock.lock();
+  if (failure) note_failure(*failure, step.serial);
+  if (step.runs_on_host) advance(step.serial);
+  held_.pop_front();
+  is_running_step_ = false;
+  progressed_.notify_all();
+  if (!held_.empty()) work_arrived_.notify_one();
+}
+
+// The parent's threads may have held the lock or waited on the conditions, so all start afresh.
+// Held steps are the parent's to run, and are abandoned here without being destroyed.
+void Queue::after_fork() {
+  std::construct_at(&mutex_);
+  std::construct_at(&progressed_);
+  std::construct_at(&work_arrived_);
+  std::construct_at(&worker_);
+  is_running_step_ = is_finishing_ = false;
+  if (held_.empty()) return;
+  note_failure(Error(GANTRY_ERROR_DEVICE,
+                     "the process was forked while this stream was holding work back; that work "
+                     "runs only in the parent"),
+               held_.front().serial);
+  std::construct_at(&held_);
+}
+
+}  // namespace gantry::core
