@@ -74,6 +74,10 @@ class Number {
   }
 
   const gantry_argument& argument() const { return argument_; }
+  // False if it does not fit.
+  bool store(gantry_dtype dtype, void* destination) const {
+    return gantry_number_store(&argument_, dtype, destination);
+  }
 
  private:
   gantry_argument argument_{};

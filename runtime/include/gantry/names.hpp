@@ -117,6 +117,12 @@ inline std::vector<std::string> feature_names(std::uint64_t features) {
   return names;
 }
 
+// The type of a complex number's parts; any other type is its own.
+constexpr gantry_dtype scalar_of(gantry_dtype dtype) {
+  if (dtype == GANTRY_DTYPE_COMPLEX64) return GANTRY_DTYPE_FLOAT32;
+  return dtype == GANTRY_DTYPE_COMPLEX128 ? GANTRY_DTYPE_FLOAT64 : dtype;
+}
+
 // The bytes of one element; 1 for untyped bytes.
 constexpr std::size_t size_of(gantry_dtype dtype) {
   switch (dtype) {

@@ -47,6 +47,11 @@ class Stream
   const Stream& launch(const Kernel& kernel, const Range& range, const Arguments& arguments) const {
     return launch_with(kernel, range, arguments.data(), arguments.size());
   }
+  // Fails as the launch would, and generates its code, but queues nothing.
+  const Stream& dry_run(const Kernel& kernel, const Range& range,
+                        const Arguments& arguments) const {
+    return launch_with(kernel, range, arguments.data(), arguments.size(), GANTRY_LAUNCH_DRY_RUN);
+  }
 
   // As in `run("fft", {spectrum, {signal, {rows, n}}}, {{"inverse", "true"}})`.
   const Stream& run(const std::string& operation, const std::vector<Array>& operands,
@@ -134,9 +139,10 @@ class Stream
     return *this;
   }
   const Stream& launch_with(const Kernel& kernel, const Range& range,
-                            const gantry_argument* arguments, std::size_t count) const {
+                            const gantry_argument* arguments, std::size_t count,
+                            std::uint32_t flags = 0) const {
     const gantry_range converted = detail::to_range(range);
-    const std::uint32_t flags = range.round_up ? GANTRY_LAUNCH_ROUND_UP : 0;
+    if (range.round_up) flags |= GANTRY_LAUNCH_ROUND_UP;
     return then(
         gantry_stream_launch(handle(), kernel.handle(), &converted, flags, arguments, count));
   }

@@ -3,6 +3,7 @@
 
 #include "api/objects.hpp"
 #include "launch/launch.hpp"
+#include "launch/number.hpp"
 #include "operation/plan_cache.hpp"
 
 using namespace gantry::core;
@@ -21,15 +22,19 @@ gantry_device* gantry_stream_device(const gantry_stream* stream) {
   return property<Device*>(stream, nullptr, [](Stream& s) { return &s.device(); });
 }
 
+bool gantry_number_store(const gantry_argument* number, gantry_dtype dtype, void* destination) {
+  return number != nullptr && destination != nullptr && is_number(*number) &&
+         store_number(*number, dtype, destination);
+}
+
 gantry_error* gantry_stream_launch(gantry_stream* stream, gantry_kernel* kernel,
                                    const gantry_range* range, uint32_t flags,
                                    const gantry_argument* arguments, size_t count) {
   return guard([&] {
-    if (flags > GANTRY_LAUNCH_ROUND_UP) {
+    if (flags > (GANTRY_LAUNCH_ROUND_UP | GANTRY_LAUNCH_DRY_RUN)) {
       throw gantry::Error(GANTRY_ERROR_INVALID_ARGUMENT, "the launch has an unknown flag");
     }
-    launch(object(stream), object(kernel).code(), required(range, "the range"),
-           (flags & GANTRY_LAUNCH_ROUND_UP) != 0,
+    launch(object(stream), object(kernel).code(), required(range, "the range"), flags,
            required_span(arguments, count, "the list of arguments"));
   });
 }

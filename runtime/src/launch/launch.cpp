@@ -34,13 +34,14 @@ void choose_variant(KernelCode& kernel, const Binding& binding, const gantry_ran
 
 }  // namespace
 
-void launch(Stream& stream, KernelCode& kernel, const gantry_range& range, bool round_up,
+void launch(Stream& stream, KernelCode& kernel, const gantry_range& range, std::uint32_t flags,
             std::span<const gantry_argument> arguments) {
   const Driver& driver = stream.device().driver();
   if (&kernel.driver != &driver) {
     refuse_launch(*kernel.info, "it was built on {}", driver.explain_other(kernel.driver));
   }
   Binding binding(kernel, arguments);
+  const bool round_up = (flags & GANTRY_LAUNCH_ROUND_UP) != 0;
   const gantry_range checked = checked_range(kernel, range, round_up);
   if (is_empty(checked)) return;
 
@@ -48,6 +49,7 @@ void launch(Stream& stream, KernelCode& kernel, const gantry_range& range, bool 
                                 .argument_count = kernel.info->parameter_count,
                                 .arguments = binding.arguments().data()};
   choose_variant(kernel, binding, checked, round_up, command);
+  if ((flags & GANTRY_LAUNCH_DRY_RUN) != 0) return;
   for (std::uint32_t i = 0; i < kernel.visible.parameter_count; ++i) stream.admit(binding.block(i));
   if (gantry_region* report = binding.bind_hidden(command.range)) {
     stream.queue().submit(command_of(command), binding.resources(), kernel.info, *report);

@@ -10,7 +10,8 @@
 
 namespace gantry::core {
 
-void launch(Stream& stream, KernelCode& kernel, const gantry_range& range, bool round_up,
+// `flags` is a set of gantry_launch_flag.
+void launch(Stream& stream, KernelCode& kernel, const gantry_range& range, std::uint32_t flags,
             std::span<const gantry_argument> arguments);
 
 }  // namespace gantry::core

@@ -6,17 +6,12 @@
 #include <string>
 
 #include "gantry/c/launch.h"
+#include "gantry/names.hpp"
 
 namespace gantry::core {
 
 constexpr bool is_integer(gantry_dtype dtype) {
   return dtype >= GANTRY_DTYPE_INT8 && dtype <= GANTRY_DTYPE_UINT64;
-}
-
-// The type of a complex number's parts; any other type is its own.
-constexpr gantry_dtype scalar_of(gantry_dtype dtype) {
-  if (dtype == GANTRY_DTYPE_COMPLEX64) return GANTRY_DTYPE_FLOAT32;
-  return dtype == GANTRY_DTYPE_COMPLEX128 ? GANTRY_DTYPE_FLOAT64 : dtype;
 }
 
 // Whether data of one type may be read as the other without being reinterpreted on purpose.

@@ -103,7 +103,7 @@ void Plan::run(Stream& stream, const Launch& step, std::span<const Ref<Buffer>> 
                            .data = value.data()});
     }
   }
-  launch(stream, *step.kernel, step.range, /*round_up=*/false, arguments);
+  launch(stream, *step.kernel, step.range, /*flags=*/0, arguments);
 }
 
 void Plan::run(Stream& stream, const std::shared_ptr<Call>& step,

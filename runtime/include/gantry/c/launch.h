@@ -31,8 +31,13 @@ typedef struct gantry_argument {
   };
 } gantry_argument;
 
+// Writes a number as a `dtype` that is not complex, as a launch would. False if it does not fit.
+GANTRY_API bool gantry_number_store(const gantry_argument* number, gantry_dtype dtype,
+                                    void* destination);
+
 typedef enum gantry_launch_flag {
   GANTRY_LAUNCH_ROUND_UP = 1 << 0,  // Raise the global size to a multiple of the local size.
+  GANTRY_LAUNCH_DRY_RUN = 1 << 1,   // Check the launch and generate its code, but queue nothing.
 } gantry_launch_flag;
 
 // Checks a launch and queues it. The arguments are copied. Axes of `range` beyond its dimensions
