@@ -1,0 +1,35 @@
+# libgantry-jobs: job files and array files, over the runtime's public API.
+find_package(PNG 1.6 REQUIRED)
+# TurboJPEG's CMake package also demands the libjpeg development files, which are not needed.
+find_path(TURBOJPEG_INCLUDE_DIR turbojpeg.h REQUIRED)
+find_library(TURBOJPEG_LIBRARY turbojpeg REQUIRED)
+
+add_library(gantry-jobs SHARED
+  src/buffers.cpp
+  src/expression.cpp
+  src/files/array_file.cpp
+  src/files/image.cpp
+  src/files/ndarray.cpp
+  src/files/npy.cpp
+  src/files/stream.cpp
+  src/files/transaction.cpp
+  src/job.cpp
+  src/layouts.cpp
+  src/plan.cpp
+  src/programs.cpp
+  src/scalar.cpp
+  src/spec.cpp)
+add_library(gantry::jobs ALIAS gantry-jobs)
+gantry_configure_target(gantry-jobs)
+set_target_properties(gantry-jobs PROPERTIES
+  VERSION ${PROJECT_VERSION}
+  SOVERSION ${PROJECT_VERSION_MAJOR}
+  LIBRARY_OUTPUT_DIRECTORY "${GANTRY_LIB_DIR}"
+  INSTALL_RPATH "$ORIGIN")
+target_include_directories(gantry-jobs PUBLIC include PRIVATE src ${TURBOJPEG_INCLUDE_DIR})
+target_link_libraries(gantry-jobs
+  PUBLIC gantry::gantry
+  PRIVATE gantry::support_yaml PNG::PNG ${TURBOJPEG_LIBRARY})
+target_link_options(gantry-jobs PRIVATE LINKER:-z,defs LINKER:--exclude-libs,ALL)
+install(TARGETS gantry-jobs LIBRARY DESTINATION lib)
+install(DIRECTORY include/ DESTINATION include)

@@ -1,0 +1,27 @@
+// What jobs ask of array files beyond gantry/ndarray.hpp. Every error names the path.
+#ifndef GANTRY_JOBS_FILES_ARRAY_FILE_HPP
+#define GANTRY_JOBS_FILES_ARRAY_FILE_HPP
+
+#include "gantry/ndarray.hpp"
+
+namespace gantry::jobs {
+
+bool file_exists(const std::string& path);
+
+// Whether the file is bytes alone, with no layout of its own.
+bool is_raw_file(const std::string& path);
+std::uint64_t raw_file_size(const std::string& path);
+
+// Reads only the header of a file that is not raw.
+ArrayLayout peek_layout(const std::string& path);
+
+// Reads a file of any format, which must still have `layout`.
+NdArray load_array_as(const std::string& path, const ArrayLayout& layout);
+
+// Finds what can be found without writing: a format that cannot hold `layout`, a folder in the way
+// or a missing permission.
+void check_can_save(const std::string& path, const ArrayLayout& layout);
+
+}  // namespace gantry::jobs
+
+#endif  // GANTRY_JOBS_FILES_ARRAY_FILE_HPP

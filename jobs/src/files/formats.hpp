@@ -1,0 +1,31 @@
+// The formats of files that describe their own layout.
+#ifndef GANTRY_JOBS_FILES_FORMATS_HPP
+#define GANTRY_JOBS_FILES_FORMATS_HPP
+
+#include <functional>
+#include <string_view>
+
+#include "files/stream.hpp"
+#include "gantry/ndarray.hpp"
+
+namespace gantry::jobs {
+
+inline constexpr std::string_view kNpyMagic = "\x93NUMPY";
+
+// A reader calls this once it has read the header, and decodes the elements into the array that
+// comes back. Given none, it stops there.
+using ArraySink = std::function<NdArray*(ArrayLayout)>;
+
+void read_npy(InputFile& file, const ArraySink& sink);
+void read_png(InputFile& file, const ArraySink& sink);
+void read_jpeg(InputFile& file, const ArraySink& sink);
+
+void write_npy(std::FILE* file, const NdArray& array);
+void write_png(std::FILE* file, const NdArray& array);
+
+// Fails unless `layout` is that of an image that PNG can hold.
+void check_png_layout(const ArrayLayout& layout);
+
+}  // namespace gantry::jobs
+
+#endif  // GANTRY_JOBS_FILES_FORMATS_HPP

@@ -1,0 +1,264 @@
+#include "spec.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <filesystem>
+#include <set>
+
+#include "context.hpp"
+#include "gantry/names.hpp"
+#include "gantry/support/suggest.hpp"
+
+namespace gantry::jobs {
+namespace {
+
+using yaml::Entry;
+using yaml::Node;
+
+constexpr std::size_t kMaxAxes = 32;
+
+std::span<const Node> items_under(const Node& map, std::string_view key) {
+  const Node* value = map.find(key);
+  return value ? value->one_or_many() : std::span<const Node>{};
+}
+
+std::span<const Entry> entries_under(const Node& map, std::string_view key) {
+  const Node* value = map.find(key);
+  return value ? value->entries() : std::span<const Entry>{};
+}
+
+bool flag_under(const Node& map, std::string_view key) {
+  const Node* value = map.find(key);
+  return value != nullptr && value->as_bool();
+}
+
+void refuse_key(const Node& map, std::string_view key) {
+  for (const Entry& entry : map.entries()) {
+    if (entry.name() != key) continue;
+    throw Error(GANTRY_ERROR_UNSUPPORTED,
+                fmt::format("{}: '{}' is not supported yet", entry.key.place(), key));
+  }
+}
+
+std::string read_path(const Node& node) {
+  if (!node.is_scalar() || node.as_string().empty()) node.fail_expected("a path");
+  return (std::filesystem::path(node.file()).parent_path() / node.as_string()).string();
+}
+
+std::vector<Expression> read_sizes(const Node& node, std::size_t fewest, std::size_t most) {
+  const std::span<const Node> items = node.one_or_many();
+  if (node.is_null()) node.fail_expected("a list of sizes");
+  if (items.size() < fewest || items.size() > most) {
+    node.fail(fmt::format("expected {} to {} sizes, found {}", fewest, most, items.size()));
+  }
+  return {items.begin(), items.end()};
+}
+
+Scope read_params(std::span<const Entry> entries) {
+  Scope params;
+  for (const auto& [key, value] : entries) {
+    if (!is_identifier(key.as_string()) || Scalar::parse(key.as_string())) {
+      key.fail_expected("a name of letters, digits and underscores that is not itself a number");
+    }
+    const auto number = value.is_scalar() ? Scalar::parse(value.as_string()) : std::nullopt;
+    if (!number) value.fail_expected("a number");
+    params.emplace(key.as_string(), *number);
+  }
+  return params;
+}
+
+DefineSpec read_define(const Entry& entry) {
+  if (entry.value.is_null()) return {entry.name(), std::nullopt};
+  return {entry.name(), entry.value.as_string()};
+}
+
+ProgramSpec read_program(const Node& node) {
+  if (!node.is_map()) return {node, read_path(node)};
+  node.check_keys({"file", "defines", "include_dirs", "options"});
+  ProgramSpec program{node, read_path(node.at("file"))};
+  for (const Entry& entry : entries_under(node, "defines")) {
+    program.defines.push_back(read_define(entry));
+  }
+  for (const Node& item : items_under(node, "include_dirs")) {
+    program.include_dirs.push_back(read_path(item));
+  }
+  for (const Node& item : items_under(node, "options")) program.options.push_back(item.as_string());
+  return program;
+}
+
+gantry_dtype read_dtype(const Node& node) {
+  const std::string& name = node.as_string();
+  if (const auto dtype = value_named(kDtypeNames, name)) return *dtype;
+  node.fail(
+      fmt::format("unknown dtype '{}'{}", name, support::suggestion(name, all_names(kDtypeNames))));
+}
+
+void check_nesting(const Node& node, std::span<const std::uint64_t> shape) {
+  if (shape.empty()) return;
+  if (!node.is_sequence() || node.items().size() != shape.front()) {
+    node.fail(
+        fmt::format("expected a list of {}, as long as the first at this level", shape.front()));
+  }
+  for (const Node& item : node.items()) {
+    if (shape.size() == 1 && item.is_sequence()) item.fail_expected("a number");
+    check_nesting(item, shape.subspan(1));
+  }
+}
+
+// `rank` is the number of list levels that index elements, if the job says.
+Literal read_literal(const Node& node, gantry_dtype dtype, std::optional<std::size_t> rank) {
+  Literal literal{node};
+  for (const Node* level = &node; level->is_sequence(); level = &level->items().front()) {
+    literal.shape.push_back(level->items().size());
+    if (level->items().empty()) break;
+  }
+  check_nesting(node, literal.shape);
+  literal.numbers = flatten(node);
+  literal.has_imaginary_parts = scalar_of(dtype) != dtype && !literal.shape.empty() &&
+                                literal.shape.back() == 2 &&
+                                literal.shape.size() > rank.value_or(1);
+  if (literal.has_imaginary_parts) literal.shape.pop_back();
+  return literal;
+}
+
+void read_contents(const Node& node, BufferSpec& buffer) {
+  const Node* file = node.find("file");
+  const Node* fill = node.find("fill");
+  const Node* values = node.find("values");
+  if (std::ranges::count(std::array{file, fill, values}, nullptr) < 2) {
+    node.fail("a buffer takes only one of 'file', 'fill' and 'values'");
+  }
+  if (file) {
+    buffer.file = read_path(*file);
+    return;
+  }
+  if (!buffer.dtype)
+    node.fail(fmt::format("the buffer '{}' needs a 'dtype' or a 'file'", buffer.name));
+  if (values) {
+    const auto rank = buffer.shape ? std::optional(buffer.shape->size()) : std::nullopt;
+    buffer.values = read_literal(*values, *buffer.dtype, rank);
+    return;
+  }
+  if (!buffer.shape) node.fail(fmt::format("the buffer '{}' needs a 'shape'", buffer.name));
+  if (fill) {
+    buffer.fill = read_literal(*fill, *buffer.dtype, 0);
+    if (!buffer.fill->shape.empty()) fill->fail_expected("one number; a list goes under 'values'");
+  }
+}
+
+BufferSpec read_buffer(const Entry& entry) {
+  const Node& node = entry.value;
+  node.check_keys({"file", "dtype", "shape", "fill", "values", "reinterpret"});
+  BufferSpec buffer{entry.name(), node};
+  if (const Node* dtype = node.find("dtype")) buffer.dtype = read_dtype(*dtype);
+  if (const Node* shape = node.find("shape")) buffer.shape = read_sizes(*shape, 0, kMaxAxes);
+  buffer.reinterpret = flag_under(node, "reinterpret");
+  read_contents(node, buffer);
+  return buffer;
+}
+
+std::vector<Expression> read_axes(const Node& step, std::string_view key, std::size_t dimensions) {
+  const Node* node = step.find(key);
+  if (!node || node->is_null()) return {};
+  std::vector<Expression> sizes = read_sizes(*node, 1, 3);
+  if (sizes.size() != dimensions) {
+    node->fail(
+        fmt::format("'global' has {} dimensions, and '{}' has {}", dimensions, key, sizes.size()));
+  }
+  return sizes;
+}
+
+LaunchSpec read_launch(const Node& node) {
+  node.check_keys({"kernel", "global", "local", "offset", "round_up", "args", "repeat", "steps"});
+  LaunchSpec launch{node, node.at("kernel"), read_sizes(node.at("global"), 1, 3)};
+  launch.local = read_axes(node, "local", launch.global.size());
+  launch.offset = read_axes(node, "offset", launch.global.size());
+  launch.round_up = flag_under(node, "round_up");
+  for (const Node& argument : items_under(node, "args")) {
+    if (argument.is_map()) {
+      refuse_key(argument, "image");
+      refuse_key(argument, "sampler");
+      argument.check_keys({"local"});
+    }
+    launch.arguments.push_back(argument);
+  }
+  return launch;
+}
+
+std::vector<StepSpec> read_steps(std::span<const Node> nodes) {
+  std::vector<StepSpec> steps;
+  for (const Node& node : nodes) {
+    refuse_key(node, "op");
+    if (node.find("repeat") || node.find("steps")) {
+      node.check_keys({"repeat", "steps"});
+      steps.push_back(
+          {RepeatSpec{Expression(node.at("repeat")), read_steps(node.at("steps").one_or_many())}});
+    } else {
+      steps.push_back({read_launch(node)});
+    }
+  }
+  return steps;
+}
+
+std::vector<OutputSpec> read_outputs(std::span<const Entry> entries, const JobSpec& job) {
+  std::vector<OutputSpec> outputs;
+  std::set<std::string> files;
+  for (const Entry& entry : entries) {
+    at_node(entry.key, [&] { return job.buffer_index(entry.name()); });
+    const Node& node = entry.value;
+    const auto file =
+        std::filesystem::path(node.is_scalar() ? node.as_string() : "").lexically_normal();
+    if (!file.has_filename() || file == ".") node.fail_expected("a file name");
+    if (file.is_absolute() || *file.begin() == "..") {
+      node.fail_expected("a path inside the output folder (--out-dir)");
+    }
+    if (!files.insert(file.string()).second) {
+      node.fail(fmt::format("another output is also written to '{}'", file.string()));
+    }
+    outputs.push_back({node, entry.name(), file.string()});
+  }
+  return outputs;
+}
+
+void flatten_into(const Node& node, std::vector<Expression>& scalars) {
+  if (!node.is_sequence()) {
+    scalars.emplace_back(node);
+    return;
+  }
+  for (const Node& item : node.items()) flatten_into(item, scalars);
+}
+
+}  // namespace
+
+std::vector<Expression> flatten(const Node& node) {
+  std::vector<Expression> scalars;
+  flatten_into(node, scalars);
+  return scalars;
+}
+
+std::size_t JobSpec::buffer_index(std::string_view name) const {
+  const auto found = buffer_indices.find(name);
+  if (found != buffer_indices.end()) return found->second;
+  throw Error(GANTRY_ERROR_CONFIG, fmt::format("the job has no buffer '{}'{}", name,
+                                               support::suggestion(name, keys_of(buffer_indices))));
+}
+
+JobSpec read_job_spec(const std::string& path) {
+  const Node root = yaml::load_file(path);
+  if (root.entries().empty()) root.fail("the job is empty");
+  refuse_key(root, "batch");
+  root.check_keys({"params", "programs", "buffers", "steps", "outputs"});
+
+  JobSpec job{path, read_params(entries_under(root, "params"))};
+  for (const Node& node : items_under(root, "programs")) job.programs.push_back(read_program(node));
+  for (const Entry& entry : entries_under(root, "buffers")) {
+    job.buffer_indices.emplace(entry.name(), job.buffers.size());
+    job.buffers.push_back(read_buffer(entry));
+  }
+  job.steps = read_steps(items_under(root, "steps"));
+  job.outputs = read_outputs(entries_under(root, "outputs"), job);
+  return job;
+}
+
+}  // namespace gantry::jobs

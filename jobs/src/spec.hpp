@@ -1,0 +1,96 @@
+// A job file as it is written: checked for form, with its numbers not yet worked out.
+#ifndef GANTRY_JOBS_SPEC_HPP
+#define GANTRY_JOBS_SPEC_HPP
+
+#include <optional>
+
+#include "expression.hpp"
+
+namespace gantry::jobs {
+
+struct DefineSpec {
+  std::string name;
+  std::optional<std::string> value;  // Text for the compiler, or the name of a param.
+};
+
+struct ProgramSpec {
+  yaml::Node node;
+  std::string file;
+  std::vector<DefineSpec> defines;
+  std::vector<std::string> include_dirs;
+  std::vector<std::string> options;
+};
+
+// Numbers that a buffer starts with.
+struct Literal {
+  yaml::Node node;
+  std::vector<std::uint64_t> shape;  // As the lists are nested.
+  std::vector<Expression> numbers;
+  bool has_imaginary_parts = false;  // Each two numbers are one element.
+};
+
+struct BufferSpec {
+  std::string name;
+  yaml::Node node;
+  std::optional<gantry_dtype> dtype;
+  std::optional<std::vector<Expression>> shape;
+  // At most one of these three.
+  std::optional<std::string> file;
+  std::optional<Literal> fill;
+  std::optional<Literal> values;
+  bool reinterpret = false;
+
+  // What messages about the buffer start with.
+  std::string context() const { return node.place() + ": buffer '" + name + "'"; }
+};
+
+// Arguments stay nodes, because the kernel's parameter says how each is to be read.
+struct LaunchSpec {
+  yaml::Node node;
+  yaml::Node kernel;
+  std::vector<Expression> global;
+  std::vector<Expression> local;   // Empty, or as long as `global`.
+  std::vector<Expression> offset;  // The same.
+  bool round_up = false;
+  std::vector<yaml::Node> arguments;
+};
+
+struct StepSpec;
+
+struct RepeatSpec {
+  Expression count;
+  std::vector<StepSpec> steps;
+};
+
+struct StepSpec {
+  std::variant<LaunchSpec, RepeatSpec> what;
+};
+
+struct OutputSpec {
+  yaml::Node node;
+  std::string buffer;
+  std::string file;  // Relative to the output folder.
+};
+
+// Paths to read have been made relative to the job file's folder.
+struct JobSpec {
+  std::string path;
+  Scope params;
+  std::vector<ProgramSpec> programs;
+  std::vector<BufferSpec> buffers;
+  std::map<std::string, std::size_t, std::less<>> buffer_indices;
+  std::vector<StepSpec> steps;
+  std::vector<OutputSpec> outputs;
+
+  // Fails, with the nearest name and no place, if there is none.
+  std::size_t buffer_index(std::string_view name) const;
+};
+
+JobSpec read_job_spec(const std::string& path);
+
+// The scalars of `node` in order, however its lists are nested.
+std::vector<Expression> flatten(const yaml::Node& node);
+
+}  // namespace gantry::jobs
+
+#endif  // GANTRY_JOBS_SPEC_HPP
