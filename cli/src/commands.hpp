@@ -1,0 +1,34 @@
+// The commands of `gantry`. Each returns its exit status, or throws.
+#ifndef GANTRY_CLI_COMMANDS_HPP
+#define GANTRY_CLI_COMMANDS_HPP
+
+#include <string>
+
+#include "gantry/job.hpp"
+#include "gantry/runtime.hpp"
+
+namespace gantry::cli {
+
+inline constexpr int kExitDone = 0;
+inline constexpr int kExitFailed = 1;
+inline constexpr int kExitUsage = 2;
+
+struct InfoRequest {
+  bool lists_operations = false;
+  bool as_json = false;
+};
+
+struct RunRequest {
+  std::string job;
+  std::string out_dir;
+  JobOptions options;
+  int repeat = 0;
+  bool as_json = false;
+};
+
+int show_info(const Runtime& runtime, const InfoRequest& request);
+int run_job(const Runtime& runtime, const RunRequest& request);
+
+}  // namespace gantry::cli
+
+#endif  // GANTRY_CLI_COMMANDS_HPP

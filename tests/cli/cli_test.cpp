@@ -1,0 +1,167 @@
+// Runs the `gantry` program that lies beside this one.
+#include <fmt/core.h>
+#include <gmock/gmock.h>
+#include <sys/wait.h>
+
+#include <nlohmann/json.hpp>
+
+#include "common/scratch.hpp"
+#include "jobs/arrays.hpp"
+
+namespace gantry::test {
+namespace {
+
+using nlohmann::json;
+using testing::ElementsAre;
+using testing::HasSubstr;
+
+struct Outcome {
+  int status;
+  std::string out;
+  std::string err;
+};
+
+class Cli : public testing::Test {
+ protected:
+  Cli() {
+    folder.write("jobs/add.cl",
+                 "kernel void add(global int* x, int step) { x[get_global_id(0)] += step; }");
+    folder.write("jobs/add.yaml", R"(
+params: {step: 1}
+programs: [add.cl]
+buffers:
+  x: {file: x.npy, shape: [n]}
+  large: {dtype: uint8, shape: [8000000]}
+steps: [{kernel: add, global: [n], args: [x, step]}]
+outputs: {x: sum.npy, large: large.bin}
+)");
+    save(folder.path("jobs/x.npy"), array_of<int>({2}, {10, 20}));
+  }
+
+  // In the scratch folder; `prefix` is shell text that goes before the program.
+  Outcome gantry(const std::string& arguments, const std::string& prefix = "") const {
+    const ScratchFolder streams;
+    const int status = std::system(
+        fmt::format(
+            "cd '{}' && unset GANTRY_CONFIG GANTRY_BACKEND && {} '{}/bin/gantry' {} >'{}' 2>'{}'",
+            folder.path(), prefix, tree, arguments, streams.path("out"), streams.path("err"))
+            .c_str());
+    return {WIFEXITED(status) ? WEXITSTATUS(status) : -1, streams.read("out"), streams.read("err")};
+  }
+
+  std::vector<int> ints_in(const std::string& name) const {
+    return values_of<int>(load_array(folder.path(name)));
+  }
+
+  const std::string tree = std::filesystem::canonical("/proc/self/exe").parent_path().parent_path();
+  ScratchFolder folder;
+};
+
+TEST_F(Cli, WrongUsageExitsWithTwo) {
+  for (const char* arguments :
+       {"", "frobnicate", "run", "info extra", "info --bogus", "run a.yaml b.yaml",
+        "run a.yaml --set step", "run a.yaml --input =x", "run a.yaml --repeat -1",
+        "run a.yaml --repeat many"}) {
+    const Outcome outcome = gantry(arguments);
+    EXPECT_EQ(outcome.status, 2) << arguments;
+    EXPECT_EQ(outcome.out, "") << arguments;
+    EXPECT_NE(outcome.err, "") << arguments;
+  }
+}
+
+TEST_F(Cli, HelpGoesToStandardOutput) {
+  const Outcome outcome = gantry("run --help");
+  EXPECT_EQ(outcome.status, 0);
+  EXPECT_THAT(outcome.out, HasSubstr("--out-dir"));
+}
+
+TEST_F(Cli, RunWritesToTheWorkingDirectoryAndNamesTheDevice) {
+  const Outcome outcome = gantry("run jobs/add.yaml --backend cpu");
+  ASSERT_EQ(outcome.status, 0) << outcome.err;
+  EXPECT_EQ(outcome.out, "");
+  EXPECT_THAT(outcome.err, HasSubstr("Ran on cpu"));
+  EXPECT_THAT(ints_in("sum.npy"), ElementsAre(11, 21));
+}
+
+TEST_F(Cli, OutputsComeFromTheFirstOfRepeatedRuns) {
+  save(folder.path("a=b.npy"), array_of<int>({3}, {1, 2, 3}));
+  const Outcome outcome = gantry(
+      "run --set step=-5 --input x=a=b.npy jobs/add.yaml --out-dir 'new/\"\xff' --repeat 3 --json",
+      "GANTRY_BACKEND=cpu");
+  ASSERT_EQ(outcome.status, 0) << outcome.err;
+  EXPECT_THAT(ints_in("new/\"\xff/sum.npy"), ElementsAre(-4, -3, -2));
+  const json report = json::parse(outcome.out);
+  EXPECT_EQ(report["backend"], "cpu");
+  EXPECT_TRUE(report["device"].is_string());
+  EXPECT_GT(report["run_seconds"].get<double>(), 0);
+  EXPECT_EQ(report["outputs"][0]["shape"], json::array({3}));
+}
+
+TEST_F(Cli, AFailedRunChangesNoFile) {
+  folder.write("sum.npy", "precious");
+  const auto before = folder.snapshot();
+  const std::tuple<std::string, std::string, std::string> cases[] = {
+      {"--backend cpu --set step=0.5", "", "jobs/add.yaml:7:"},
+      {"--backend cpu --input x=absent.npy --out-dir new", "", "absent.npy"},
+      {"--backend cpuu", "", "'cpu'"},
+      {"--config absent.yaml", "", "absent.yaml"},
+      {"--backend cpu", "ulimit -f 4000 &&", "cannot write 'large.bin'"}};
+  for (const auto& [arguments, prefix, cause] : cases) {
+    const Outcome outcome = gantry("run jobs/add.yaml --json " + arguments, prefix);
+    EXPECT_EQ(outcome.status, 1) << arguments;
+    EXPECT_EQ(outcome.out, "");
+    EXPECT_THAT(outcome.err, HasSubstr(cause));
+    EXPECT_EQ(folder.snapshot(), before) << arguments;
+  }
+}
+
+TEST_F(Cli, TheBackendFlagBeatsTheEnvironmentAndTheFile) {
+  folder.write("config.yaml", "backend: absent");
+  EXPECT_EQ(gantry("info --config config.yaml").status, 1);
+  EXPECT_EQ(gantry("--config config.yaml info", "GANTRY_BACKEND=cpu").status, 0);
+  EXPECT_EQ(gantry("info --config config.yaml --backend cpu", "GANTRY_BACKEND=absent").status, 0);
+}
+
+TEST_F(Cli, InfoGivesAReasonForEverythingLeftOut) {
+  folder.write("plugins/gantry-broken.so", "not a library");
+  folder.write("config.yaml", "{backend: [absent, cpu], plugin_dirs: [default, plugins]}");
+  const Outcome text = gantry("info --ops --config config.yaml");
+  EXPECT_EQ(text.status, 0);
+  for (const char* part : {"gantry-cpu.so", "gantry-broken.so\n    failed: ", "Operations:",
+                           "Chosen: cpu device 0", "Passed over:\n  absent: "}) {
+    EXPECT_THAT(text.out, HasSubstr(part));
+  }
+
+  const json report = json::parse(gantry("info --json --config config.yaml").out);
+  EXPECT_EQ(report["chosen"]["backend"], "cpu");
+  EXPECT_EQ(report["passed_over"][0]["backend"], "absent");
+  EXPECT_EQ(report["plugins"].back()["status"], "failed");
+  for (const json& backend : report["backends"]) {
+    EXPECT_EQ(backend["probed"], backend["name"] == "cpu");
+    EXPECT_EQ(backend["devices"].size(), backend["name"] == "cpu" ? 1 : 0);
+  }
+}
+
+TEST_F(Cli, InfoFailsIfNothingQualifies) {
+  folder.write("config.yaml", "{backend: cpu, require: {kind: gpu}}");
+  const Outcome outcome = gantry("info --json --config config.yaml");
+  EXPECT_EQ(outcome.status, 1);
+  EXPECT_THAT(outcome.err, HasSubstr("requires gpu"));
+  EXPECT_TRUE(json::parse(outcome.out)["chosen"].is_null());
+}
+
+TEST_F(Cli, TheDemoDrawsTheSameBytesOnTheBestDeviceAsInScalarCode) {
+  const std::string run = fmt::format("run '{}/share/gantry/examples/demo/job.yaml' ", tree);
+  ASSERT_EQ(gantry(run + "--out-dir best").status, 0);
+  ASSERT_EQ(gantry(run + "--out-dir scalar --backend cpu:simd=false --set tile=8").status, 0);
+  EXPECT_TRUE(folder.read("best/drawing.png") == folder.read("scalar/drawing.png"));
+
+  const NdArray drawing = load_array(folder.path("best/drawing.png"));
+  ASSERT_EQ(drawing.layout().to_string(), "uint8 [376, 600, 3]");
+  const auto pixels = values_of<std::uint8_t>(drawing);
+  const std::size_t on_red_ball = std::size_t{3} * (170 * 600 + 300);
+  EXPECT_GT(pixels[on_red_ball], pixels[on_red_ball + 2] + 60);
+}
+
+}  // namespace
+}  // namespace gantry::test
