@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
+#include <map>
 #include <set>
 #include <vector>
 
@@ -140,20 +140,21 @@ std::string only_backend(std::string_view text) {
 
 std::optional<std::string> print_backend_string(const Settings& settings) {
   if (!sets_only_backends(settings)) return std::nullopt;
-  std::vector<std::string> entries = settings.backend.value_or(std::vector<std::string>{});
-  const std::vector<std::string> names = entries;
+  std::map<std::string, std::string> unlisted;  // Each backend's options.
   for (const BackendSection& section : settings.sections) {
-    const auto listed = std::ranges::find(names, section.backend);
-    if (listed == names.end()) return std::nullopt;
-    char separator = ':';
+    std::string& text = unlisted[section.backend];
     for (const OptionSetting& option : section.options) {
       if (!is_bare_name(option.name)) return std::nullopt;
-      entries[listed - names.begin()] +=
-          fmt::format("{}{}={}", separator, option.name, escape_value(option.text));
-      separator = ',';
+      text +=
+          fmt::format("{}{}={}", text.empty() ? "" : ",", option.name, escape_value(option.text));
     }
   }
-  if (settings.backend && names.empty()) return std::string(kAutoBackend);
+  std::vector<std::string> entries = settings.backend.value_or(std::vector<std::string>{});
+  for (std::string& entry : entries) {
+    if (const auto options = unlisted.extract(entry)) entry += ":" + options.mapped();
+  }
+  if (!unlisted.empty()) return std::nullopt;
+  if (settings.backend && entries.empty()) return std::string(kAutoBackend);
   return fmt::format("{}", fmt::join(entries, settings.sections.empty() ? "," : ";"));
 }
 

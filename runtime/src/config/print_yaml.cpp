@@ -37,8 +37,14 @@ class ConfigPrinter {
   }
 
  private:
+  // Left to itself, the emitter writes some text bare that reads back changed, as with a tab.
+  void word(const std::string& text) {
+    if (text.find_first_of("\r\t:'\"") != std::string::npos) out_ << YAML::DoubleQuoted;
+    out_ << text;
+  }
   void scalar(const std::string& key, std::string_view value) {
-    out_ << key << escape_variables(value);
+    word(key);
+    word(escape_variables(value));
   }
   void boolean(const std::string& key, bool value) { scalar(key, value ? "true" : "false"); }
   void size(const std::string& key, std::optional<std::uint64_t> bytes) {
@@ -46,12 +52,13 @@ class ConfigPrinter {
   }
   void list(const std::string& key, const std::vector<std::string>& values) {
     out_ << key << YAML::BeginSeq;
-    for (const std::string& value : values) out_ << escape_variables(value);
+    for (const std::string& value : values) word(escape_variables(value));
     out_ << YAML::EndSeq;
   }
   template <typename Body>
   void map(const std::string& key, Body body) {
-    out_ << key << YAML::BeginMap;
+    word(key);
+    out_ << YAML::BeginMap;
     body();
     out_ << YAML::EndMap;
   }

@@ -7,7 +7,9 @@
 #include "config/backend_string.hpp"
 #include "config/environment.hpp"
 #include "config/yaml_form.hpp"
+#include "gantry/error.hpp"
 #include "gantry/names.hpp"
+#include "gantry/support/file.hpp"
 #include "gantry/support/suggest.hpp"
 #include "gantry/support/text.hpp"
 #include "gantry/support/yaml.hpp"
@@ -35,6 +37,29 @@ const Node* find_set(const Node& map, std::string_view key) {
   return value && !value->is_null() ? value : nullptr;
 }
 
+std::string expanded(const Node& node) { return expand_variables(node.as_string(), node.place()); }
+
+template <typename Value>
+Value parsed(const Node& node, std::optional<Value> (*parse)(std::string_view),
+             std::string_view expected) {
+  if (!node.is_scalar()) node.fail_expected(expected);
+  const std::string written = expanded(node);
+  if (const auto value = parse(support::trim(written))) return *value;
+  node.fail(fmt::format("expected {}, found '{:.80}'", expected, written));
+}
+
+std::uint64_t byte_size(const Node& node) {
+  return parsed(node, support::parse_byte_size, "a size such as 4096, 512MiB or 2GiB");
+}
+
+template <typename Enum, std::size_t N>
+Enum named(const Node& node, const std::array<Named<Enum>, N>& table, std::string_view what) {
+  const std::string name = support::to_lower(expanded(node));
+  if (const auto value = value_named(table, name)) return *value;
+  node.fail(fmt::format("unknown {} '{:.80}'{}", what, name,
+                        support::suggestion(name, all_names(table))));
+}
+
 class ConfigReader {
  public:
   explicit ConfigReader(std::string folder) : folder_(std::move(folder)) {}
@@ -56,46 +81,6 @@ class ConfigReader {
   }
 
  private:
-  // Aliases can repeat a long text many times within the limit on nodes.
-  std::string counted(const Node& node, std::string text) {
-    text_bytes_ += text.size();
-    if (text_bytes_ > yaml::kMaxBytes) {
-      node.fail(fmt::format("aliases and variables expand past the limit of {}",
-                            support::readable_byte_size(yaml::kMaxBytes)));
-    }
-    if (text.find('\0') != std::string::npos) node.fail("a null character cannot be used here");
-    return text;
-  }
-
-  std::string key(const Entry& entry) { return counted(entry.key, entry.name()); }
-
-  std::string text(const Node& node) {
-    const std::string written = counted(node, node.as_string());
-    if (written.find("${") == std::string::npos) return written;
-    return counted(node, expand_variables(written, node.place()));
-  }
-
-  template <typename Value>
-  Value parsed(const Node& node, std::optional<Value> (*parse)(std::string_view),
-               std::string_view expected) {
-    if (!node.is_scalar()) node.fail_expected(expected);
-    const std::string written = text(node);
-    if (const auto value = parse(support::trim(written))) return *value;
-    node.fail(fmt::format("expected {}, found '{:.80}'", expected, written));
-  }
-
-  std::uint64_t byte_size(const Node& node) {
-    return parsed(node, support::parse_byte_size, "a size such as 4096, 512MiB or 2GiB");
-  }
-
-  template <typename Enum, std::size_t N>
-  Enum named(const Node& node, const std::array<Named<Enum>, N>& table, std::string_view what) {
-    const std::string name = support::to_lower(text(node));
-    if (const auto value = value_named(table, name)) return *value;
-    node.fail(fmt::format("unknown {} '{:.80}'{}", what, name,
-                          support::suggestion(name, all_names(table))));
-  }
-
   std::string path(const Node& node, std::string_view written) const {
     return absolute_path(written, folder_, node.place());
   }
@@ -104,7 +89,7 @@ class ConfigReader {
     if (node.one_or_many().empty()) node.fail("the list of backends is empty");
     for (const Node& item : node.one_or_many()) {
       if (!item.is_scalar()) item.fail_expected("a backend's name (options go under 'backends')");
-      append_backend_string(settings_, text(item), item.place());
+      append_backend_string(settings_, expanded(item), item.place());
     }
     finish_backend_list(settings_, node.place());
   }
@@ -112,15 +97,15 @@ class ConfigReader {
   void read_sections(const Node& node) {
     std::set<std::string> seen;
     for (const Entry& entry : node.entries()) {
-      BackendSection section{support::to_lower(key(entry)), entry.key.place(), {}};
+      BackendSection section{support::to_lower(entry.name()), entry.key.place(), {}};
       if (!seen.insert(section.backend).second) {
         entry.key.fail(fmt::format("backend '{:.80}' has two sections", section.backend));
       }
       for (const Entry& option : entry.value.entries()) {
         // An empty value's own place is that of whatever follows it.
         if (option.value.is_null())
-          option.key.fail(fmt::format("'{:.80}' has no value", key(option)));
-        section.options.push_back({key(option), text(option.value), option.key.place()});
+          option.key.fail(fmt::format("'{:.80}' has no value", option.name()));
+        section.options.push_back({option.name(), expanded(option.value), option.key.place()});
       }
       settings_.sections.push_back(std::move(section));
     }
@@ -143,7 +128,7 @@ class ConfigReader {
   void read_plugin_dirs(const Node& node) {
     auto& folders = settings_.plugin_dirs.emplace();
     for (const Node& item : node.one_or_many()) {
-      const std::string written = text(item);
+      const std::string written = expanded(item);
       folders.push_back(written == kDefaultPluginDir ? written : path(item, written));
     }
   }
@@ -170,30 +155,40 @@ class ConfigReader {
     }
     node.check_keys({"dir", "max_size"});
     settings_.cache_enabled = true;
-    if (const Node* dir = node.find("dir")) settings_.cache_dir = path(*dir, text(*dir));
+    if (const Node* dir = node.find("dir")) settings_.cache_dir = path(*dir, expanded(*dir));
     if (const Node* size = node.find("max_size")) settings_.cache_max_size = byte_size(*size);
   }
 
   void read_ops(const Node& node) {
     for (const Entry& entry : node.entries()) {
-      settings_.ops[entry.name()] = {key(entry), text(entry.value), entry.key.place()};
+      settings_.ops[entry.name()] = {entry.name(), expanded(entry.value), entry.key.place()};
     }
   }
 
   std::string folder_;
-  std::size_t text_bytes_ = 0;
   Settings settings_;
 };
+
+// Within brackets, YAML takes the brace of a bare ${NAME} for the start of a map.
+Node parse_config(std::string_view text, const std::string& name) {
+  try {
+    return yaml::parse(text, name);
+  } catch (const Error& error) {
+    const std::string message = error.what();
+    if (!message.ends_with("flow not found") || text.find("${") == std::string_view::npos) throw;
+    throw Error(error.status(), message + "; inside {...} or [...], put \"${NAME}\" in quotes");
+  }
+}
 
 }  // namespace
 
 Settings read_config_file(const std::string& path) {
-  const Node root = yaml::load_file(path);
+  const Node root = parse_config(support::read_file(path, yaml::kMaxBytes), path);
   return ConfigReader(std::filesystem::absolute(path).parent_path()).read(root);
 }
 
 Settings read_config_text(std::string_view text) {
-  return ConfigReader({}).read(yaml::parse(text, "<config>"));
+  return ConfigReader({}).read(parse_config(text, "<config>"));
 }
 
 }  // namespace gantry::core
