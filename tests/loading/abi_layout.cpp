@@ -1,0 +1,109 @@
+// Pins the layout of plugin ABI 1. If this stops compiling, plugins that are already built would
+// break: put the new field at the end of a struct that grows, or raise GANTRY_ABI_MAJOR.
+#include <algorithm>
+#include <cstddef>
+#include <functional>
+#include <initializer_list>
+
+#include "gantry/plugin.h"
+
+static_assert(GANTRY_ABI_MAJOR == 1);
+
+#define AT(field, offset) (offsetof(Pinned, field) == (offset))
+#define PIN(type, ...)                                                                         \
+  static_assert(                                                                               \
+      [] {                                                                                     \
+        using Pinned = type;                                                                   \
+        return std::ranges::all_of(std::initializer_list<bool>{__VA_ARGS__}, std::identity{}); \
+      }(),                                                                                     \
+      #type)
+#define FIXED(type, size, ...) PIN(type, sizeof(Pinned) == (size), __VA_ARGS__)
+#define GROWS(type, size, ...) PIN(type, sizeof(Pinned) >= (size), __VA_ARGS__)
+
+FIXED(gantry_range, 64, AT(dimensions, 0), AT(local, 4), AT(global, 16), AT(offset, 40));
+GROWS(gantry_build_options, 48, AT(define_count, 4), AT(defines, 8), AT(include_dir_count, 16),
+      AT(include_dirs, 24), AT(flag_count, 32), AT(flags, 40));
+GROWS(gantry_option, 64, AT(type, 4), AT(name, 8), AT(alias, 16), AT(default_text, 24),
+      AT(help, 32), AT(minimum, 40), AT(maximum, 48), AT(choices, 56));
+GROWS(gantry_device_info, 152, AT(id, 4), AT(uuid, 8), AT(name, 24), AT(vendor, 32),
+      AT(driver_version, 40), AT(toolkit_version, 48), AT(unusable_reason, 56), AT(kind, 64),
+      AT(platform, 68), AT(is_software, 72), AT(rank, 76), AT(compute_major, 80),
+      AT(compute_minor, 84), AT(compute_units, 88), AT(preferred_group_size, 92),
+      AT(max_group_size, 96), AT(max_group_extent, 100), AT(features, 112), AT(local_memory, 120),
+      AT(total_memory, 128), AT(free_memory, 136), AT(max_allocation, 144));
+FIXED(gantry_location, 16, AT(file, 0), AT(line, 8), AT(column, 12));
+FIXED(gantry_field, 12, AT(offset, 0), AT(count, 4), AT(dtype, 8));
+FIXED(gantry_affine_term, 16, AT(coefficient, 0), AT(axis, 8), AT(parameter, 12));
+GROWS(gantry_access_bound, 48, AT(size, 4), AT(terms, 8), AT(term_count, 16), AT(id_limits, 20),
+      AT(location, 32));
+GROWS(gantry_parameter, 88, AT(kind, 4), AT(name, 8), AT(type_name, 16), AT(dtype, 24),
+      AT(vector_width, 28), AT(size, 32), AT(alignment, 36), AT(access, 40), AT(field_count, 44),
+      AT(fields, 48), AT(bound_count, 56), AT(bounds, 64), AT(hidden, 72), AT(hidden_index, 76),
+      AT(is_optional, 80));
+FIXED(gantry_requirement, 24, AT(feature, 0), AT(location, 8));
+GROWS(gantry_report_site, 32, AT(value_count, 4), AT(message, 8), AT(location, 16));
+GROWS(gantry_kernel_info, 112, AT(name, 8), AT(location, 16), AT(parameter_count, 32),
+      AT(parameters, 40), AT(requirement_count, 48), AT(requirements, 56),
+      AT(report_site_count, 64), AT(report_sites, 72), AT(required_local_size, 80),
+      AT(local_memory, 96), AT(uses_groups, 104));
+GROWS(gantry_manifest, 16, AT(kernel_count, 4), AT(kernels, 8));
+FIXED(gantry_native_handle, 16, AT(name, 0), AT(value, 8));
+FIXED(gantry_native_handles, 16, AT(handles, 0), AT(count, 8));
+FIXED(gantry_work_group, 80, AT(range, 0), AT(id, 8), AT(begin, 32), AT(end, 56));
+FIXED(gantry_host_function, 16, AT(call, 0), AT(user_data, 8));
+FIXED(gantry_release, 16, AT(call, 0), AT(user_data, 8));
+FIXED(gantry_region, 24, AT(allocation, 0), AT(offset, 8), AT(size, 16));
+FIXED(gantry_launch_argument, 32, AT(region, 0), AT(value, 24));
+GROWS(gantry_launch_command, 88, AT(argument_count, 4), AT(arguments, 8), AT(kernel, 16),
+      AT(range, 24));
+GROWS(gantry_copy_command, 56, AT(destination, 8), AT(source, 32));
+GROWS(gantry_transfer_command, 40, AT(region, 8), AT(host, 32));
+GROWS(gantry_fill_command, 48, AT(pattern_size, 4), AT(pattern, 8), AT(region, 24));
+FIXED(gantry_command, 16, AT(kind, 0), AT(launch, 8), AT(copy, 8), AT(transfer, 8), AT(fill, 8));
+GROWS(gantry_source, 56, AT(name, 8), AT(text, 16), AT(options, 32), AT(features, 40),
+      AT(device_name, 48));
+GROWS(gantry_program_sink, 32, AT(context, 8), AT(program, 16), AT(warning, 24));
+GROWS(gantry_frontend_factory, 48, AT(language, 8), AT(file_extensions, 16), AT(format, 24),
+      AT(self, 32), AT(translate, 40));
+GROWS(gantry_pass_factory, 40, AT(order, 4), AT(name, 8), AT(format, 16), AT(self, 24),
+      AT(run, 32));
+GROWS(gantry_facts, 32, AT(known, 4), AT(local_size, 8), AT(local_argument_sizes, 24));
+GROWS(gantry_compile_request, 48, AT(ir, 8), AT(kernel, 24), AT(target, 32), AT(facts, 40));
+GROWS(gantry_compiler_factory, 48, AT(backend, 8), AT(format, 16), AT(self, 24),
+      AT(useful_facts, 32), AT(compile, 40));
+GROWS(gantry_config_factory, 48, AT(backend, 8), AT(help, 16), AT(aliases, 24),
+      AT(option_count, 32), AT(options, 40));
+FIXED(gantry_option_value, 24, AT(name, 0), AT(text, 8), AT(number, 16));
+FIXED(gantry_option_values, 16, AT(values, 0), AT(count, 8));
+GROWS(gantry_queue_table, 64, AT(submit, 8), AT(finish, 16), AT(mark, 24), AT(check_mark, 32),
+      AT(seconds_between, 40), AT(destroy_mark, 48), AT(destroy, 56));
+FIXED(gantry_allocation, 16, AT(handle, 0), AT(host_address, 8));
+GROWS(gantry_loaded_kernel, 16, AT(max_group_size, 4), AT(handle, 8));
+GROWS(gantry_device_table, 80, AT(queue, 8), AT(target, 16), AT(allocate, 24), AT(deallocate, 32),
+      AT(create_queue, 40), AT(load, 48), AT(unload, 56), AT(close, 64), AT(traits, 72));
+FIXED(gantry_device_sink, 16, AT(context, 0), AT(add, 8));
+GROWS(gantry_device_factory, 56, AT(priority, 4), AT(backend, 8), AT(self, 16), AT(device, 24),
+      AT(list, 32), AT(open, 40), AT(extension, 48));
+FIXED(gantry_handle_source, 16, AT(names, 0), AT(get, 8));
+FIXED(gantry_wrapped, 24, AT(allocation, 0), AT(address, 16));
+GROWS(gantry_interop_table, 88, AT(device, 8), AT(queue, 24), AT(allocation, 40),
+      AT(adopt_device, 56), AT(adopt_queue, 64), AT(wrap, 72), AT(unwrap, 80));
+FIXED(gantry_native_language, 16, AT(name, 0), AT(file_extension, 8));
+GROWS(gantry_native_table, 40, AT(language_count, 4), AT(languages, 8), AT(build, 16), AT(load, 24),
+      AT(load_function, 32));
+FIXED(gantry_operand, 16, AT(dtype, 0), AT(rank, 4), AT(shape, 8));
+GROWS(gantry_operation_request, 40, AT(operand_count, 4), AT(operands, 8), AT(options, 16),
+      AT(device, 32));
+FIXED(gantry_plan_argument, 24, AT(buffer, 0), AT(size, 8), AT(value, 16));
+GROWS(gantry_plan_launch, 128, AT(language, 8), AT(source, 16), AT(options, 32), AT(kernel, 40),
+      AT(range, 48), AT(argument_count, 112), AT(arguments, 120));
+GROWS(gantry_opaque_call, 32, AT(state, 8), AT(enqueue, 16), AT(destroy, 24));
+GROWS(gantry_answer_sink, 40, AT(context, 8), AT(temporary, 16), AT(launch, 24), AT(call, 32));
+GROWS(gantry_operation_factory, 72, AT(priority, 4), AT(name, 8), AT(backend, 16), AT(help, 24),
+      AT(operand_names, 32), AT(option_count, 40), AT(options, 48), AT(self, 56), AT(answer, 64));
+FIXED(gantry_sink, 16, AT(context, 0), AT(write, 8));
+FIXED(gantry_bytes, 16, AT(data, 0), AT(size, 8));
+GROWS(gantry_registrar, 64, AT(context, 8), AT(add_config, 16), AT(add_device, 24),
+      AT(add_frontend, 32), AT(add_pass, 40), AT(add_compiler, 48), AT(add_operation, 56));
+GROWS(gantry_plugin, 32, AT(abi_major, 0), AT(struct_size, 4), AT(name, 8), AT(version, 16),
+      AT(register_factories, 24));
