@@ -76,6 +76,8 @@ TEST(Yaml, RefusesWhatWouldBeMisread) {
       {"a: 1\nb: \"x\nc: 2\n", "t.yaml:2:4: this quote is never closed"},
       {"a: 'x\nb: 'y'\n", "t.yaml:1:4: this quote is never closed"},
       {"a: &a [*a]", "t.yaml:1:8: this alias is inside"},
+      {"a:\n\tb: 1", "t.yaml:2:1: this line is indented with a tab"},
+      {"a:\u00a0b", "t.yaml:1:3: this is a no-break space"},
       {"a: *b", "t.yaml:1:4: not valid YAML"},
       {"a: {<<: 1}", "t.yaml:1:9: expected a map"},
       {"[a]: 1", "t.yaml:1:1: expected a name as the key"},
@@ -96,6 +98,7 @@ TEST(Yaml, QuotesAndBracketsInTextAreText) {
   EXPECT_EQ(root.at("c").as_string(), '"' + open);
   EXPECT_EQ(root.at("d").as_string(), "'" + open + "\n\n\"\n");
   EXPECT_EQ(root.at("e").as_string(), "one two");
+  EXPECT_EQ(tree("- |\n  'x\n- {\n\ta: 1}").items().size(), 2);
 }
 
 TEST(Yaml, NestingStopsAtTheLimit) {

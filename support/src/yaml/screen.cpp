@@ -14,7 +14,7 @@ class Screen {
   void run() {
     for (; at_ < text_.size(); ++at_) {
       const char c = text_[at_];
-      if (c == '\n' && depth_ == 0) in_plain_scalar_ = false;
+      if (c == '\n' && depth_ == 0) start_block_line();
       if (!is_one_of(at_, kBlanks)) visit(c);
     }
   }
@@ -22,13 +22,24 @@ class Screen {
  private:
   static constexpr std::string_view kBlanks = " \t\r\n";
 
+  void start_block_line() {
+    in_plain_scalar_ = false;
+    const std::size_t first = text_.find_first_not_of(" \t", at_ + 1);
+    if (is_one_of(first, "#\r\n") || text_.find_first_not_of(' ', at_ + 1) == first) return;
+    ++at_;
+    fail_at(file_, position(), "this line is indented with a tab; YAML takes only spaces");
+  }
+
   // Each case leaves `at_` on the last character that it consumed.
   void visit(char c) {
     const bool starts_token = !in_plain_scalar_;
-    if (c == '#' && (starts_token || is_one_of(at_ - 1, kBlanks))) {
+    if (text_.substr(at_).starts_with("\xC2\xA0") && (starts_token || is_one_of(at_ - 1, ":-"))) {
+      fail_at(file_, position(), "this is a no-break space (U+00A0); YAML takes only plain spaces");
+    } else if (c == '#' && (starts_token || is_one_of(at_ - 1, kBlanks))) {
       skip_until("\n");
     } else if ((c == '[' || c == '{') && (starts_token || depth_ > 0)) {
       if (++depth_ > kMaxDepth) fail_too_deep(file_, position());
+      if (++collections_ > kMaxNodes) fail_too_many_nodes(file_, position());
       in_plain_scalar_ = false;
     } else if ((c == ']' || c == '}') && depth_ > 0) {
       --depth_;
@@ -79,7 +90,8 @@ class Screen {
   // Skips the lines that are indented further than the present one.
   void skip_block_scalar() {
     const std::size_t start = line_start();
-    const std::size_t indent = text_.find_first_not_of(" -", start) - start;
+    const bool has_key = text_.find_first_not_of(" -", start) != at_;
+    const std::size_t indent = text_.find_first_not_of(has_key ? " -" : " ", start) - start;
     for (skip_until("\n"); at_ + 2 < text_.size(); skip_until("\n")) {
       const std::size_t next = at_ + 2;
       const std::size_t first = text_.find_first_not_of(' ', next);
@@ -104,6 +116,7 @@ class Screen {
   const std::string& file_;
   std::size_t at_ = 0;
   std::size_t depth_ = 0;
+  std::size_t collections_ = 0;
   std::size_t items_ = 0;
   bool in_plain_scalar_ = false;
 };

@@ -9,7 +9,8 @@
 
 namespace gantry::yaml {
 
-// Fails on an open quote, on brackets past kMaxDepth and on bracketed items past kMaxNodes.
+// Fails on an open quote, on tabs and no-break spaces that pass for spaces, on brackets past
+// kMaxDepth and on bracketed items past kMaxNodes.
 void screen(std::string text, const std::string& file);
 
 }  // namespace gantry::yaml
