@@ -71,6 +71,7 @@ int run_job(const Runtime& runtime, const RunRequest& request) {
              request.repeat > 0 ? fmt::format(", the median of {} repeats", request.repeat) : "");
   for (const auto& [path, array] : outputs)
     fmt::print(stderr, "Wrote {}: {}\n", path, array.layout().to_string());
+  if (outputs.empty()) fmt::print(stderr, "Wrote nothing: the job has no outputs\n");
   return kExitDone;
 }
 

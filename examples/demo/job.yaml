@@ -4,7 +4,7 @@
 #   gantry run examples/demo/job.yaml --input photo=holiday.jpg --set ink=2 --set bands=4
 
 params:
-  exposure: 1.7  # Brightness before tone mapping.
+  exposure: 1.2  # Brightness before tone mapping.
   bands: 7       # Levels of brightness in the wash.
   ink: 1.0       # Strength of the outlines.
   radius: 3      # Of the blur, in pixels.

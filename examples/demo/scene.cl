@@ -54,7 +54,7 @@ float3 follow(float3 origin, float3 direction, global const Sphere* spheres, int
     const Hit hit = nearest_hit(origin, direction, spheres, count);
     if (hit.distance >= FAR) return light + share * sky(direction);
 
-    const float haze = hit.distance * hit.distance / (hit.distance * hit.distance + 500.0f);
+    const float haze = hit.distance * hit.distance / (hit.distance * hit.distance + 1500.0f);
     light += share * haze * sky(direction);
     share *= 1.0f - haze;
 
@@ -63,7 +63,7 @@ float3 follow(float3 origin, float3 direction, global const Sphere* spheres, int
     const float sunlit = nearest_hit(origin, to_sun, spheres, count).distance >= FAR ? 1.0f : 0.0f;
     const float3 arriving = (float3)(0.14f, 0.17f, 0.27f) + (float3)(1.0f, 0.85f, 0.65f) * sunlit *
                                                                 fmax(dot(hit.normal, to_sun), 0.0f);
-    const float glint = sunlit * pow(fmax(dot(direction, to_sun), 0.0f), 90.0f);
+    const float glint = 0.3f * sunlit * pow(fmax(dot(direction, to_sun), 0.0f), 7.0f);
     light += share * ((1.0f - hit.surface.w) * hit.surface.xyz * arriving + glint);
     share *= hit.surface.w;
   }
