@@ -42,7 +42,7 @@ class BackendTest : public testing::TestWithParam<std::string> {
 
 // Declares the suite `Suite`, for use in TEST_P. Its fixture is BackendTest or derives from it.
 #define GANTRY_CONFORMANCE_SUITE(Suite, Fixture)                                            \
-  using Suite = Fixture;                                                                    \
+  using Suite = Fixture; /* NOLINT(bugprone-macro-parentheses): it is a name. */            \
   INSTANTIATE_TEST_SUITE_P(, Suite,                                                         \
                            testing::ValuesIn(::gantry::conformance::backends_under_test()), \
                            ::gantry::conformance::backend_label)

@@ -143,7 +143,7 @@ TEST_P(Barriers, WithLocalArguments) {
 
 TEST_P(Barriers, WithALargeLocalArray) {
   expect_groups("large_array_in_two_dimensions", [](const InGroup& g) -> std::uint32_t {
-    return g.own() % 64 * 64 + g.l % 64 + g.in.front();
+    return g.own() % 64 * std::size_t{64} + g.l % 64 + g.in.front();
   });
 }
 

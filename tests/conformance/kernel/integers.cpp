@@ -80,7 +80,7 @@ template <typename T>
 Results integer_builtins(T a, T b) {
   using Unsigned = std::make_unsigned_t<T>;
   __extension__ using UnsignedWide = unsigned __int128;
-  const Wide x = a, y = b;
+  const Wide x = +a, y = +b;
   return {{"min", std::min(a, b)},
           {"max", std::max(a, b)},
           {"clamp", std::clamp<T>(a, 3, 100)},
