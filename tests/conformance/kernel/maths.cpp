@@ -19,8 +19,8 @@ Pairs<T> special_values() {
   using Limits = std::numeric_limits<T>;
   std::vector<T> values{Limits::quiet_NaN()};
   for (const T value :
-       std::initializer_list<T>{0, 0.49999997f, 0.5, 1, 1.5, 2, 2.5, 3, 88.5, 100, 1e-20f, 8388609,
-                                1e20f, Limits::min(), Limits::max(), Limits::infinity()}) {
+       std::initializer_list<T>{0, 0.49999997f, 0.5, 1, 1.5, 2, 2.5, 3, 88.5, 89.25, 100, 1e-20f,
+                                8388609, 1e20f, Limits::min(), Limits::max(), Limits::infinity()}) {
     values.insert(values.end(), {value, -value});
   }
   return Pairs(values);
