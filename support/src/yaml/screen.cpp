@@ -62,7 +62,7 @@ class Screen {
     } else if ((c == '|' || c == '>') && depth_ == 0) {
       skip_block_scalar();
     } else {
-      in_plain_scalar_ = !((c == '-' || c == '?') && is_one_of(at_ + 1, kBlanks));
+      in_plain_scalar_ = (c != '-' && c != '?') || !is_one_of(at_ + 1, kBlanks);
     }
   }
 
