@@ -4,6 +4,14 @@ gantry_add_static_library(gantry-ir
   src/analysis/variation.cpp
   src/builder.cpp
   src/evaluate.cpp
+  src/gpu/accesses.cpp
+  src/gpu/arguments.cpp
+  src/gpu/dispatch.cpp
+  src/gpu/expand.cpp
+  src/gpu/interface.cpp
+  src/gpu/launch.cpp
+  src/gpu/lower.cpp
+  src/gpu/numbers.cpp
   src/manifest/bounds.cpp
   src/manifest/manifest.cpp
   src/manifest/polynomial.cpp
@@ -20,11 +28,14 @@ gantry_add_static_library(gantry-ir
   src/passes/uniform_barriers.cpp
   src/passes/unroll.cpp
   src/prepare.cpp
+  src/print/c_dialect.cpp
+  src/print/expressions.cpp
+  src/print/printer.cpp
   src/serialize.cpp
   src/text/parse.cpp
   src/text/print.cpp
   src/verify.cpp
 )
 add_library(gantry::ir ALIAS gantry-ir)
-target_include_directories(gantry-ir PUBLIC include)
+target_include_directories(gantry-ir PUBLIC include PRIVATE src)
 target_link_libraries(gantry-ir PUBLIC gantry::headers fmt::fmt)

@@ -1,0 +1,185 @@
+// GPUs move 1 to 16 bytes at once, from an address that is a multiple of that size, and fault on
+// any other. So an access is cut into runs, and each run's scalars are regrouped into words that
+// fit.
+#include <algorithm>
+#include <bit>
+#include <span>
+
+#include "gantry/ir/walk.hpp"
+#include "gpu/passes.hpp"
+
+namespace gantry::ir {
+namespace {
+
+constexpr unsigned kWidestAccess = 16;
+
+// A power of two, kWidestAccess at most, that each integer and address is a multiple of.
+class KnownMultiples {
+ public:
+  KnownMultiples(const Function& kernel, bool aligned_buffers)
+      : kernel_(kernel),
+        definitions_(kernel),
+        aligned_buffers_(aligned_buffers),
+        multiples_(kernel.types.size(), 1) {
+    for_each_instruction(kernel.body, [this](const Instruction& instruction) {
+      if (instruction.results.size() != 1) return;
+      const std::uint64_t multiple = derive(instruction) | kWidestAccess;
+      multiples_[index_of(instruction.result())] = 1U << std::countr_zero(multiple);
+    });
+  }
+
+  std::uint64_t of(Value value) const { return multiples_[index_of(value)]; }
+
+ private:
+  std::uint64_t derive(const Instruction& instruction) const {
+    const auto operand = [&](std::size_t i) { return of(instruction.operands[i]); };
+    switch (instruction.op) {
+      case Op::Constant: return instruction.immediate;
+      case Op::Argument: {
+        const gantry_parameter_kind kind = kernel_.parameters[instruction.index].kind;
+        if (kind == GANTRY_PARAMETER_LOCAL) return kLocalAlignment;
+        return kind != GANTRY_PARAMETER_VALUE && aligned_buffers_ ? kWidestAccess : 1;
+      }
+      case Op::VariableAddress: return kernel_.variables[instruction.index].alignment;
+      case Op::Offset:
+      case Op::Add:
+      case Op::Sub:
+      case Op::Or: return std::min(operand(0), operand(1));
+      case Op::And: return std::max(operand(0), operand(1));
+      case Op::Mul: return operand(0) * operand(1);
+      case Op::ShiftLeft:
+        return operand(0) << (definitions_.constant(instruction.operands[1]).value_or(0) % 64);
+      case Op::Select: return std::min(operand(1), operand(2));
+      case Op::Truncate:
+      case Op::SignExtend:
+      case Op::ZeroExtend: return operand(0);
+      default: return 1;
+    }
+  }
+
+  const Function& kernel_;
+  Definitions definitions_;
+  bool aligned_buffers_;
+  std::vector<std::uint8_t> multiples_;
+};
+
+// Raises the alignment of each load and store to what its address is known to have.
+void raise_alignments(Function& kernel, bool aligned_buffers) {
+  const KnownMultiples multiples(kernel, aligned_buffers);
+  for_each_instruction(kernel.body, [&](Instruction& access) {
+    if (access.op != Op::Load && access.op != Op::Store) return;
+    access.immediate = std::max(access.immediate, multiples.of(access.operands.front()));
+  });
+}
+
+Value reinterpret(Builder& builder, Value value, Type type) {
+  return builder.type_of(value) == type ? value : builder.convert(Op::Bitcast, value, type);
+}
+
+// The same bytes, lowest first, as values of another type.
+std::vector<Value> regroup(Builder& builder, std::span<const Value> values, Type type) {
+  const Type old_type = builder.type_of(values.front());
+  if (old_type == type) return {values.begin(), values.end()};
+  const unsigned old_width = bit_width(old_type);
+  const unsigned width = bit_width(type);
+  const Type wider = integer_type(std::max(old_width, width));
+  const auto widened_at = [&](std::size_t bit) {
+    const Value bits = reinterpret(builder, values[bit / old_width], integer_type(old_width));
+    return builder.resize(bits, wider, false);
+  };
+  const auto shifted = [&](Op op, Value value, unsigned count) {
+    return count == 0 ? value : builder.binary(op, value, builder.constant(wider, count));
+  };
+
+  std::vector<Value> regrouped;
+  for (std::size_t bit = 0; bit < values.size() * old_width; bit += width) {
+    Value bits = shifted(Op::UnsignedShiftRight, widened_at(bit), bit % old_width);
+    for (unsigned part = old_width; part < width; part += old_width) {
+      bits = builder.binary(Op::Or, bits, shifted(Op::ShiftLeft, widened_at(bit + part), part));
+    }
+    const Value narrowed = builder.resize(bits, integer_type(width), false);
+    regrouped.push_back(reinterpret(builder, narrowed, type));
+  }
+  return regrouped;
+}
+
+// Whole scalars, `size` bytes of them from byte `start`, moved `step` bytes at a time as `word`s.
+struct AccessRun {
+  std::uint64_t start;
+  unsigned size;
+  unsigned step;
+  Type word;
+};
+
+std::vector<AccessRun> plan_runs(const Instruction& access, Type scalar, std::size_t count) {
+  const unsigned scalar_size = byte_size(scalar);
+  const std::uint64_t widest =
+      std::min<std::uint64_t>(access.immediate, access.is_volatile ? scalar_size : kWidestAccess);
+  const std::uint64_t end = count * scalar_size;
+  std::vector<AccessRun> runs;
+  for (std::uint64_t start = 0; start < end; start += runs.back().size) {
+    const auto step = static_cast<unsigned>(std::min(widest, std::bit_floor(end - start)));
+    const bool moves_scalars = step == scalar_size || (step > scalar_size && scalar_size >= 4);
+    const Type number = is_pointer(scalar) ? Type::I64 : scalar;
+    runs.push_back({.start = start,
+                    .size = std::max(step, scalar_size),
+                    .step = step,
+                    .word = moves_scalars ? number : integer_type(8 * std::min(step, 4U))});
+  }
+  return runs;
+}
+
+// The part of `access` that starts at byte `start`, still without its values.
+Instruction piece_of(Builder& builder, const Instruction& access, std::uint64_t start,
+                     unsigned size) {
+  Value address = access.operands.front();
+  if (start != 0) address = builder.offset(address, builder.constant(Type::I64, start));
+  return {
+      .op = access.op, .operands = {address}, .immediate = size, .is_volatile = access.is_volatile};
+}
+
+std::vector<Value> split_load(Builder& builder, const Instruction& load) {
+  const Type scalar = builder.type_of(load.result());
+  std::vector<Value> scalars;
+  for (const AccessRun& run : plan_runs(load, scalar, load.results.size())) {
+    const std::vector<Type> types(run.step / byte_size(run.word), run.word);
+    std::vector<Value> words;
+    for (unsigned done = 0; done < run.size; done += run.step) {
+      const Instruction& piece =
+          builder.append(piece_of(builder, load, run.start + done, run.step), types);
+      words.insert(words.end(), piece.results.begin(), piece.results.end());
+    }
+    std::ranges::copy(regroup(builder, words, scalar), std::back_inserter(scalars));
+  }
+  return scalars;
+}
+
+void split_store(Builder& builder, const Instruction& store) {
+  const std::span<const Value> scalars = std::span(store.operands).subspan(1);
+  const Type scalar = builder.type_of(scalars.front());
+  for (const AccessRun& run : plan_runs(store, scalar, scalars.size())) {
+    const std::vector<Value> words = regroup(
+        builder, scalars.subspan(run.start / byte_size(scalar), run.size / byte_size(scalar)),
+        run.word);
+    for (unsigned done = 0; done < run.size; done += run.step) {
+      Instruction piece = piece_of(builder, store, run.start + done, run.step);
+      std::copy_n(&words[done / byte_size(run.word)], run.step / byte_size(run.word),
+                  std::back_inserter(piece.operands));
+      builder.append(std::move(piece));
+    }
+  }
+}
+
+}  // namespace
+
+void split_accesses(Function& kernel, bool aligned_buffers) {
+  raise_alignments(kernel, aligned_buffers);
+  expand_instructions(kernel, [](Builder& builder, const Instruction& access) -> Expansion {
+    if (access.op == Op::Load) return split_load(builder, access);
+    if (access.op != Op::Store) return std::nullopt;
+    split_store(builder, access);
+    return std::vector<Value>{};
+  });
+}
+
+}  // namespace gantry::ir

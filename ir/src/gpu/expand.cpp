@@ -1,0 +1,32 @@
+#include <utility>
+
+#include "gpu/passes.hpp"
+
+namespace gantry::ir {
+
+void expand_instructions(Function& function,
+                         const std::function<Expansion(Builder&, const Instruction&)>& expand) {
+  std::vector<std::optional<Value>> stand_ins(function.types.size());
+  const auto update = [&](std::vector<Value>& values) {
+    for (Value& value : values) value = stand_ins[index_of(value)].value_or(value);
+  };
+  const std::function<void(Block&)> visit = [&](Block& block) {
+    Builder builder(function, block);
+    for (Instruction& instruction : std::exchange(block.instructions, {})) {
+      update(instruction.operands);
+      for (Block& nested : instruction.blocks) visit(nested);
+      builder.set_location(instruction.location);
+      if (const Expansion values = expand(builder, instruction)) {
+        for (std::size_t i = 0; i < values->size(); ++i) {
+          stand_ins[index_of(instruction.results[i])] = (*values)[i];
+        }
+      } else {
+        block.instructions.push_back(std::move(instruction));
+      }
+    }
+    update(block.yields);
+  };
+  visit(function.body);
+}
+
+}  // namespace gantry::ir
