@@ -1,5 +1,7 @@
 #include "gantry/ir/prepare.hpp"
 
+#include <cfenv>
+
 #include "gantry/ir/passes/dead_code.hpp"
 #include "gantry/ir/passes/inline_calls.hpp"
 #include "gantry/ir/passes/link.hpp"
@@ -11,6 +13,22 @@
 
 namespace gantry::ir {
 namespace {
+
+// Constants are folded on the caller's thread, which may flush subnormals, round another way or
+// trap on division by zero.
+class DefaultFloatEnvironment {
+ public:
+  DefaultFloatEnvironment() {
+    std::fegetenv(&saved_);
+    std::fesetenv(FE_DFL_ENV);
+  }
+  DefaultFloatEnvironment(const DefaultFloatEnvironment&) = delete;
+  DefaultFloatEnvironment& operator=(const DefaultFloatEnvironment&) = delete;
+  ~DefaultFloatEnvironment() { std::fesetenv(&saved_); }
+
+ private:
+  std::fenv_t saved_{};
+};
 
 // Each round sees through one more level of pointers held in variables.
 constexpr int kMaxPromotionRounds = 32;
@@ -27,6 +45,7 @@ void promote_and_simplify(Function& function, std::span<const Constant> constant
 
 Module prepare_kernel(const Module& program, std::string_view name,
                       const Preparation& preparation) {
+  const DefaultFloatEnvironment environment;
   Module module = link(program, name, preparation.builtins, preparation.is_native);
 
   // A helper is cleaned once, before it is copied many times.

@@ -4,6 +4,7 @@
 
 #include "fixtures.hpp"
 #include "gantry/ir/evaluate.hpp"
+#include "gantry/ir/manifest.hpp"
 #include "gantry/ir/serialize.hpp"
 
 namespace gantry::ir::testing {
@@ -152,6 +153,7 @@ TEST(Bytes, WhenDamagedGiveAnErrorOrASoundModule) {
       Module module;
       if (error_of([&] { module = deserialize(damaged); }) != "no error") continue;
       EXPECT_NO_THROW(to_text(module)) << i;
+      EXPECT_NO_THROW(Manifest{module}) << i;
     }
   }
 }

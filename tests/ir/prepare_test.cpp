@@ -3,6 +3,8 @@
 
 #include <fmt/core.h>
 
+#include <cfenv>
+
 #include "fixtures.hpp"
 #include "gantry/ir/passes/promote.hpp"
 #include "gantry/ir/passes/simplify.hpp"
@@ -19,6 +21,15 @@ std::string with_output(std::string_view body) {
 
 std::string prepared(std::string_view text, const Preparation& preparation = {}) {
   return printed(text, [&](Module& module) { module = prepare_kernel(module, "k", preparation); });
+}
+
+TEST(Prepare, FoldsToNearestWhateverTheCallersRoundingMode) {
+  Module module = parse_verified(with_output("%r:f32 = fadd f32 1, f32 1e-10\n store %p, %r"));
+  std::fesetround(FE_UPWARD);
+  module = prepare_kernel(module, "k", {});
+  EXPECT_EQ(std::fegetround(), FE_UPWARD);
+  std::fesetround(FE_TONEAREST);
+  EXPECT_EQ(to_text(module), printed(with_output("store %p, f32 1")));
 }
 
 const Module& test_builtins() {

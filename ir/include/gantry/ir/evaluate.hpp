@@ -14,7 +14,7 @@ constexpr bool can_evaluate(Op op) {
 }
 
 // `source` is the type of the first operand. All bits are zero-extended, as in Op::Constant.
-// FloatMulAdd is fused.
+// FloatMulAdd is fused. The thread must have the default floating-point environment.
 std::uint64_t evaluate(Op op, Type source, Type result, std::span<const std::uint64_t> operands);
 
 }  // namespace gantry::ir
