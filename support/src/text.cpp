@@ -16,8 +16,9 @@ constexpr std::array<std::string_view, 7> kBinaryUnits{"B",   "KiB", "MiB", "GiB
 template <typename Number, typename... Base>
 std::optional<Number> parse_whole(std::string_view text, Base... base) {
   Number value{};
-  const char* end = text.data() + text.size();
-  const auto result = std::from_chars(text.data(), end, value, base...);
+  const char* begin = text.data();
+  const char* end = begin + text.size();
+  const auto result = std::from_chars(begin, end, value, base...);
   if (result.ec != std::errc{} || result.ptr != end) return std::nullopt;
   return value;
 }

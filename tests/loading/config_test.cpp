@@ -89,6 +89,7 @@ TEST_F(Configs, AnErrorNamesTheFileTheLineAndTheNearestName) {
       {"\nbakend: host", "did you mean 'backend'"},
       {"backend: host\nbackend: first", "backend"},
       {"\nbackend: []", "empty"},
+      {"\nbackend:\ncache: false", "empty"},
       {"\nbackend: [host, HOST]", "listed twice"},
       {"\nbackend: [host, auto]", "'auto' cannot be part of a list"},
       {"\nbackend: {host: {threads: 2}}", "options go under 'backends'"},

@@ -31,7 +31,7 @@ std::optional<MemoryLimit> parse_memory_limit(std::string_view text) {
   return is_share ? std::optional(MemoryLimit{.percent = percent}) : std::nullopt;
 }
 
-// A key with nothing after it, as when its contents are commented out, sets nothing.
+// A section with nothing in it, as when its contents are commented out, sets nothing.
 const Node* find_set(const Node& map, std::string_view key) {
   const Node* value = map.find(key);
   return value && !value->is_null() ? value : nullptr;
@@ -68,7 +68,7 @@ class ConfigReader {
     root.check_keys({"backend", "require", "plugin_dirs", "backends", "memory", "cache", "ops",
                      "use_environment"});
     if (const Node* node = find_set(root, "backends")) read_sections(*node);
-    if (const Node* node = find_set(root, "backend")) read_backend(*node);
+    if (const Node* node = root.find("backend")) read_backend(*node);
     if (const Node* node = find_set(root, "require")) read_requirements(*node);
     if (const Node* node = find_set(root, "plugin_dirs")) read_plugin_dirs(*node);
     if (const Node* node = find_set(root, "memory")) read_memory(*node);
@@ -86,7 +86,7 @@ class ConfigReader {
   }
 
   void read_backend(const Node& node) {
-    if (node.one_or_many().empty()) node.fail("the list of backends is empty");
+    if (node.one_or_many().empty()) node.fail("'backend' is empty; name one, or say auto");
     for (const Node& item : node.one_or_many()) {
       if (!item.is_scalar()) item.fail_expected("a backend's name (options go under 'backends')");
       append_backend_string(settings_, expanded(item), item.place());

@@ -269,7 +269,7 @@ static gantry_status register_factories(const gantry_registrar* host, const gant
 }
 
 const gantry_plugin* gantry_plugin_entry(void) {
-  static const gantry_plugin kPlugin = {GANTRY_ABI_MAJOR, sizeof kPlugin, "plain", "1.0",
-                                        register_factories};
-  return &kPlugin;
+  static const gantry_plugin plugin = {GANTRY_ABI_MAJOR, sizeof plugin, "plain", "1.0",
+                                       register_factories};
+  return &plugin;
 }
