@@ -9,9 +9,11 @@
 #include <vector>
 
 #include "gantry/c/buffer.h"
+#include "gantry/c/interop.h"
 #include "gantry/c/manifest.h"
 #include "gantry/dtype.hpp"
 #include "gantry/handle.hpp"
+#include "gantry/native.hpp"
 
 namespace gantry {
 
@@ -43,6 +45,13 @@ class Mapping {
   std::size_t count_;
 };
 
+// The backend's handle of a whole allocation, and a buffer's offset within it in bytes.
+template <typename T>
+struct NativeBuffer {
+  T handle;
+  std::uint64_t offset;
+};
+
 class Buffer
     : public detail::Handle<Buffer, gantry_buffer, gantry_buffer_retain, gantry_buffer_release> {
  public:
@@ -62,6 +71,14 @@ class Buffer
   // With no dtype, the result suits any pointer parameter.
   Buffer reinterpret(gantry_dtype dtype = GANTRY_DTYPE_NONE) const {
     return detail::make<Buffer>(gantry_buffer_reinterpret, handle(), dtype);
+  }
+
+  // See gantry/c/interop.h.
+  template <typename T = std::uint64_t>
+  NativeBuffer<T> native(const std::string& name, bool retain = false) const {
+    const auto [value, offset] = detail::result_of<gantry_native_buffer>(
+        gantry_buffer_native, handle(), name.c_str(), retain);
+    return {from_native<T>(value), offset};
   }
 
   // The rest wait for the queued work that uses the buffer.

@@ -2,13 +2,17 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <string>
 #include <string_view>
+#include <tuple>
+#include <utility>
 #include <vector>
 
 #include "gantry/buffer.hpp"
 #include "gantry/c/device.h"
 #include "gantry/c_strings.hpp"
+#include "gantry/function.hpp"
 #include "gantry/names.hpp"
 #include "gantry/program.hpp"
 #include "gantry/stream.hpp"
@@ -80,6 +84,33 @@ class Device
   }
   Program build_file(const std::string& path, const BuildOptions& options = {}) const {
     return build_from(path, nullptr, 0, options);
+  }
+  // A kernel from a function such as `[](const WorkGroup&, float* y, const float* x, float a) {}`.
+  // Pointers take buffers, a LocalPointer takes local memory, and the rest are values.
+  template <typename Function>
+  Kernel build_function(const std::string& name, Function function) const {
+    return detail::HostKernel<Function>::build(handle(), name, std::move(function));
+  }
+
+  // See gantry/c/interop.h for these.
+  template <typename T = std::uint64_t>
+  T native(const std::string& name, bool retain = false) const {
+    return from_native<T>(
+        detail::result_of<std::uint64_t>(gantry_device_native, handle(), name.c_str(), retain));
+  }
+  Stream adopt_stream(const std::vector<NativeHandle>& handles) const {
+    return detail::make<Stream>(gantry_device_adopt_stream, handle(), detail::to_handles(handles));
+  }
+  // `owner` is kept until Gantry has done with the memory.
+  Buffer wrap(const std::vector<NativeHandle>& handles, gantry_dtype dtype, std::uint64_t count,
+              std::shared_ptr<const void> owner = nullptr) const {
+    using Owner = decltype(owner);
+    auto kept = std::make_unique<Owner>(std::move(owner));
+    Buffer buffer =
+        detail::make<Buffer>(gantry_device_wrap, handle(), detail::to_handles(handles), dtype,
+                             count, gantry_release{sdk::detail::destroy<Owner>, kept.get()});
+    std::ignore = kept.release();
+    return buffer;
   }
 
  private:

@@ -83,6 +83,9 @@ class Number {
   gantry_argument argument_{};
 };
 
+static_assert(sizeof(Number) == sizeof(gantry_argument),
+              "an array of one is an array of the other");
+
 namespace detail {
 
 inline gantry_argument data_argument(gantry_argument_kind kind, gantry_dtype dtype,

@@ -3,6 +3,9 @@
 
 #include <cstdint>
 #include <type_traits>
+#include <vector>
+
+#include "gantry/c/native.h"
 
 namespace gantry {
 
@@ -25,4 +28,21 @@ T from_native(std::uint64_t value) {
   }
 }
 
+// As in `{"context", context}`. The name is borrowed.
+struct NativeHandle : gantry_native_handle {
+  template <typename T>
+  NativeHandle(const char* handle_name, T handle)
+      : gantry_native_handle{handle_name, to_native(handle)} {}
+};
+
+static_assert(sizeof(NativeHandle) == sizeof(gantry_native_handle));
+
+namespace detail {
+
+// The result points into `handles`.
+inline gantry_native_handles to_handles(const std::vector<NativeHandle>& handles) {
+  return {handles.data(), handles.size()};
+}
+
+}  // namespace detail
 }  // namespace gantry

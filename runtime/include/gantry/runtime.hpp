@@ -36,6 +36,17 @@ class Runtime : public detail::Handle<Runtime, gantry_runtime, gantry_runtime_re
     check(gantry_runtime_remove_device(handle(), device.handle()));
   }
 
+  // See gantry/c/interop.h for these.
+  Device adopt(const std::string& backend, const std::vector<NativeHandle>& handles) const {
+    return detail::make<Device>(gantry_runtime_adopt, handle(), backend.c_str(),
+                                detail::to_handles(handles));
+  }
+  template <typename Table>
+  const Table& extension(const std::string& backend, const std::string& name) const {
+    return *static_cast<const Table*>(detail::result_of<const void*>(
+        gantry_runtime_extension, handle(), backend.c_str(), name.c_str()));
+  }
+
   // See gantry/c/inspect.h for the rest.
   Config config() const {
     return Config::take(detail::result_of<gantry_config*>(gantry_runtime_config, handle()));

@@ -109,6 +109,13 @@ class Stream
   void wait() const { check(gantry_stream_wait(handle())); }
   bool query() const { return detail::result_of<bool>(gantry_stream_query, handle()); }
 
+  // See gantry/c/interop.h.
+  template <typename T = std::uint64_t>
+  T native(const std::string& name, bool retain = false) const {
+    return from_native<T>(
+        detail::result_of<std::uint64_t>(gantry_stream_native, handle(), name.c_str(), retain));
+  }
+
  private:
   template <typename Callback>
   struct Pending {

@@ -7,6 +7,7 @@
 #include "gantry/c/native.h"
 
 // `info`, which is copied, gives the name and the parameters that launches are checked against.
+// The kernel counts as one that uses groups.
 GANTRY_API gantry_error* gantry_device_build_function(gantry_device* device,
                                                       const gantry_kernel_info* info,
                                                       gantry_host_function function,

@@ -25,7 +25,8 @@ GANTRY_API void gantry_device_release(gantry_device* device);
 GANTRY_API void gantry_buffer_retain(gantry_buffer* buffer);
 GANTRY_API void gantry_buffer_release(gantry_buffer* buffer);
 GANTRY_API void gantry_stream_retain(gantry_stream* stream);
-// The last release of a stream, other than a device's default one, waits for its work.
+// The last release of a stream, other than a device's default one, waits for its work. Its events
+// hold references to it.
 GANTRY_API void gantry_stream_release(gantry_stream* stream);
 GANTRY_API void gantry_event_retain(gantry_event* event);
 GANTRY_API void gantry_event_release(gantry_event* event);
