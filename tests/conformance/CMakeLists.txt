@@ -1,6 +1,9 @@
 gantry_add_test(conformance
   compare.cpp
   compare_test.cpp
+  device/lifecycle.cpp
+  device/memory.cpp
+  device/streams.cpp
   guarded.cpp
   harness.cpp
   kernel/arguments.cpp

@@ -1,0 +1,83 @@
+// Which version of a named operation serves a request, and how its plan runs.
+#include "fixture.hpp"
+
+namespace gantry::test {
+namespace {
+
+using testing::Each;
+using testing::ElementsAre;
+
+// The kernel of the portable plan adds its amount to 32-bit integers.
+struct Operations : MockTest {
+  Operations() {
+    declare({kOut, kIn, kCount});
+    script.on_launch = [](const mock::Launch& seen) {
+      auto* to = reinterpret_cast<int*>(seen.arguments[0].memory);
+      const auto* from = reinterpret_cast<const int*>(seen.arguments[1].memory);
+      for (std::uint64_t i = 0; i < seen.range.global[0]; ++i)
+        to[i] = from[i] + value_of<int>(seen.arguments[2]);
+    };
+  }
+
+  Buffer in = device.upload(std::vector{10, 20, 30, 40});
+  Buffer out = device.allocate<int>(4);
+};
+
+TEST_F(Operations, TheHighestPriorityServesWithAnOpaqueCall) {
+  const Buffer result = out.reinterpret(GANTRY_DTYPE_FLOAT32);
+  stream.run("twice", {result, floats});
+  EXPECT_THAT(out.read<int>(), Each(-1));
+  const Gate gate(stream.fill(out, 0));
+  stream.run("twice", {result, floats});
+  gate.open();
+  EXPECT_THAT(out.read<int>(), Each(-1));
+  EXPECT_EQ(control.answers, 1);
+}
+
+TEST_F(Operations, ADeclinedRequestFallsThroughToAPlan) {
+  stream.run("twice", {out, in});
+  EXPECT_THAT(out.read<int>(), ElementsAre(12, 22, 32, 42));
+  stream.run("twice", {{out, {2, 2}}, {in, {2, 2}}}, {{"amount", "3"}}).wait();
+  EXPECT_THAT(out.read<int>(), ElementsAre(16, 26, 36, 46));
+  EXPECT_EQ(control.translations, 1);
+  EXPECT_EQ(device.memory_statistics().used_buffers, 3);
+  EXPECT_NO_THROW(stream.run("twice", {out.view(0, 0), in.view(0, 0)}).wait());
+}
+
+TEST_F(Operations, TheConfigPinsAPlugin) {
+  const Device pinned = Runtime(mock_config().set_yaml("ops: {twice: portable}")).device();
+  const Buffer buffer = pinned.upload(std::vector{0.0F});
+  pinned.stream().run("twice", {buffer, buffer});
+  EXPECT_THAT(buffer.reinterpret().read<int>(), ElementsAre(2));
+  EXPECT_EQ(control.answers, 0);
+}
+
+TEST_F(Operations, BadRequestsNameTheCause) {
+  EXPECT_ERROR(NOT_FOUND, "did you mean 'twice'?", stream.run("twise", {out, in}));
+  EXPECT_ERROR(INVALID_ARGUMENT, "it takes 2 operands (out, in), but got 1",
+               stream.run("twice", {out}));
+  EXPECT_ERROR(
+      INVALID_ARGUMENT,
+      "operation 'twice': operand 2: the shape [3, 2] does not match its buffer's 4 elements",
+      stream.run("twice", {out, {in, {3, 2}}}));
+  EXPECT_ERROR(INVALID_ARGUMENT, "operand 1: the buffer is on another device",
+               runtime.device("mock:device=1").stream().run("twice", {out, in}));
+  EXPECT_ERROR(INVALID_ARGUMENT, "operation 'twice' of plugin 'portable': the types differ",
+               stream.run("twice", {out, floats}));
+  EXPECT_ERROR(UNSUPPORTED, "mock: only float32\n  portable: at most two axes",
+               stream.run("twice", {{out, {1, 2, 2}}, in}));
+  EXPECT_ERROR(CONFIG, "did you mean 'amount'?", stream.run("twice", {out, in}, {{"amuont", "1"}}));
+}
+
+TEST_F(Operations, PlansAreBoundedAndAResetDropsThem) {
+  const Buffer many = device.allocate<float>(1000);
+  for (std::uint64_t count = 1; count <= many.size(); ++count)
+    stream.run("twice", {many.view(0, count), floats});
+  stream.wait();
+  EXPECT_EQ(control.live.opaque_calls, 256);
+  device.reset();
+  EXPECT_EQ(control.live.opaque_calls, 0);
+}
+
+}  // namespace
+}  // namespace gantry::test
