@@ -1,6 +1,7 @@
 // The integer functions that are more than a few plain operations.
 
 // T is the type, S its suffix, and U the unsigned type of its size.
+
 #define ANY_INTEGER(T, S)                                     \
   T hadd__##S(T x, T y) { return (x & y) + ((x ^ y) >> 1); }  \
   T rhadd__##S(T x, T y) { return (x | y) - ((x ^ y) >> 1); } \

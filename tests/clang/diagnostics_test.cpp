@@ -40,6 +40,7 @@ TEST(Diagnostics, WhatIsNotSupportedIsNamedWithItsLine) {
       {kernel_with("_Complex float z = 1;"), "not supported"},
       {kernel_with("*o = __builtin_clz(n);"), "'__builtin_clz' is not supported"},
       {kernel_with("char big[1L << 40]; big[n] = 1;"), "too large"},
+      {kernel_with("constant int a[1 << 24] = {1}, b[1] = {2}; *o = a[n] + b[n];"), "at most"},
       {kernel_with("#pragma clang __debug crash"), "pragma is not supported"},
       {"int f(int);" + kernel_with("*o = f(n);"), "'f' is declared but never defined"},
       {"extern constant int c;" + kernel_with("*o = c;"), "never given a value"},

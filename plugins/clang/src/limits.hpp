@@ -18,6 +18,7 @@ constexpr std::size_t kMaxPathTokens = 16384;
 // Branches, loops and calls within each other.
 constexpr unsigned kMaxNesting = 500;
 
+// Of each variable, and of all constant data together.
 constexpr std::size_t kMaxObjectSize = std::size_t{64} << 20;
 constexpr std::size_t kMaxValueParameterSize = 4096;
 

@@ -56,6 +56,9 @@ Place FunctionLowering::place(const Expr* expression) {
   if (const auto* literal = dyn_cast<clang::CompoundLiteralExpr>(expression)) {
     return copy_of(literal->getInitializer());
   }
+  if (const auto* name = dyn_cast<clang::PredefinedExpr>(expression)) {
+    return place(name->getFunctionName());
+  }
   if (isa<clang::StringLiteral>(expression)) {
     const std::uint64_t alignment = layout_.alignment_of(type);
     return place_of_constant(*program_.constant(*expression, "string", alignment), type, alignment);

@@ -125,6 +125,11 @@ std::optional<std::uint32_t> ProgramLowering::constant(const Expr& initializer,
   const auto [entry, is_new] = constants_.try_emplace(&initializer);
   if (!is_new) return entry->second;
   if (auto bytes = layout_.evaluate(initializer)) {
+    constant_bytes_ += bytes->size();
+    if (constant_bytes_ > kMaxObjectSize) {
+      fail(initializer.getExprLoc(), "a program's constant data may have at most " +
+                                         std::to_string(kMaxObjectSize) + " bytes");
+    }
     entry->second = module_.constants.size();
     module_.constants.push_back(
         {unique_name(name), std::move(*bytes), static_cast<std::uint32_t>(alignment)});

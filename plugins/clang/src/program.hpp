@@ -60,6 +60,7 @@ class ProgramLowering {
   llvm::DenseMap<const clang::FunctionDecl*, std::uint32_t> helpers_;
   llvm::DenseSet<const clang::FunctionDecl*> being_lowered_;
   llvm::DenseMap<const Expr*, std::optional<std::uint32_t>> constants_;
+  std::size_t constant_bytes_ = 0;
   unsigned block_depth_ = 0;
   unsigned syntax_depth_ = 0;
 };
