@@ -160,7 +160,7 @@ TEST(Builtins, ConversionsRoundAndSaturateAsNamed) {
                    "convert_float_rtp(1e-300) == 0x1p-149f",
                    "convert_float_rtn(-1e-300) == -0x1p-149f",
                    "convert_float_rtz((double)INFINITY) == INFINITY",
-                   "convert_int_rte(2.5f) == 2 && convert_int_rtp(2.1f) == 3 && "
+                   "convert_int_rte(2.5f) == 2 && convert_int_rtp(2.1f) == 3",
                    "convert_int_rtn(-2.1f) == -3",
                    "convert_uchar_sat(-5) == 0 && convert_uchar_sat(300.0f) == 255",
                    "convert_char_sat(200u) == 127 && convert_char_sat(-200L) == -128",
@@ -197,8 +197,8 @@ TEST(Builtins, EdgeCasesAreAsSpecified) {
           "(lgamma_r(-0.5f, &i), i == -1) && (lgamma_r(-1.5f, &i), i == 1)",
           "maxmag(-3.0f, 2.0f) == -3 && minmag(-3.0f, 2.0f) == 2 && isnan(nan(0ul))",
           "pow(10.0f, 2.0f) == 100 && pow(3.0, 3.0) == 27 && cbrt(27.0f) == 3 && log2(8.0f) == 3",
-          "atan2pi(INFINITY, -INFINITY) == 0.75f && atan2pi(1.0, -1.0) == 0.75 && acospi(0.0f) == "
-          "0.5f",
+          "atan2pi(INFINITY, -INFINITY) == 0.75f && atan2pi(1.0, -1.0) == 0.75",
+          "acospi(0.0f) == 0.5f",
           "sign(NAN) == 0 && signbit(sign(-0.0f)) && step(1.0f, 1.0f) == 1",
           "smoothstep(0.0f, 2.0f, 1.0f) == 0.5f && mix(2.0f, 4.0f, 0.25f) == 2.5f",
           "all(normalize((float3)(0)) == 0) && all(normalize((float2)(0x1p-149f, 0)) == "

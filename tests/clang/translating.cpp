@@ -5,6 +5,7 @@
 #include "gantry/ir/prepare.hpp"
 #include "gantry/ir/verify.hpp"
 #include "gantry/ir/walk.hpp"
+#include "gantry/sdk/boundary.hpp"
 #include "interpreter.hpp"
 
 namespace gantry::frontend::test {
@@ -18,9 +19,10 @@ Translation translated(std::string_view source, const Build& build) {
                                      build.include_dirs.data(),
                                      count(build.flags),
                                      build.flags.data()};
+  const gantry_bytes text = sdk::bytes_of(source);
   Translation translation = translate({.struct_size = sizeof(gantry_source),
                                        .name = build.name.c_str(),
-                                       .text = {source.data(), source.size()},
+                                       .text = text,
                                        .options = &options,
                                        .features = build.features,
                                        .device_name = "Tiny"});

@@ -8,6 +8,7 @@
 // - for u32 and u64: clz, popcount;
 // - for i32, u32, i64 and u64: mul_hi.
 // A backend may replace any other. Bodies call other built-ins by name, so linking repeats.
+// They rely on each rounding as written: a backend must not reassociate them, even if relaxed.
 //
 // No built-in is named for f16: the front end computes halves as floats. Functions that are a few
 // plain operations, such as min, clamp, abs, select, mad24, isnan and convert_int, are never calls.
