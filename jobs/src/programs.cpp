@@ -8,10 +8,14 @@
 namespace gantry::jobs {
 namespace {
 
-std::string define_text(const DefineSpec& define, const Scope& params) {
+std::string define_text(const DefineSpec& define, const JobSpec& job, const Scope& params) {
   if (!define.value) return define.name;
   const auto param = params.find(*define.value);
-  return define.name + '=' + (param == params.end() ? *define.value : param->second.to_string());
+  if (param == params.end()) return define.name + '=' + *define.value;
+  // A real param stays real at a whole value, or 1 / GAMMA would become an integer division.
+  const auto& [name, number] = *param;
+  return define.name + '=' +
+         (job.real_params.contains(name) ? number.to_real_string() : number.to_string());
 }
 
 }  // namespace
@@ -21,7 +25,7 @@ void ProgramSet::build(const Device& device, const Scope& params) {
     const ProgramSpec& spec = job_.programs[i];
     BuildOptions options{.include_dirs = spec.include_dirs, .flags = spec.options};
     for (const DefineSpec& define : spec.defines)
-      options.defines.push_back(define_text(define, params));
+      options.defines.push_back(define_text(define, job_, params));
     if (built_[i].program && built_[i].defines == options.defines) continue;
     program_of_kernel_.clear();
     Program program = at_node(spec.node, [&] { return device.build_file(spec.file, options); });

@@ -77,8 +77,10 @@ double Scalar::to_real() const {
 
 std::string Scalar::to_string() const {
   if (const auto* whole = std::get_if<Integer>(&value_)) return fmt::to_string(*whole);
-  return fmt::format("{:#}", to_real());
+  return to_real_string();
 }
+
+std::string Scalar::to_real_string() const { return fmt::format("{:#}", to_real()); }
 
 Scalar Scalar::apply_whole(char operation, const Scalar& right) const {
   const Integer a = std::get<Integer>(value_);

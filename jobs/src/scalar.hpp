@@ -38,6 +38,7 @@ class Scalar {
 
   Number to_number(gantry_dtype dtype) const;  // For a parameter of that type.
   std::string to_string() const;               // parse gives the number back.
+  std::string to_real_string() const;          // "2.0" where to_string gives "2".
   bool operator==(const Scalar& other) const { return to_string() == other.to_string(); }
 
  private:

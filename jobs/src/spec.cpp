@@ -4,11 +4,11 @@
 
 #include <algorithm>
 #include <filesystem>
-#include <set>
 
 #include "context.hpp"
 #include "gantry/names.hpp"
 #include "gantry/support/suggest.hpp"
+#include "gantry/support/text.hpp"
 
 namespace gantry::jobs {
 namespace {
@@ -55,17 +55,20 @@ std::vector<Expression> read_sizes(const Node& node, std::size_t fewest, std::si
   return {items.begin(), items.end()};
 }
 
-Scope read_params(std::span<const Entry> entries) {
-  Scope params;
+void read_params(std::span<const Entry> entries, JobSpec& job) {
   for (const auto& [key, value] : entries) {
     if (!is_identifier(key.as_string()) || Scalar::parse(key.as_string())) {
       key.fail_expected("a name of letters, digits and underscores that is not itself a number");
     }
     const auto number = value.is_scalar() ? Scalar::parse(value.as_string()) : std::nullopt;
     if (!number) value.fail_expected("a number");
-    params.emplace(key.as_string(), *number);
+    job.params.emplace(key.as_string(), *number);
+    const std::string_view text = support::trim(value.as_string());
+    if (!support::parse_integer(text) && !support::parse_unsigned(text) &&
+        !support::parse_boolean(text)) {
+      job.real_params.insert(key.as_string());
+    }
   }
-  return params;
 }
 
 DefineSpec read_define(const Entry& entry) {
@@ -250,7 +253,8 @@ JobSpec read_job_spec(const std::string& path) {
   refuse_key(root, "batch");
   root.check_keys({"params", "programs", "buffers", "steps", "outputs"});
 
-  JobSpec job{path, read_params(entries_under(root, "params"))};
+  JobSpec job{path};
+  read_params(entries_under(root, "params"), job);
   for (const Node& node : items_under(root, "programs")) job.programs.push_back(read_program(node));
   for (const Entry& entry : entries_under(root, "buffers")) {
     job.buffer_indices.emplace(entry.name(), job.buffers.size());

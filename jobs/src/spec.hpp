@@ -3,6 +3,7 @@
 #define GANTRY_JOBS_SPEC_HPP
 
 #include <optional>
+#include <set>
 
 #include "expression.hpp"
 
@@ -76,6 +77,7 @@ struct OutputSpec {
 struct JobSpec {
   std::string path;
   Scope params;
+  std::set<std::string> real_params;  // Those written as 2.0 rather than as 2.
   std::vector<ProgramSpec> programs;
   std::vector<BufferSpec> buffers;
   std::map<std::string, std::size_t, std::less<>> buffer_indices;

@@ -166,6 +166,18 @@ steps: [{kernel: k, global: [1], args: [x]}]
   EXPECT_THAT(job.buffer("x").read<float>(), ElementsAre(101.25));
 }
 
+TEST_F(Jobs, ARealParamStaysRealInADefine) {
+  folder.write("d.cl", "kernel void k(global float* x) { *x = 1 / GAMMA + 7 / N; }");
+  const Job job = run(R"(
+params: {gamma: 2.2, n: 2}
+programs: [{file: d.cl, defines: {GAMMA: gamma, N: n}}]
+buffers: {x: {dtype: float32, shape: [1]}}
+steps: [{kernel: k, global: [1], args: [x]}]
+)",
+                      {.params = {{"gamma", "2"}}});
+  EXPECT_THAT(job.buffer("x").read<float>(), ElementsAre(3.5));
+}
+
 TEST_F(Jobs, BuffersLastUntilTheirDeclarationChanges) {
   Job job = run(kCountJob);
   const auto next_run = [&] {
