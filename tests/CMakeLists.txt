@@ -12,6 +12,24 @@ function(gantry_add_test name)
   install(TARGETS ${target} RUNTIME DESTINATION bin COMPONENT tests EXCLUDE_FROM_ALL)
 endfunction()
 
+# gantry_add_test_plugin(<test> <name> <source>...): the target gantry-fixture-<name>, as <name>.so in
+# lib/gantry-tests/<test>/, which no runtime scans unasked.
+function(gantry_add_test_plugin test name)
+  set(target gantry-fixture-${name})
+  set(folder lib/gantry-tests/${test})
+  add_library(${target} MODULE ${ARGN})
+  gantry_configure_target(${target})
+  set_target_properties(${target} PROPERTIES
+    PREFIX ""
+    OUTPUT_NAME ${name}
+    LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/${folder}"
+    INSTALL_RPATH "$ORIGIN/../..")
+  target_compile_options(${target} PRIVATE -O0)
+  target_link_libraries(${target} PRIVATE gantry::headers)
+  add_dependencies(gantry-test-${test} ${target})
+  install(TARGETS ${target} LIBRARY DESTINATION ${folder} COMPONENT tests EXCLUDE_FROM_ALL)
+endfunction()
+
 add_subdirectory(support)
 add_subdirectory(ir)
 add_subdirectory(clang)

@@ -1,8 +1,6 @@
 include(GantryLLVM)
-find_library(SLEEF_LIBRARY sleef)
-if(NOT LLVM_FOUND OR NOT SLEEF_LIBRARY OR NOT TARGET gantry::builtins
-   OR NOT CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64")
-  message(STATUS "Leaving out the cpu plugin: it needs x86-64, LLVM and Clang 19, and SLEEF")
+if(NOT LLVM_FOUND OR NOT TARGET gantry::builtins OR NOT CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64")
+  message(STATUS "Leaving out the cpu plugin: it needs x86-64, and LLVM and Clang 19")
   return()
 endif()
 
@@ -42,6 +40,4 @@ gantry_add_plugin(cpu
   plugin.cpp
   target.cpp
 )
-# Only generated code calls SLEEF, so the linker would think it unused.
-target_link_libraries(gantry-cpu PRIVATE gantry-cpu-codegen Threads::Threads ${CMAKE_DL_LIBS}
-  -Wl,--push-state,--no-as-needed ${SLEEF_LIBRARY} -Wl,--pop-state)
+target_link_libraries(gantry-cpu PRIVATE gantry-cpu-codegen Threads::Threads ${CMAKE_DL_LIBS})

@@ -13,15 +13,19 @@ gantry_add_test(conformance
   kernel/kernel_test.cpp
   kernel/maths.cpp
   kernel/preprocessor.cpp
+  kernel/random_ir.cpp
   kernel/twins.cpp
   kernel/vectors.cpp
   kernel/work_items.cpp
 )
 target_include_directories(gantry-test-conformance PRIVATE . ..)
-target_link_libraries(gantry-test-conformance PRIVATE gantry::gantry)
+target_link_libraries(gantry-test-conformance PRIVATE gantry::gantry gantry::ir_testing)
 target_precompile_headers(gantry-test-conformance PRIVATE <gmock/gmock.h> <gantry/gantry.hpp>)
 add_dependencies(gantry-test-conformance gantry-plugins)
 gantry_add_test_data(kernels conformance)
+
+gantry_add_test_plugin(conformance ir-bytes kernel/ir_bytes_plugin.cpp)
+target_link_libraries(gantry-fixture-ir-bytes PRIVATE gantry::ir)
 
 # Twins are kernels that are also compiled as C++, under OpenCL C's rules. They are written to be
 # awkward, so they are read as system headers, with no warnings.

@@ -1,6 +1,7 @@
 #include "codegen/compile.hpp"
 
 #include <bit>
+#include <functional>
 
 #include "codegen/machine_code.hpp"
 #include "codegen/maths.hpp"
@@ -35,7 +36,7 @@ std::string compile_kernel(const gantry_compile_request& request) {
   const ir::Module prepared =
       ir::prepare_kernel(ir::deserialize(sdk::view_of(request.ir)), request.kernel->name,
                          {.builtins = &ir::portable_builtins(),
-                          .is_native = is_native_builtin,
+                          .is_native = std::bind_front(is_native_builtin, target),
                           .facts = *request.facts});
   const Subject subject{prepared, *request.facts, request.kernel->uses_groups};
 

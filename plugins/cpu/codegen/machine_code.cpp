@@ -64,7 +64,7 @@ std::string MachineCodeGenerator::compile(llvm::Module& module) const {
   if (llvm::raw_string_ostream report{faults}; llvm::verifyModule(module, &report)) {
     throw Error(GANTRY_ERROR_INTERNAL, "the CPU backend generated invalid code: " + faults);
   }
-  // Left to itself, LLVM splits 512-bit vectors, even those passed to SLEEF.
+  // Left to itself, LLVM splits 512-bit vectors.
   const std::string vector_bits = std::to_string(target_.vector_bytes() * 8);
   for (llvm::Function& function : module) {
     if (function.isDeclaration()) continue;

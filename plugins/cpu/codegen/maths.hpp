@@ -1,4 +1,4 @@
-// The built-ins that this backend supplies itself: as instructions, or as calls of SLEEF.
+// The built-ins that this backend supplies itself. The rest are their portable bodies, inlined.
 #pragma once
 
 #include <string_view>
@@ -7,7 +7,7 @@
 
 namespace gantry::cpu {
 
-bool is_native_builtin(std::string_view name);
+bool is_native_builtin(const Target& target, std::string_view name);
 
 // The operands are all scalars or all vectors.
 llvm::Value* call_native_builtin(Simd& simd, std::string_view name,

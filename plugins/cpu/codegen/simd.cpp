@@ -1,5 +1,6 @@
 #include "codegen/simd.hpp"
 
+#include <llvm/Analysis/VectorUtils.h>
 #include <llvm/IR/MDBuilder.h>
 
 namespace gantry::cpu {
@@ -25,6 +26,10 @@ llvm::Value* Simd::vector_of(const Lanes& lanes) {
   if (lanes.all != nullptr) return lanes.all;
   if (lanes.step.stride == 0) return splat(lanes.first);
   return CreateAdd(splat(lanes.first), ramp(lanes.first->getType(), lanes.step.stride));
+}
+
+llvm::Value* Simd::join(llvm::ArrayRef<llvm::Value*> vectors) {
+  return vectors.size() == 1 ? vectors.front() : llvm::concatenateVectors(*this, vectors);
 }
 
 llvm::Value* Simd::last_lane(const Lanes& strided) {

@@ -60,6 +60,7 @@ class Simd : public llvm::IRBuilder<> {
   // 0, stride, 2 * stride and so on.
   llvm::Constant* ramp(llvm::Type* scalar, std::int64_t stride) const;
   llvm::Value* vector_of(const Lanes& lanes);
+  llvm::Value* join(llvm::ArrayRef<llvm::Value*> vectors);
   llvm::Value* last_lane(const Lanes& strided);
 
   // The conjunction of two masks, or of two guards.

@@ -1,7 +1,5 @@
 #include "codegen/window.hpp"
 
-#include <llvm/Analysis/VectorUtils.h>
-
 #include <algorithm>
 #include <cstdlib>
 
@@ -60,11 +58,7 @@ class WindowLayout {
         picks.push_back(i < width_ ? static_cast<int>(piece + i) : llvm::PoisonMaskElem);
       }
     }
-    return simd_.CreateShuffleVector(join(pieces), picks);
-  }
-
-  llvm::Value* join(llvm::ArrayRef<llvm::Value*> vectors) const {
-    return vectors.size() == 1 ? vectors.front() : llvm::concatenateVectors(simd_, vectors);
+    return simd_.CreateShuffleVector(simd_.join(pieces), picks);
   }
 
  private:
@@ -109,7 +103,7 @@ void Window::store(Simd& simd, llvm::Value* start, llvm::ArrayRef<llvm::Value*> 
   const WindowLayout layout{simd, *this};
   llvm::Value* const lowest = layout.pointer_to(start, 0);
   llvm::Value* whole = simd.CreateShuffleVector(
-      layout.join(vectors), layout.spread(llvm::PoisonMaskElem, [&](unsigned lane, unsigned n) {
+      simd.join(vectors), layout.spread(llvm::PoisonMaskElem, [&](unsigned lane, unsigned n) {
         return n * simd.width() + lane;
       }));
   if (layout.has_gaps() || (mask != nullptr && !is_private)) {

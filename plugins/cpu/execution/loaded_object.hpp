@@ -9,7 +9,7 @@ namespace gantry::cpu {
 
 class LoadedObject {
  public:
-  // Undefined symbols come from the libraries that this plugin links: SLEEF, libm, libgcc and libc.
+  // Undefined symbols come from the libraries that this plugin links: libm, libgcc and libc.
   LoadedObject(std::string_view object, const char* entry_name);
 
   void* entry() const { return entry_; }

@@ -1,0 +1,198 @@
+// What running work-items in vector lanes could get wrong, beyond what results alone show.
+#include <fmt/core.h>
+#include <sys/mman.h>
+#include <xmmintrin.h>
+
+#include <bit>
+#include <cmath>
+#include <numeric>
+
+#include "common/expect_error.hpp"
+#include "gantry/gantry.hpp"
+
+namespace gantry::cpu {
+namespace {
+
+// A page between two that fault.
+class FencedPage {
+ public:
+  static constexpr std::size_t kBytes = 4096;
+
+  FencedPage() { mprotect(data(), kBytes, PROT_READ | PROT_WRITE); }
+  ~FencedPage() { munmap(pages_, 3 * kBytes); }
+  FencedPage(const FencedPage&) = delete;
+  FencedPage& operator=(const FencedPage&) = delete;
+
+  std::uint8_t* data() const { return static_cast<std::uint8_t*>(pages_) + kBytes; }
+  Buffer on(const Device& device) const {
+    return device.wrap({{"pointer", data()}}, GANTRY_DTYPE_NONE, kBytes);
+  }
+
+ private:
+  void* pages_ = mmap(nullptr, 3 * kBytes, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+};
+
+class CpuLanes : public testing::TestWithParam<const char*> {
+ protected:
+  void SetUp() override {
+    const std::string backend = std::string{"cpu:isa="} + GetParam();
+    if (!runtime.is_usable(backend)) GTEST_SKIP() << "the processor lacks " << GetParam();
+    device = runtime.device(backend);
+  }
+
+  Runtime runtime;
+  Device device;
+};
+
+INSTANTIATE_TEST_SUITE_P(, CpuLanes, testing::Values("baseline", "avx2", "avx512"));
+
+// Work-item `i` increments element (i - 5) * pitch, or its mirror image, if that is in the page.
+TEST_P(CpuLanes, InactiveLanesAndGapsTouchNoMemory) {
+  for (const auto& [type, size] : {std::pair{"uchar", 1}, std::pair{"uint", 4}}) {
+    for (const int pitch : {1, -1, 3, 7}) {
+      const int count = static_cast<int>(FencedPage::kBytes) / size;
+      const int start = pitch > 0 ? (count - 1) % pitch : count - 1;
+      const std::string source = fmt::format(R"(
+          kernel void touch(global {}* data) {{
+            uint at = {} + ((uint)get_global_id(0) - 5) * {};
+            if (at < {}) data[at]++;
+          }})",
+                                             type, start, pitch, count);
+      const FencedPage page;
+      const Kernel touch = device.build(source).kernel("touch");
+      device.stream().launch(touch, {.global = {count + 70}}, page.on(device)).wait();
+      for (int i = 0; i < count; ++i) {
+        ASSERT_EQ(page.data()[std::ptrdiff_t{i} * size], (i - start) % pitch == 0) << source << i;
+      }
+    }
+  }
+}
+
+// Each index is mostly consecutive or mostly flat, and here is often neither.
+TEST_P(CpuLanes, WrongGuessesAboutStridesGiveRightResults) {
+  const Program program = device.build(R"(
+      kernel void look_up(global int* out, global const int* table, int start, int n) {
+        int i = (int)((uint)start + (uint)get_global_id(0));
+        global int* row = out + get_global_id(0) * 6;
+        row[0] = table[clamp(i, 0, n)];
+        row[1] = table[i % n + n];
+        row[2] = table[i & n];
+        row[3] = table[(i / n) & 1023];
+        row[4] = table[min((uint)i, (uint)n)];
+        row[5] = table[i < 0 || i > n ? 0 : i];
+      })");
+  std::vector<int> identity(1024);
+  std::iota(identity.begin(), identity.end(), 0);
+  const Buffer table = device.upload(identity);
+  constexpr int kItems = 300;
+  const Buffer out = device.allocate<int>(std::size_t{kItems} * 6);
+  for (const int start : {0, -101, INT32_MAX - 150}) {
+    for (const int n : {1, 74, 127, 200}) {
+      std::vector<int> expected;
+      for (unsigned id = 0; id < kItems; ++id) {
+        const unsigned u = static_cast<unsigned>(start) + id;
+        const int i = static_cast<int>(u);
+        const int least = static_cast<int>(std::min<unsigned>(u, n));
+        expected.insert(expected.end(), {std::clamp(i, 0, n), i % n + n, i & n, (i / n) & 1023,
+                                         least, i < 0 || i > n ? 0 : i});
+      }
+      device.stream().launch(program.kernel("look_up"), {.global = {kItems}}, out, table, start, n);
+      ASSERT_EQ(out.read<int>(), expected) << "from " << start << " with n = " << n;
+    }
+  }
+}
+
+TEST_P(CpuLanes, TheHostsFloatEnvironmentNeitherMattersNorChanges) {
+  const Kernel divide = device
+                            .build(R"(
+      kernel void divide(global float* x, float by) { x[get_global_id(0)] /= by; })")
+                            .kernel("divide");
+  const std::vector<float> values{1, 1e-38F, 0};
+  const Buffer thirds = device.upload(values);
+  const Buffer by_zero = device.upload(values);
+  device.stream().launch(divide, {.global = {3}}, thirds, 1.0F).wait();
+
+  const unsigned before = _mm_getcsr();
+  const unsigned strange =
+      _MM_ROUND_DOWN | _MM_FLUSH_ZERO_ON | _MM_MASK_INEXACT | _MM_MASK_UNDERFLOW;
+  _mm_setcsr(strange);
+  device.stream().launch(divide, {.global = {3}}, thirds, 3.0F);
+  device.stream().launch(divide, {.global = {3}}, by_zero, 0.0F).wait();
+  const unsigned after = _mm_getcsr();
+  _mm_setcsr(before);
+
+  EXPECT_EQ(after & ~_MM_EXCEPT_MASK, strange);
+  EXPECT_THAT(thirds.read<float>(), testing::ElementsAre(1.0F / 3, 1e-38F / 3, 0));
+  EXPECT_THAT(by_zero.read<float>(), testing::ElementsAre(INFINITY, INFINITY, testing::IsNan()));
+}
+
+constexpr const char* kLargePrivateArray = R"(
+    kernel void sum(global int* out, int n) {
+      int values[COUNT];
+      for (int k = 0; k < COUNT; k++) values[k] = k + get_global_id(0);
+      out[get_global_id(0)] = values[n - get_global_id(0) * 2];
+    })";
+
+TEST_P(CpuLanes, APrivateArrayMayBeLargerThanAStack) {
+  const Kernel sum = device.build(kLargePrivateArray, {.defines = {"COUNT=3000000"}}).kernel("sum");
+  const Buffer out = device.allocate<int>(3);
+  device.stream().launch(sum, {.global = {3}}, out, 2999999);
+  EXPECT_THAT(out.read<int>(), testing::ElementsAre(2999999, 2999998, 2999997));
+}
+
+TEST(CpuLimits, TooMuchPrivateMemoryIsRefusedWithItsPlace) {
+  const Device device = Runtime{}.device("cpu");
+  const Program program =
+      device.build(kLargePrivateArray, {.defines = {"COUNT=5000000"}}, "big.cl");
+  EXPECT_ERROR(
+      UNSUPPORTED, "big.cl:3: 'values'",
+      device.stream().launch(program.kernel("sum"), {.global = {1}}, device.allocate<int>(1), 0));
+}
+
+TEST(CpuTarget, IsTheBestThatTheProcessorHas) {
+  const Runtime runtime;
+  const std::string target = runtime.device("cpu").info().driver_version;
+  EXPECT_EQ(target.find("avx512") != std::string::npos, __builtin_cpu_supports("x86-64-v4") != 0);
+  EXPECT_EQ(target.find("avx") != std::string::npos, __builtin_cpu_supports("x86-64-v3") != 0);
+  if (__builtin_cpu_supports("x86-64-v4") == 0) {
+    EXPECT_ERROR(UNAVAILABLE, "lacks avx512", runtime.device("cpu:isa=avx512"));
+  }
+}
+
+TEST(CpuTarget, RunsAKernelWithMasksAndMaths) {
+  const Device device = Runtime{}.device("cpu");
+  const Kernel kernel = device
+                            .build(R"(
+      kernel void mixed(global float* x, int n) {
+        int i = get_global_id(0);
+        if (i < n) x[i] = floor(fma(x[i], 2, 0.5f)) + exp2(x[i]) + popcount(i);
+      })")
+                            .kernel("mixed");
+  const Buffer x = device.upload(std::vector<float>(100, 3));
+  device.stream().launch(kernel, {.global = {100}}, x, 99);
+  const std::vector<float> results = x.read<float>();
+  for (unsigned i = 0; i < 99; ++i) EXPECT_FLOAT_EQ(results[i], 14 + std::popcount(i));
+  EXPECT_EQ(results[99], 3);
+}
+
+// Lanes run in lockstep, so each sees the counter before any has moved it on.
+TEST(CpuOptions, SimdDecidesWhetherWorkItemsRunTogether) {
+  const auto seen_by_items = [](const std::string& backend) {
+    const Device device = Runtime{}.device(backend);
+    const Kernel kernel = device
+                              .build(R"(
+        kernel void race(global int* seen, volatile global int* counter) {
+          seen[get_global_id(0)] = *counter;
+          atomic_inc(counter);
+        })")
+                              .kernel("race");
+    const Buffer seen = device.allocate<int>(4);
+    device.stream().launch(kernel, {.global = {4}}, seen, device.upload(std::vector{0}));
+    return seen.read<int>();
+  };
+  EXPECT_THAT(seen_by_items("cpu:threads=1,simd=true"), testing::ElementsAre(0, 0, 0, 0));
+  EXPECT_THAT(seen_by_items("cpu:threads=1,simd=false"), testing::ElementsAre(0, 1, 2, 3));
+}
+
+}  // namespace
+}  // namespace gantry::cpu

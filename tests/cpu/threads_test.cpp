@@ -1,0 +1,68 @@
+// How the CPU backend spreads work over threads.
+#include <gmock/gmock.h>
+
+#include <atomic>
+#include <chrono>
+#include <latch>
+#include <thread>
+
+#include "gantry/gantry.hpp"
+
+namespace gantry::cpu {
+namespace {
+
+class CpuThreads : public testing::TestWithParam<int> {
+ protected:
+  Device device = Runtime{}.device("cpu:threads=" + std::to_string(GetParam()));
+};
+
+INSTANTIATE_TEST_SUITE_P(, CpuThreads, testing::Values(1, 2, 5));
+
+// Each group waits for all the others, so this ends only if that many threads run at once.
+TEST_P(CpuThreads, AllOfThemWorkWhetherOrNotAnyoneWaits) {
+  EXPECT_EQ(device.info().compute_units, GetParam());
+  for (const bool host_waits : {true, false}) {
+    std::latch everyone{GetParam()};
+    const Kernel meet =
+        device.build_function("meet", [&](const WorkGroup&) { everyone.arrive_and_wait(); });
+    device.stream().launch(meet, {.global = {GetParam()}, .local = {1}});
+    if (!host_waits) everyone.wait();
+    device.stream().wait();
+  }
+}
+
+TEST_P(CpuThreads, NoMoreOfThemWorkHoweverManyWait) {
+  std::atomic<int> inside = 0;
+  std::atomic<bool> too_many = false;
+  const Kernel linger = device.build_function("linger", [&](const WorkGroup&) {
+    if (++inside > GetParam()) too_many = true;
+    std::this_thread::sleep_for(std::chrono::microseconds{200});
+    --inside;
+  });
+  std::vector<std::jthread> hosts;
+  hosts.reserve(6);
+  for (int i = 0; i < 6; ++i) {
+    hosts.emplace_back(
+        [&] { device.create_stream().launch(linger, {.global = {20}, .local = {1}}).wait(); });
+  }
+  hosts.clear();
+  EXPECT_FALSE(too_many);
+}
+
+TEST_P(CpuThreads, EachWorkItemRunsOnceInLongQueuesOfMixedLaunches) {
+  const Kernel count =
+      device.build("kernel void count(global int* x) { x[get_global_id(0)]++; }").kernel("count");
+  constexpr int kLaunches = 10000;
+  constexpr int kLargeEvery = 100;
+  constexpr int kLarge = 100003;
+  const Buffer x = device.upload(std::vector<int>(kLarge));
+  for (int i = 0; i < kLaunches; ++i) {
+    device.stream().launch(count, {.global = {i % kLargeEvery == 0 ? kLarge : 7}}, x);
+  }
+  std::vector<int> expected(kLarge, kLaunches / kLargeEvery);
+  std::fill_n(expected.begin(), 7, kLaunches);
+  EXPECT_EQ(x.read<int>(), expected);
+}
+
+}  // namespace
+}  // namespace gantry::cpu
