@@ -65,8 +65,8 @@ TEST(RandomKernels, KeepTheirResultsThroughEachPass) {
     EXPECT_FALSE(check("barriers").skipped_a_barrier);
     EXPECT_FALSE(make_barriers_uniform(kernel));
   });
-  EXPECT_GT(unrolled, 0);
-  EXPECT_GT(with_divergent_barriers, 0);
+  EXPECT_GT(unrolled, 10);
+  EXPECT_GT(with_divergent_barriers, 5);
 }
 
 TEST(RandomKernels, KeepTheirResultsWhenPreparedWithOrWithoutFacts) {

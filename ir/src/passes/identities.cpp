@@ -39,8 +39,9 @@ Rewrite bitwise_with_constant(Folder& folder, const Expression& e, std::uint64_t
 }
 
 Rewrite arithmetic_with_constant(Folder& folder, const Expression& e, std::uint64_t bits) {
-  const auto [left, right, unused] = e.operands;
-  const auto with = [&, left = left](Op op, std::uint64_t operand, bool no_signed_wrap = false) {
+  const Value left = e.operands[0];
+  const Value right = e.operands[1];
+  const auto with = [&](Op op, std::uint64_t operand, bool no_signed_wrap = false) {
     return folder.binary(op, left, folder.constant(e.type, operand), no_signed_wrap);
   };
   const bool is_power = std::has_single_bit(bits);
@@ -84,7 +85,8 @@ Rewrite simplify_arithmetic(Folder& folder, const Expression& e) {
 }
 
 Rewrite simplify_integer_comparison(Folder& folder, const Expression& e) {
-  const auto [left, right, unused] = e.operands;
+  const Value left = e.operands[0];
+  const Value right = e.operands[1];
   const bool is_equality = e.op == Op::Equal || e.op == Op::NotEqual;
   if (left == right) {
     return folder.boolean(e.op == Op::Equal || e.op == Op::SignedLessEqual ||
@@ -99,7 +101,7 @@ Rewrite simplify_integer_comparison(Folder& folder, const Expression& e) {
   if (is_equality && inner.op == Op::VariableAddress) return folder.boolean(e.op == Op::NotEqual);
 
   // Where the left side has two possible values, the comparison is a choice between two answers.
-  const auto choose = [&, right = right](Value condition, Value if_true, Value if_false) {
+  const auto choose = [&](Value condition, Value if_true, Value if_false) {
     return folder.select(condition, folder.binary(e.op, if_true, right),
                          folder.binary(e.op, if_false, right));
   };

@@ -55,9 +55,9 @@ void check_extent(const Module& module) {
 }
 
 // One copy of a function's body.
-class Expansion {
+class InlinedBody {
  public:
-  Expansion(const Module& module, const Function& source, Function& target, Location call)
+  InlinedBody(const Module& module, const Function& source, Function& target, Location call)
       : module_(module),
         source_(source),
         target_(target),
@@ -82,8 +82,8 @@ class Expansion {
   void fill(const Block& original, Block& block) {
     for (const Instruction& instruction : original.instructions) {
       if (instruction.op == Op::Call) {
-        Expansion callee(module_, module_.functions[instruction.index], target_,
-                         place(instruction.location));
+        InlinedBody callee(module_, module_.functions[instruction.index], target_,
+                           place(instruction.location));
         copier_.bind(instruction.results,
                      callee.append_to(block, copier_.copies_of(instruction.operands)));
         continue;
@@ -110,8 +110,8 @@ void inline_calls(Module& module) {
   if (module.functions.size() == 1) return;
   const Function& root = module.functions.front();
   Function whole = without_body(root);
-  whole.variables.clear();  // The expansion adds them.
-  Expansion(module, root, whole, root.location).append_to(whole.body, {});
+  whole.variables.clear();  // The copy adds them.
+  InlinedBody(module, root, whole, root.location).append_to(whole.body, {});
   module.functions.clear();
   module.functions.push_back(std::move(whole));
 }

@@ -11,7 +11,7 @@ namespace gantry::ir {
 namespace {
 
 // The same bits as another type of that width.
-Value reinterpret(Builder& builder, Value value, Type type) {
+Value retype(Builder& builder, Value value, Type type) {
   if (builder.type_of(value) == type) return value;
   if (!is_integer(builder.type_of(value)) && !is_integer(type)) {
     value = builder.convert(Op::Bitcast, value, integer_type(bit_width(type)));
@@ -20,7 +20,7 @@ Value reinterpret(Builder& builder, Value value, Type type) {
 }
 
 Value bits_of(Builder& builder, Value value) {
-  return reinterpret(builder, value, integer_type(bit_width(builder.type_of(value))));
+  return retype(builder, value, integer_type(bit_width(builder.type_of(value))));
 }
 
 class Promoter {
@@ -119,7 +119,7 @@ class Promoter {
     if (parts.size() == 1) {
       const Value whole = content(builder, parts[0]);
       return slices_[parts[0]].is_flag ? builder.convert(Op::ZeroExtend, whole, type)
-                                       : reinterpret(builder, whole, type);
+                                       : retype(builder, whole, type);
     }
     const Type wide = integer_type(bit_width(type));
     Value joined = builder.constant(wide, 0);
@@ -128,7 +128,7 @@ class Promoter {
       const Value count = builder.constant(wide, bit_position(part, place));
       joined = builder.binary(Op::Or, joined, builder.binary(Op::ShiftLeft, bits, count));
     }
-    joined = reinterpret(builder, joined, type);
+    joined = retype(builder, joined, type);
     for (const std::size_t part : parts) {
       parts_[{joined, bit_position(part, place)}] = content(builder, part);
     }
@@ -145,7 +145,7 @@ class Promoter {
                               : extract(builder, value, bit_position(part, place), slice.type);
       contents_[part] = slice.is_flag
                             ? builder.binary(Op::NotEqual, piece, builder.constant(type, 0))
-                            : reinterpret(builder, piece, slice.type);
+                            : retype(builder, piece, slice.type);
     }
   }
 

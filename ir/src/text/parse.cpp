@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 #include <charconv>
+#include <memory>
 #include <span>
 #include <unordered_map>
 
@@ -85,12 +86,13 @@ class Tokens {
  private:
   template <typename T>
   static bool convert(std::string_view digits, int base, T& value) {
-    const char* const end = digits.data() + digits.size();
+    const char* const begin = std::to_address(digits.begin());
+    const char* const end = begin + digits.size();
     std::from_chars_result result{};
     if constexpr (std::is_integral_v<T>) {
-      result = std::from_chars(digits.data(), end, value, base);
+      result = std::from_chars(begin, end, value, base);
     } else {
-      result = std::from_chars(digits.data(), end, value);
+      result = std::from_chars(begin, end, value);
     }
     return result.ec == std::errc{} && result.ptr == end;
   }

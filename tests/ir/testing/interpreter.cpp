@@ -298,9 +298,9 @@ class WorkItem {
 };
 
 std::vector<Ids> all_ids(Ids size, Order order) {
-  std::vector<Ids> ids;
-  for (std::uint32_t i = 0; i < size[0] * size[1] * size[2]; ++i) {
-    ids.push_back({i % size[0], i / size[0] % size[1], i / size[0] / size[1]});
+  std::vector<Ids> ids(std::size_t{size[0]} * size[1] * size[2]);
+  for (std::uint32_t i = 0; i < ids.size(); ++i) {
+    ids[i] = {i % size[0], i / size[0] % size[1], i / size[0] / size[1]};
   }
   if (order == Order::Backward) std::ranges::reverse(ids);
   return ids;

@@ -219,7 +219,8 @@ class PrivateCode {
       if (dice.one_in(3)) write_statements(depth);
       builder.break_if(builder.binary(Op::SignedLessEqual, limit, counter), make_values(results));
       write_statements(depth);
-      while (dice.one_in(3)) {
+      if (is_counted) store_random(Type::I32, element(counted_, counter, 4));
+      while (dice.one_in(is_counted ? 8 : 3)) {
         const Value condition = make_condition();
         builder.break_if(condition, make_values(results));
         write_statements(depth);
