@@ -201,8 +201,8 @@ TEST(Builtins, EdgeCasesAreAsSpecified) {
           "acospi(0.0f) == 0.5f",
           "sign(NAN) == 0 && signbit(sign(-0.0f)) && step(1.0f, 1.0f) == 1",
           "smoothstep(0.0f, 2.0f, 1.0f) == 0.5f && mix(2.0f, 4.0f, 0.25f) == 2.5f",
-          "all(normalize((float3)(0)) == 0) && all(normalize((float2)(0x1p-149f, 0)) == "
-          "(float2)(1, 0))",
+          "all(normalize((float3)(0)) == 0)",
+          "all(normalize((float2)(0x1p-149f, 0)) == (float2)(1, 0))",
           "all(normalize((float2)(-INFINITY, 5)) == (float2)(-1, 0))",
           "all(cross((double4)(1, 0, 0, 9), (double4)(0, 1, 0, 9)) == (double4)(0, 0, 1, 0))",
           "select(1, 2, 1) == 2 && select((int2)(1), (int2)(2), (int2)(1, -1)).x == 1",
