@@ -1,22 +1,50 @@
 find_package(CLI11 REQUIRED)
+find_package(nlohmann_json 3.9 REQUIRED)
 find_package(OpenCL REQUIRED)
+find_package(OpenMP REQUIRED COMPONENTS CXX)
+
+gantry_add_static_library(gantry-bench-common
+  array.cpp
+  runners/gantry.cpp
+  runners/opencl.cpp
+  source.cpp
+  workload.cpp
+  workloads/elementwise.cpp
+  workloads/grid.cpp
+  workloads/group.cpp
+  workloads/held_out.cpp
+  workloads/irregular.cpp
+  workloads/numeric.cpp
+)
+target_include_directories(gantry-bench-common PUBLIC .)
+target_link_libraries(gantry-bench-common PUBLIC gantry::gantry gantry::support OpenCL::OpenCL)
+if(TARGET gantry-cuda)
+  target_sources(gantry-bench-common PRIVATE runners/cuda.cpp runners/nvrtc.cpp)
+  target_include_directories(gantry-bench-common SYSTEM PRIVATE "${GANTRY_CUDA_INCLUDE_DIR}")
+else()
+  target_sources(gantry-bench-common PRIVATE runners/no_cuda.cpp)
+endif()
+
+gantry_add_executable(gantry-bench-first-result first_result.cpp)
+target_link_libraries(gantry-bench-first-result PRIVATE gantry-bench-common)
 
 gantry_add_executable(gantry-bench-kernels
   main.cpp
   measure.cpp
-  runners/gantry.cpp
-  runners/opencl.cpp
-  table.cpp
-  workload.cpp
-  workloads/grid.cpp
-  workloads/group.cpp
-  workloads/numeric.cpp
+  options.cpp
+  report.cpp
+  tables/bandwidth.cpp
+  tables/kernels.cpp
+  tables/scaling.cpp
+  tables/startup.cpp
+  tables/summary.cpp
 )
-target_include_directories(gantry-bench-kernels PRIVATE .)
 target_link_libraries(gantry-bench-kernels PRIVATE
-  gantry::gantry gantry::support CLI11::CLI11 OpenCL::OpenCL)
-add_dependencies(gantry-bench-kernels gantry-plugins)
-# Optimising the option parser takes long and changes no figure.
-set_source_files_properties(main.cpp PROPERTIES COMPILE_OPTIONS -O0)
-install(TARGETS gantry-bench-kernels RUNTIME DESTINATION bin COMPONENT tests EXCLUDE_FROM_ALL)
+  gantry-bench-common CLI11::CLI11 nlohmann_json::nlohmann_json OpenMP::OpenMP_CXX)
+add_dependencies(gantry-bench-kernels gantry-bench-first-result gantry-plugins)
+# Optimising these takes long and changes no figure.
+set_source_files_properties(main.cpp options.cpp report.cpp source.cpp tables/startup.cpp
+  PROPERTIES COMPILE_OPTIONS -O0)
+install(TARGETS gantry-bench-first-result gantry-bench-kernels
+  RUNTIME DESTINATION bin COMPONENT tests EXCLUDE_FROM_ALL)
 gantry_add_test_data(kernels bench)

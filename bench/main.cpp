@@ -1,96 +1,102 @@
-// gantry-bench-kernels: times the same kernel sources on Gantry and on every OpenCL platform.
-#include <sched.h>
+// gantry-bench-kernels: times the same kernel sources on Gantry and on its peers.
+#include <fmt/core.h>
 
-#include <CLI/CLI.hpp>
-#include <algorithm>
-#include <cstdio>
-#include <system_error>
+#include <fstream>
+#include <stdexcept>
+#include <utility>
 
-#include "table.hpp"
+#include "options.hpp"
 
 namespace gantry::bench {
 namespace {
 
-struct Options {
-  std::vector<std::string> kernels;
-  std::vector<std::string> backends{"cpu"};
-  unsigned threads = 0;
-  double seconds = 0.3;
-  bool without_peers = false;
-};
-
-std::vector<Benchmark> all_benchmarks() {
-  std::vector<Benchmark> all;
-  for (const auto& list : {numeric_benchmarks(), grid_benchmarks(), group_benchmarks()}) {
-    all.insert(all.end(), list.begin(), list.end());
-  }
-  return all;
-}
-
-void declare_options(CLI::App& app, Options& options) {
-  std::vector<std::string> names;
-  for (const Benchmark& benchmark : all_benchmarks()) names.push_back(benchmark.name);
-  app.add_option("kernel", options.kernels, "Kernels to time (default: all)")
-      ->check(CLI::IsMember(names));
-  app.add_option("--backend", options.backends, "A Gantry backend string; may be repeated")
-      ->allow_extra_args(false)
-      ->capture_default_str();
-  app.add_option("--threads", options.threads, "Threads for every CPU device (default: all cores)");
-  app.add_option("--seconds", options.seconds, "Time to spend on each kernel on each device")
-      ->check(CLI::PositiveNumber)
-      ->capture_default_str();
-  app.add_flag("--no-peers", options.without_peers, "Leave out the OpenCL platforms");
-}
-
-// A driver may work on the waiting thread as well as on its own, so all get the same cores too.
-void keep_to_cores(unsigned count) {
-  cpu_set_t cores;
-  if (sched_getaffinity(0, sizeof cores, &cores) != 0) {
-    throw std::system_error(errno, std::generic_category(), "sched_getaffinity");
-  }
-  for (int core = CPU_SETSIZE - 1; static_cast<unsigned>(CPU_COUNT(&cores)) > count; --core) {
-    CPU_CLR(core, &cores);
-  }
-  if (sched_setaffinity(0, sizeof cores, &cores) != 0) {
-    throw std::system_error(errno, std::generic_category(), "sched_setaffinity");
-  }
-}
-
-Runners open_runners(const Options& options) {
+// A device that does not open is a failure, but the others are still timed.
+Plan open_devices(const Options& options, Report& report) {
+  // A driver may work on the waiting thread as well as on its own, so all get the same cores too.
   if (options.threads != 0) keep_to_cores(options.threads);
-  // The peers come first, since they change the environment, which is safe only with no threads.
-  Runners runners = options.without_peers ? Runners{} : opencl_runners(options.threads);
-  for (std::size_t i = 0; i < options.backends.size(); ++i) {
-    runners.insert(runners.begin() + i, gantry_runner(options.backends[i], options.threads));
+  configure_opencl_drivers(options.threads);
+  Plan plan = options.plan;
+  const auto open = [&](const std::string& name, const Task& task) {
+    try {
+      task();
+    } catch (const std::exception& error) {
+      report.fail(fmt::format("{} did not open: {}", name, error.what()));
+    }
+  };
+  for (const std::string& backend : std::exchange(plan.backends, {})) {
+    open(backend, [&] {
+      plan.runners.push_back(gantry_runner(backend, options.threads));
+      plan.backends.push_back(backend);
+    });
   }
-  return runners;
+  if (plan.backends.empty()) throw std::runtime_error("there is no backend to time");
+  if (options.without_peers) return plan;
+  open("a peer", [&] {
+    const Runners peers = plan.is_gpu ? Runners{cuda_twin_runner()} : opencl_runners();
+    plan.runners.insert(plan.runners.end(), peers.begin(), peers.end());
+  });
+  return plan;
 }
 
-int run_benchmarks(const Options& options) {
-  const Runners runners = open_runners(options);
-  // This comes first, so that no kernel's build time includes the start of a compiler.
-  const auto latency = measure(latency_benchmark(), runners, options.seconds);
-  Table table(runners);
-  for (const Benchmark& benchmark : all_benchmarks()) {
-    if (!options.kernels.empty() && std::ranges::count(options.kernels, benchmark.name) == 0)
-      continue;
-    table.add_kernel(benchmark.name, measure(benchmark, runners, options.seconds));
+void run_benchmarks(const Options& options, Report& report) {
+  const Plan plan = open_devices(options, report);
+  for (const auto& runner : plan.runners) report.add_device(runner->info());
+  const auto add = [&](const std::string& table, const Task& task) {
+    try {
+      if (options.tables.contains(table)) task();
+    } catch (const std::exception& error) {
+      report.fail(fmt::format("the {} table failed: {}", table, error.what()));
+    }
+  };
+  std::vector<Case> cases;
+  add("kernels", [&] {
+    cases = add_kernels(plan, report);
+    add_summary(plan, cases, report);
+  });
+  add("streaming", [&] { add_streaming(plan, cases, report); });
+  add("transfers", [&] { add_transfers(plan, report); });
+  add("latency", [&] { add_latency(plan, report); });
+  add("startup", [&] { add_startup(plan, report); });
+  // This comes last, because OpenMP's threads spin for long.
+  add("scaling", [&] { add_scaling(plan, report); });
+}
+
+void compile_twins(const Options& options, Report& report) {
+  int compiled = 0;
+  for (const Benchmark& benchmark : options.plan.benchmarks) {
+    try {
+      compile_cuda_twin({benchmark, options.plan.method.size_t_ids}, options.twin_capability);
+      ++compiled;
+    } catch (const std::exception& error) {
+      report.fail(fmt::format("{}: {}", benchmark.name, error.what()));
+    }
   }
-  table.print_means();
-  table.add_latency(latency);
-  return table.has_failures() ? 1 : 0;
+  fmt::print("{} of {} twins compiled\n", compiled, options.plan.benchmarks.size());
+}
+
+int run(const Options& options) {
+  // It is opened first, so that a bad path does not cost a whole run.
+  std::ofstream json;
+  const auto check_file = [&] {
+    if (!json) throw std::runtime_error("cannot write " + options.json_file);
+  };
+  if (!options.json_file.empty()) json.open(options.json_file);
+  check_file();
+  Report report;
+  (options.twin_capability != 0 ? compile_twins : run_benchmarks)(options, report);
+  if (json.is_open()) json << report.json() << '\n' << std::flush;
+  check_file();
+  return report.has_failures() ? 1 : 0;
 }
 
 }  // namespace
 }  // namespace gantry::bench
 
 int main(int argc, char** argv) try {
-  CLI::App app("Times the same kernels on Gantry and on every installed OpenCL platform.");
   gantry::bench::Options options;
-  gantry::bench::declare_options(app, options);
-  CLI11_PARSE(app, argc, argv);
-  return gantry::bench::run_benchmarks(options);
+  const std::optional<int> status = gantry::bench::parse_options(argc, argv, options);
+  return status ? *status : gantry::bench::run(options);
 } catch (const std::exception& error) {
-  std::fprintf(stderr, "gantry-bench-kernels: %s\n", error.what());
+  fmt::print(stderr, "gantry-bench-kernels: {}\n", error.what());
   return 1;
 }

@@ -2,107 +2,179 @@
 
 #include <algorithm>
 #include <chrono>
-#include <filesystem>
+#include <stdexcept>
 #include <thread>
-
-#include "gantry/support/file.hpp"
+#include <utility>
 
 namespace gantry::bench {
 namespace {
 
-// Runners take turns, so that a slow spell of the machine falls on all of them.
+// Tasks take turns, so that a slow spell of the machine falls on all of them.
 constexpr int kRounds = 3;
-constexpr int kLeastRunsInRound = 3;
-// Long enough for the last runner's idle threads to stop spinning.
-constexpr std::chrono::milliseconds kPauseBeforeTurn{20};
+// Long enough for the last task's idle threads to stop spinning.
+constexpr std::chrono::milliseconds kPauseBeforeTurn{5};
 
-template <typename Function>
-double seconds_of(Function function) {
+// Does nothing if there has been a failure already.
+void attempt(std::string& failure, const Task& task) {
+  try {
+    if (failure.empty()) task();
+  } catch (const std::exception& error) {
+    failure = error.what();
+  }
+}
+
+// The first quarter warms the caches, unless one run is so long that they hardly count.
+void take_turn(const Task& task, double seconds, std::vector<double>& samples) {
+  std::this_thread::sleep_for(kPauseBeforeTurn);
+  double spent = seconds_of(task);
+  if (spent > std::max(seconds, 0.02)) return samples.push_back(spent);
+  while (spent < seconds / 4) spent += seconds_of(task);
+  do {
+    spent += samples.emplace_back(seconds_of(task));
+  } while (spent < seconds);
+}
+
+}  // namespace
+
+double seconds_of(const Task& task) {
   const auto start = std::chrono::steady_clock::now();
-  function();
+  task();
   return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
 }
 
-std::string source_of(const std::string& kernel) {
-  const auto prefix = std::filesystem::read_symlink("/proc/self/exe").parent_path().parent_path();
-  return support::read_file(prefix / "share/gantry/bench" / (kernel + ".cl"), 1 << 20);
+double median_of(std::vector<double> samples) {
+  const auto middle = samples.begin() + std::ssize(samples) / 2;
+  std::nth_element(samples.begin(), middle, samples.end());
+  return *middle;
 }
 
-// One runner's attempt at one workload.
-class Trial {
+Measurements time_in_turns(const std::vector<Task>& tasks, double seconds) {
+  Measurements results(tasks.size());
+  std::vector<std::vector<double>> samples(tasks.size());
+  for (int round = 0; round < kRounds; ++round) {
+    for (std::size_t i = 0; i < tasks.size(); ++i) {
+      attempt(results[i].failure, [&] { take_turn(tasks[i], seconds / kRounds, samples[i]); });
+    }
+  }
+  for (std::size_t i = 0; i < tasks.size(); ++i) {
+    if (results[i].failure.empty()) results[i].seconds = median_of(std::move(samples[i]));
+  }
+  return results;
+}
+
+// One runner's part. A failure at one step stands for all that rest on it.
+class KernelTimer::Trial {
  public:
-  // Builds, runs once and checks the result.
-  Trial(Runner& runner, const Workload& workload, const std::string& kernel) {
-    const std::string source = source_of(kernel);
-    attempt([&] {
-      instance_ = runner.upload(workload);
-      first_seconds_ = seconds_of([&] {
-        instance_->build(source, kernel);
-        instance_->run();
-      });
-      check_outputs(workload);
+  explicit Trial(std::shared_ptr<Runner> runner) : runner_(std::move(runner)) {}
+
+  void build(const Source& source) {
+    instance_.reset();
+    build_failure_.clear();
+    attempt(build_failure_,
+            [&] { startup_seconds_ = seconds_of([&] { instance_ = runner_->build(source); }); });
+  }
+
+  void load(const Workload& workload) {
+    workload_ = &workload;
+    load_failure_ = build_failure_;
+    attempt(load_failure_, [&] {
+      instance_->load(workload);
+      write_buffers(/*outputs=*/false);
     });
   }
 
-  void take_turn(double seconds) {
-    std::this_thread::sleep_for(kPauseBeforeTurn);
-    attempt([&] {
-      for (double spent = 0; spent < seconds / 4;) spent += time_run();  // Warms the caches.
-      double spent = 0;
-      for (int runs = 0; runs < kLeastRunsInRound || spent < seconds; ++runs) {
-        spent += samples_.emplace_back(time_run());
-      }
+  void check(bool with_local) {
+    failure_ = load_failure_;
+    attempt(failure_, [&] {
+      write_buffers(/*outputs=*/true);
+      instance_->set_shape(with_local);
+      startup_seconds_ += seconds_of([&] { instance_->run(1); });
+      check_outputs();
     });
   }
 
-  Measurement result() {
-    if (!failure_.empty()) return {.failure = failure_};
-    std::ranges::sort(samples_);
-    const double median = samples_[samples_.size() / 2];
-    return {median, first_seconds_ - median};
+  void run(int times) {
+    if (!failure_.empty()) throw std::runtime_error(failure_);
+    instance_->run(times);
   }
+
+  // The time of the build and the first run, once.
+  double take_startup_seconds() { return std::exchange(startup_seconds_, kNoFigure); }
 
  private:
-  template <typename Function>
-  void attempt(Function function) {
-    try {
-      if (failure_.empty()) function();
-    } catch (const std::exception& error) {
-      failure_ = error.what();
+  void write_buffers(bool outputs) {
+    for (std::size_t i = 0; i < workload_->arguments.size(); ++i) {
+      const Argument& argument = workload_->arguments[i];
+      if (argument.kind == Argument::Kind::Buffer && static_cast<bool>(argument.check) == outputs) {
+        instance_->write(i, argument.bytes);
+      }
     }
   }
 
-  void check_outputs(const Workload& workload) {
-    for (std::size_t i = 0; i < workload.arguments.size(); ++i) {
-      const auto& check = workload.arguments[i].check;
-      const std::string fault = check ? check(instance_->read(i)) : "";
+  void check_outputs() {
+    for (std::size_t i = 0; i < workload_->arguments.size(); ++i) {
+      const Argument& argument = workload_->arguments[i];
+      if (!argument.check) continue;
+      const std::size_t size = argument.bytes.size();
+      if (results_.size() < size) results_.resize(size);
+      instance_->read(i, {results_.data(), size});
+      const std::string fault = argument.check(results_.data());
       if (!fault.empty()) throw std::runtime_error("argument " + std::to_string(i) + ": " + fault);
     }
   }
 
-  double time_run() {
-    return seconds_of([&] { instance_->run(); });
-  }
-
+  std::shared_ptr<Runner> runner_;
   std::unique_ptr<Instance> instance_;
-  double first_seconds_ = 0;
-  std::vector<double> samples_;
-  std::string failure_;
+  const Workload* workload_ = nullptr;
+  std::vector<std::byte> results_;  // Kept, because fresh pages cost more than the download.
+  double startup_seconds_ = kNoFigure;
+  std::string build_failure_, load_failure_, failure_;
 };
 
-}  // namespace
+KernelTimer::KernelTimer(const Runners& runners, const Method& method) : method_(method) {
+  for (const auto& runner : runners) trials_.emplace_back(runner);
+}
 
-std::vector<Measurement> measure(const Benchmark& benchmark, const Runners& runners,
-                                 double seconds) {
-  const Workload workload = benchmark.make();
-  std::vector<Trial> trials;
-  for (const auto& runner : runners) trials.emplace_back(*runner, workload, benchmark.name);
-  for (int round = 0; round < kRounds; ++round) {
-    for (Trial& trial : trials) trial.take_turn(seconds / kRounds);
+KernelTimer::~KernelTimer() = default;
+
+void KernelTimer::build(const Benchmark& benchmark) {
+  const Source source(benchmark, method_.size_t_ids);
+  prepare_each([&](Trial& trial) { trial.build(source); });
+}
+
+void KernelTimer::load(const Workload& workload) {
+  prepare_each([&](Trial& trial) { trial.load(workload); });
+}
+
+Measurements KernelTimer::measure(bool with_local) {
+  prepare_each([&](Trial& trial) { trial.check(with_local); });
+  std::vector<Task> tasks;
+  for (Trial& trial : trials_) tasks.emplace_back([&] { trial.run(method_.launches); });
+  Measurements results = time_in_turns(tasks, method_.seconds);
+  for (std::size_t i = 0; i < results.size(); ++i) {
+    results[i].seconds /= method_.launches;
+    if (method_.prepare_together) continue;
+    results[i].build_seconds = trials_[i].take_startup_seconds() - results[i].seconds;
   }
-  std::vector<Measurement> results(trials.size());
-  std::ranges::transform(trials, results.begin(), &Trial::result);
   return results;
+}
+
+Measurements KernelTimer::measure_once(const Benchmark& benchmark, Size size) {
+  const Workload workload = benchmark.make(size);
+  build(benchmark);
+  load(workload);
+  return measure(/*with_local=*/true);
+}
+
+void KernelTimer::prepare_each(const std::function<void(Trial&)>& step) {
+  std::vector<std::jthread> threads;
+  for (Trial& trial : trials_) {
+    if (method_.prepare_together) {
+      threads.emplace_back([&] { step(trial); });
+    } else {
+      step(trial);
+    }
+  }
 }
 
 }  // namespace gantry::bench

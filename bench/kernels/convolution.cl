@@ -7,8 +7,8 @@ kernel void convolution(global float* out, global const float* in, constant floa
   float sum = 0;
   for (int dy = -2; dy <= 2; dy++) {
     for (int dx = -2; dx <= 2; dx++) {
-      int sx = clamp(x + dx, 0, width - 1);
-      int sy = clamp(y + dy, 0, height - 1);
+      int sx = clamp((int)x + dx, 0, width - 1);
+      int sy = clamp((int)y + dy, 0, height - 1);
       sum += in[sy * width + sx] * weights[(dy + 2) * 5 + dx + 2];
     }
   }

@@ -11,7 +11,8 @@
 namespace gantry::bench {
 namespace {
 
-cl::NDRange to_ndrange(const std::vector<std::size_t>& sizes) {
+cl::NDRange to_ndrange(const std::vector<int>& numbers) {
+  const std::vector<std::size_t> sizes(numbers.begin(), numbers.end());
   switch (sizes.size()) {
     case 0: return cl::NullRange;
     case 1: return {sizes[0]};
@@ -22,52 +23,65 @@ cl::NDRange to_ndrange(const std::vector<std::size_t>& sizes) {
 
 class OpenClInstance : public Instance {
  public:
-  OpenClInstance(const cl::Context& context, const Workload& workload)
-      : context_(context), queue_(context), workload_(workload) {
-    for (const Argument& argument : workload.arguments) {
-      cl::Buffer& buffer = buffers_.emplace_back();
-      if (argument.kind != Argument::Kind::Buffer) continue;
-      buffer = cl::Buffer(context, CL_MEM_READ_WRITE, argument.bytes.size());
-      queue_.enqueueWriteBuffer(buffer, CL_TRUE, 0, argument.bytes.size(), argument.bytes.data());
-    }
-  }
-
-  void build(const std::string& source, const std::string& kernel) override {
-    const cl::Program program(context_, source);
+  OpenClInstance(const cl::Context& context, const Source& source)
+      : context_(context), queue_(context) {
+    const cl::Program program(context_, source.opencl());
     try {
       program.build();
     } catch (const cl::BuildError& error) {
       throw std::runtime_error("the build failed: " + error.getBuildLog().at(0).second);
     }
-    kernel_ = cl::Kernel(program, kernel.c_str());
+    kernel_ = cl::Kernel(program, source.kernel().c_str());
+  }
+
+  void load(const Workload& workload) override {
+    workload_ = &workload;
+    buffers_.assign(workload.arguments.size(), {});
     for (cl_uint i = 0; i < buffers_.size(); ++i) {
-      const Bytes& bytes = workload_.arguments[i].bytes;
-      switch (workload_.arguments[i].kind) {
-        case Argument::Kind::Buffer: kernel_.setArg(i, buffers_[i]); break;
+      const std::span<const std::byte> bytes = workload.arguments[i].bytes;
+      switch (workload.arguments[i].kind) {
+        case Argument::Kind::Buffer:
+          buffers_[i] = cl::Buffer(context_, CL_MEM_READ_WRITE, bytes.size());
+          kernel_.setArg(i, buffers_[i]);
+          break;
         case Argument::Kind::Local: kernel_.setArg(i, cl::Local(bytes.size())); break;
         case Argument::Kind::Value: kernel_.setArg(i, bytes.size(), bytes.data()); break;
       }
     }
   }
 
-  void run() override {
-    queue_.enqueueNDRangeKernel(kernel_, cl::NullRange, to_ndrange(workload_.global),
-                                to_ndrange(workload_.local));
+  void write(std::size_t buffer, std::span<const std::byte> bytes) override {
+    queue_.enqueueWriteBuffer(buffers_[buffer], CL_FALSE, 0, bytes.size(), bytes.data());
+    queue_.finish();
+  }
+  void read(std::size_t buffer, std::span<std::byte> bytes) override {
+    queue_.enqueueReadBuffer(buffers_[buffer], CL_TRUE, 0, bytes.size(), bytes.data());
+  }
+  void copy(std::size_t to, std::size_t from, int times) override {
+    const std::size_t size = workload_->arguments[from].bytes.size();
+    for (int i = 0; i < times; ++i)
+      queue_.enqueueCopyBuffer(buffers_[from], buffers_[to], 0, 0, size);
     queue_.finish();
   }
 
-  Bytes read(std::size_t argument) override {
-    Bytes bytes(workload_.arguments[argument].bytes.size());
-    queue_.enqueueReadBuffer(buffers_[argument], CL_TRUE, 0, bytes.size(), bytes.data());
-    return bytes;
+  void set_shape(bool with_local) override {
+    const Shape shape = workload_->shape(with_local);
+    global_ = to_ndrange(shape.global);
+    local_ = to_ndrange(shape.local);
+  }
+  void run(int times) override {
+    for (int i = 0; i < times; ++i)
+      queue_.enqueueNDRangeKernel(kernel_, cl::NullRange, global_, local_);
+    queue_.finish();
   }
 
  private:
   cl::Context context_;
   cl::CommandQueue queue_;
-  const Workload& workload_;
-  std::vector<cl::Buffer> buffers_;  // One for each argument; null where that is no buffer.
   cl::Kernel kernel_;
+  const Workload* workload_ = nullptr;
+  std::vector<cl::Buffer> buffers_;  // One for each argument; null where that is no buffer.
+  cl::NDRange global_, local_;
 };
 
 class OpenClRunner : public Runner {
@@ -81,8 +95,8 @@ class OpenClRunner : public Runner {
             device_.getInfo<CL_DEVICE_MAX_COMPUTE_UNITS>()};
   }
 
-  std::unique_ptr<Instance> upload(const Workload& workload) override {
-    return std::make_unique<OpenClInstance>(context_, workload);
+  std::unique_ptr<Instance> build(const Source& source) override {
+    return std::make_unique<OpenClInstance>(context_, source);
   }
 
  private:
@@ -91,8 +105,9 @@ class OpenClRunner : public Runner {
   cl::Context context_;
 };
 
-// Drivers read these when they load. Caches are off, so that a build time is that of a build.
-void configure_drivers(unsigned threads) {
+}  // namespace
+
+void configure_opencl_drivers(unsigned threads) {
   setenv("POCL_KERNEL_CACHE", "0", 1);
   setenv("CUDA_CACHE_DISABLE", "1", 1);
   if (threads == 0) return;
@@ -102,10 +117,7 @@ void configure_drivers(unsigned threads) {
   }
 }
 
-}  // namespace
-
-Runners opencl_runners(unsigned threads) {
-  configure_drivers(threads);
+Runners opencl_runners() {
   Runners runners;
   cl_uint count = 0;
   if (clGetPlatformIDs(0, nullptr, &count) == CL_PLATFORM_NOT_FOUND_KHR) return runners;
@@ -114,7 +126,7 @@ Runners opencl_runners(unsigned threads) {
   for (const cl::Platform& platform : platforms) {
     std::vector<cl::Device> devices;
     platform.getDevices(CL_DEVICE_TYPE_ALL, &devices);
-    if (!devices.empty()) runners.push_back(std::make_unique<OpenClRunner>(platform, devices[0]));
+    if (!devices.empty()) runners.push_back(std::make_shared<OpenClRunner>(platform, devices[0]));
   }
   return runners;
 }

@@ -1,53 +1,54 @@
 // Workloads whose work-items combine their results in local memory.
-#include <cstdint>
+#include <algorithm>
+#include <numeric>
 
 #include "workload.hpp"
 
 namespace gantry::bench {
 namespace {
 
-Workload matmul() {
-  constexpr std::size_t kSize = 512;
-  Random random;
-  const auto a = random.values(kSize * kSize, -1.0f, 1.0f);
-  const auto b = random.values(kSize * kSize, -1.0f, 1.0f);
-  std::vector<double> expected(kSize * kSize);
-  for (std::size_t row = 0; row < kSize; ++row) {
-    for (std::size_t k = 0; k < kSize; ++k) {
-      for (std::size_t column = 0; column < kSize; ++column) {
-        expected[row * kSize + column] += double{a[row * kSize + k]} * b[k * kSize + column];
-      }
-    }
-  }
-  return {{kSize, kSize},
-          {16, 16},
-          {output<float>(expected, {1e-4}), input(a), input(b), value(int{kSize})}};
-}
+constexpr int kGroup = 256;
 
-Workload reduction() {
-  constexpr int kCount = 1 << 21;
-  constexpr std::size_t kGroup = 256;
-  const auto in = Random{}.values(kCount, 0.0f, 1.0f);
-  std::vector<double> sums(kCount / kGroup);
-  for (std::size_t i = 0; i < in.size(); ++i) sums[i / kGroup] += in[i];
-  return {{kCount},
+Workload matmul(Size size) { return matrix_product(by_size(size, 64, 512, 1024)); }
+
+Workload reduction(Size size) {
+  const int n = by_size(size, 1 << 14, 1 << 21, 1 << 25);
+  const auto in = Random{}.values(n, 0.0f, 1.0f);
+  const auto sums = tabulate<float>(n / kGroup, [&](int group) {
+    const float* first = &in[group * kGroup];
+    return std::accumulate(first, first + kGroup, 0.0);
+  });
+  return {{n},
           {kGroup},
-          {output<float>(sums, {1e-5}), input(in), local_memory(kGroup * sizeof(float)),
-           value(kCount)}};
+          {output(sums, {1e-5}), input(in), local_memory(kGroup * sizeof(float)), value(n)}};
 }
 
-Workload histogram() {
-  constexpr int kCount = 1 << 22;
-  const auto data = Random{}.values<std::uint8_t>(kCount, 0, 255);
-  std::vector<double> bins(256);
+Workload histogram(Size size) {
+  const int n = by_size(size, 1 << 15, 1 << 22, 1 << 27);
+  const auto data = Random{}.values<std::uint8_t>(n, 0, 255);
+  const auto bins = zeros<unsigned>(256);
   for (const std::uint8_t byte : data) ++bins[byte];
-  return {{kCount / 64}, {256}, {output<std::uint32_t>(bins), input(data), value(kCount)}};
+  return {{n / 64}, {kGroup}, {output(bins), input(data), value(n)}};
+}
+
+Workload scan(Size size) {
+  const int n = by_size(size, 10'000, 1'000'000, 30'000'000);
+  const auto in = Random{}.values(n, 0, 1000);
+  const Array<int> sums(n);
+  for_each_index((n + kGroup - 1) / kGroup, [&](int group) {
+    const int first = group * kGroup;
+    std::partial_sum(&in[first], in.begin() + std::min(first + kGroup, n), &sums[first]);
+  });
+  return {{n}, {kGroup}, {output(sums), input(in), value(n)}};
 }
 
 }  // namespace
 
 std::vector<Benchmark> group_benchmarks() {
-  return {{"matmul", matmul}, {"reduction", reduction}, {"histogram", histogram}};
+  return {{"matmul", matmul, Trait::NeedsLocalSize},
+          {"reduction", reduction, Trait::NeedsLocalSize},
+          {"histogram", histogram},
+          {"scan", scan, Trait::NeedsLocalSize}};
 }
 
 }  // namespace gantry::bench

@@ -1,0 +1,9 @@
+// c = a * b, for square matrices.
+kernel void plain_matmul(global float* c, global const float* a, global const float* b, int n) {
+  int column = get_global_id(0);
+  int row = get_global_id(1);
+  if (row >= n || column >= n) return;
+  float sum = 0.0f;
+  for (int k = 0; k < n; k++) sum += a[row * n + k] * b[k * n + column];
+  c[row * n + column] = sum;
+}
