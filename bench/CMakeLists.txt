@@ -48,3 +48,9 @@ set_source_files_properties(main.cpp options.cpp report.cpp source.cpp tables/st
 install(TARGETS gantry-bench-first-result gantry-bench-kernels
   RUNTIME DESTINATION bin COMPONENT tests EXCLUDE_FROM_ALL)
 gantry_add_test_data(kernels bench)
+
+find_package(benchmark REQUIRED)
+gantry_add_executable(gantry-bench-device device_layer.cpp)
+target_link_libraries(gantry-bench-device PRIVATE gantry::gantry benchmark::benchmark_main)
+add_dependencies(gantry-bench-device gantry-plugins)
+install(TARGETS gantry-bench-device RUNTIME DESTINATION bin COMPONENT tests EXCLUDE_FROM_ALL)

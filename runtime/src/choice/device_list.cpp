@@ -27,6 +27,7 @@ std::vector<DeviceInfo> list_devices(const Backend& backend, const OptionValues&
   const gantry_device_sink sink = sink_into(devices);
   const OptionValues any_device = with_device(backend, options, std::nullopt);
   call_plugin(backend.factory.list, backend.factory.self, any_device.abi(), &sink);
+  process::note_started(backend);
   return devices;
 }
 

@@ -30,6 +30,11 @@ Device::~Device() {
   graveyard_.sweep();
 }
 
+// One that may not be cleaned up stays on the process's list, where leak checkers find it.
+void Device::dispose() noexcept {
+  if (driver_.may_clean_up()) QueueOwner::dispose();
+}
+
 void* Device::create_backend_queue(const gantry_native_handles* host_queue) const {
   driver_.check_usable();
   void* handle = nullptr;

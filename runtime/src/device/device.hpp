@@ -24,7 +24,7 @@ class Device final : public gantry_device, public QueueOwner {
   ~Device() override;
 
   const Setup& setup() const { return *setup_; }
-  const Driver& driver() const override { return driver_; }
+  const Driver& driver() const { return driver_; }
   Pool& pool() { return pool_; }
   const Pool& pool() const { return pool_; }
   Graveyard& graveyard() { return graveyard_; }
@@ -51,6 +51,7 @@ class Device final : public gantry_device, public QueueOwner {
   void after_fork();
 
  private:
+  void dispose() noexcept override;
   void* create_backend_queue(const gantry_native_handles* host_queue) const;
 
   std::shared_ptr<const Setup> setup_;

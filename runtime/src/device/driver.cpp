@@ -38,7 +38,7 @@ bool Driver::may_clean_up() const { return !is_lost_ && !process::is_exiting(); 
 void Driver::refuse_after_fork(const Backend& backend) {
   throw Error(GANTRY_ERROR_UNAVAILABLE,
               fmt::format("backend '{}' was in use when this process was forked, and its driver "
-                          "does not survive that; fork before opening it, or spawn a new process",
+                          "does not survive that; fork before using it, or spawn a new process",
                           backend.name));
 }
 

@@ -8,6 +8,7 @@
 #include <map>
 #include <memory>
 #include <mutex>
+#include <set>
 #include <thread>
 #include <tuple>
 #include <vector>
@@ -20,7 +21,8 @@ namespace {
 struct State {
   std::mutex mutex;  // Never held while a backend is called.
   std::vector<Device*> devices;
-  std::map<const gantry_device_table*, pid_t> first_opened_by;  // For each backend.
+  std::map<const gantry_device_table*, pid_t> first_used_by;  // A table stands for its backend.
+  std::set<const gantry_device_table*> opened;
   std::atomic<int> detached_tasks = 0;
 };
 
@@ -80,11 +82,11 @@ void finish_before_exit_handlers() {
 }  // namespace
 
 void add(Device& device) {
+  const Backend& backend = device.driver().backend();
+  note_started(backend);
   finish_before_exit_handlers();
   const std::lock_guard lock(state().mutex);
-  if (state().first_opened_by.emplace(device.driver().backend().factory.device, getpid()).second) {
-    std::ignore = std::atexit(at_exit);
-  }
+  if (state().opened.insert(backend.factory.device).second) std::ignore = std::atexit(at_exit);
   state().devices.push_back(&device);
 }
 
@@ -95,11 +97,16 @@ void remove(Device& device) {
 
 bool is_exiting() { return exiting.load(std::memory_order_relaxed); }
 
+void note_started(const Backend& backend) {
+  const std::lock_guard lock(state().mutex);
+  state().first_used_by.emplace(backend.factory.device, getpid());
+}
+
 void check_not_inherited(const Backend& backend) {
   if ((backend.device.traits & GANTRY_TRAIT_SURVIVES_FORK) != 0) return;
   const std::lock_guard lock(state().mutex);
-  const auto entry = state().first_opened_by.find(backend.factory.device);
-  if (entry != state().first_opened_by.end() && entry->second != getpid()) {
+  const auto entry = state().first_used_by.find(backend.factory.device);
+  if (entry != state().first_used_by.end() && entry->second != getpid()) {
     Driver::refuse_after_fork(backend);
   }
 }

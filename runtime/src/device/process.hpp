@@ -19,7 +19,9 @@ void add(Device& device);
 void remove(Device& device);
 
 bool is_exiting();
-// Throws if this is a forked child and the parent had opened a backend that does not survive it.
+// Listing devices is enough to start a driver.
+void note_started(const Backend& backend);
+// Throws if this is a forked child and the parent had started a backend that does not survive it.
 void check_not_inherited(const Backend& backend);
 
 // Runs `task` on a thread of its own, which exit waits for.

@@ -149,9 +149,12 @@ void Manifest::complete(gantry_kernel_info& kernel) {
   check_kernel(kernel);
 }
 
-Manifest::Manifest(const gantry_manifest& written) : full_(read_sized(&written)), visible_(full_) {
-  full_.kernels = keep_each(full_.kernels, full_.kernel_count,
-                            [&](gantry_kernel_info& kernel) { complete(kernel); });
+Manifest::Manifest(const gantry_manifest& written, bool is_native)
+    : full_(read_sized(&written)), visible_(full_) {
+  full_.kernels = keep_each(full_.kernels, full_.kernel_count, [&](gantry_kernel_info& kernel) {
+    kernel.uses_groups |= is_native;
+    complete(kernel);
+  });
   visible_.kernels = keep_each(full_.kernels, full_.kernel_count, [](gantry_kernel_info& kernel) {
     kernel.parameter_count = visible_count(kernel);
   });

@@ -17,8 +17,8 @@ inline constexpr std::uint32_t kMaxReportValues = 64;
 // Its structs have this version's sizes, no name in it is null, and every index in it is in range.
 class Manifest {
  public:
-  // Throws if `written` is malformed.
-  explicit Manifest(const gantry_manifest& written);
+  // Throws if `written` is malformed. Nobody can see into a native kernel, so it uses groups.
+  Manifest(const gantry_manifest& written, bool is_native);
 
   const gantry_manifest& full() const { return full_; }
   // The same kernels without their hidden parameters.

@@ -54,11 +54,9 @@ Module::Module(const Driver& driver, const gantry_kernel_info& info, gantry_host
   if (driver.native().load_function == nullptr) {
     Driver::refuse_ability(driver.backend(), "run a function of the host's as a kernel");
   }
-  gantry_kernel_info grouped = read_sized(&info);
-  grouped.uses_groups = true;
-  const gantry_kernel_info* const kernels[] = {&grouped};
-  translation_.manifest =
-      std::make_shared<Manifest>(gantry_manifest{sizeof(gantry_manifest), 1, kernels});
+  const gantry_kernel_info* const kernels[] = {&info};
+  translation_.manifest = std::make_shared<Manifest>(
+      gantry_manifest{sizeof(gantry_manifest), 1, kernels}, /*is_native=*/true);
   add_kernel(0, [this, function](const gantry_facts&) {
     gantry_loaded_kernel loaded{.struct_size = sizeof loaded};
     call_plugin(driver_.native().load_function, driver_.handle(), function,

@@ -20,13 +20,13 @@ void run_step(Translation& translation, Step step) {
   struct Output {
     Translation next;
     DeferredFailure failure;
-  } output;
+  } output{.next = {.compiler = translation.compiler}};
   const gantry_program_sink sink{
       sizeof sink, &output,
       [](void* context, gantry_bytes code, const gantry_manifest* manifest) noexcept {
         auto& self = *static_cast<Output*>(context);
         self.failure.catch_from([&] {
-          self.next.manifest = std::make_shared<Manifest>(*manifest);
+          self.next.manifest = std::make_shared<Manifest>(*manifest, self.next.compiler == nullptr);
           self.next.code.assign(static_cast<const char*>(code.data), code.size);
         });
       },

@@ -62,7 +62,6 @@ void repeat_pattern(const gantry_fill_command& fill, std::byte* start) {
 }  // namespace
 
 void QueueOwner::dispose() noexcept {
-  if (!driver().may_clean_up()) return;
   if (Queue::is_worker_thread()) {
     process::run_detached([this] { delete this; });
   } else {
@@ -76,7 +75,9 @@ Stream::Stream(Device& device, std::shared_ptr<Queue> queue, bool is_default)
       keep_device_(is_default ? Ref<Device>() : Ref(device)),
       queue_(std::move(queue)) {}
 
-Stream::~Stream() { device_.close_queue(*queue_); }
+Stream::~Stream() {
+  if (driver().may_clean_up()) device_.close_queue(*queue_);
+}
 
 const Driver& Stream::driver() const { return device_.driver(); }
 

@@ -20,10 +20,7 @@ class QueueOwner : public Object {
  protected:
   using Object::Object;
 
-  virtual const Driver& driver() const = 0;
-
- private:
-  void dispose() noexcept final;
+  void dispose() noexcept override;
 };
 
 class Stream final : public gantry_stream, public QueueOwner {
@@ -52,7 +49,7 @@ class Stream final : public gantry_stream, public QueueOwner {
   void check_own(const Buffer& buffer) const;
 
  private:
-  const Driver& driver() const override;
+  const Driver& driver() const;
 
   Device& device_;
   Ref<Device> keep_device_;

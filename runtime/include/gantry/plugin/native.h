@@ -1,5 +1,6 @@
 // The extension through which a backend runs programs in its own languages. They meet no front end,
-// pass or compiler factory, and are launched and unloaded as portable kernels are.
+// pass or compiler factory, and are launched and unloaded as portable kernels are. They count as
+// kernels that use groups.
 #ifndef GANTRY_PLUGIN_NATIVE_H
 #define GANTRY_PLUGIN_NATIVE_H
 
