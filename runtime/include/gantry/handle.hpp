@@ -45,11 +45,12 @@ std::string text_of(Function function, Inputs... inputs) {
 template <typename Self, typename Object, void (*Retain)(Object*), void (*Release)(Object*)>
 class Handle {
  public:
-  Handle() = default;
-  Handle(const Handle& other) noexcept : object_(other.object_) { Retain(object_); }
-  Handle(Handle&& other) noexcept : object_(std::exchange(other.object_, nullptr)) {}
-  Handle& operator=(Handle other) noexcept {
-    std::swap(object_, other.object_);
+  Handle& operator=(const Handle& other) noexcept {
+    if (this != &other) *this = Handle(other);
+    return *this;
+  }
+  Handle& operator=(Handle&& other) noexcept {
+    Release(std::exchange(object_, std::exchange(other.object_, nullptr)));
     return *this;
   }
   ~Handle() { Release(object_); }
@@ -70,10 +71,15 @@ class Handle {
   explicit operator bool() const noexcept { return object_ != nullptr; }
   bool operator==(const Handle&) const = default;
 
-  struct Null {};
+ private:
+  friend Self;
+  struct Null {};  // For a class whose default constructor makes an object.
+
+  Handle() = default;
+  Handle(const Handle& other) noexcept : object_(other.object_) { Retain(object_); }
+  Handle(Handle&& other) noexcept : object_(std::exchange(other.object_, nullptr)) {}
   explicit Handle(Null) noexcept {}
 
- private:
   Object* object_ = nullptr;
 };
 

@@ -35,6 +35,12 @@ std::string Driver::explain_other(const Driver& other) const {
 
 bool Driver::may_clean_up() const { return !is_lost_ && !process::is_exiting(); }
 
+bool Driver::may_destroy(void* object) const noexcept {
+  if (may_clean_up()) return true;
+  process::abandon(object);
+  return false;
+}
+
 void Driver::refuse_after_fork(const Backend& backend) {
   throw Error(GANTRY_ERROR_UNAVAILABLE,
               fmt::format("backend '{}' was in use when this process was forked, and its driver "

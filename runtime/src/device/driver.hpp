@@ -50,6 +50,8 @@ class Driver {
   }
   // Whether destructors may still call the backend. If not, they leave things to the system.
   bool may_clean_up() const;
+  // The same, for one about to destroy `object`. If it may not, leak checkers still find that.
+  bool may_destroy(void* object) const noexcept;
   void lose_to_fork() { is_lost_ = true; }
 
   [[noreturn]] static void refuse_after_fork(const Backend& backend);

@@ -71,7 +71,7 @@ struct WrappedBlock final : Block {
     is_wrapped = true;
   }
   ~WrappedBlock() override {
-    if (driver.interop().unwrap != nullptr && driver.may_clean_up()) {
+    if (driver.interop().unwrap != nullptr && driver.may_destroy(allocation.handle)) {
       driver.interop().unwrap(driver.handle(), allocation.handle);
     }
   }

@@ -23,6 +23,7 @@ struct State {
   std::vector<Device*> devices;
   std::map<const gantry_device_table*, pid_t> first_used_by;  // A table stands for its backend.
   std::set<const gantry_device_table*> opened;
+  std::vector<void*> abandoned;
   std::atomic<int> detached_tasks = 0;
 };
 
@@ -96,6 +97,11 @@ void remove(Device& device) {
 }
 
 bool is_exiting() { return exiting.load(std::memory_order_relaxed); }
+
+void abandon(void* object) noexcept {
+  const std::lock_guard lock(state().mutex);
+  std::ignore = failure_of([&] { state().abandoned.push_back(object); });
+}
 
 void note_started(const Backend& backend) {
   const std::lock_guard lock(state().mutex);

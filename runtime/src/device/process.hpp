@@ -19,6 +19,8 @@ void add(Device& device);
 void remove(Device& device);
 
 bool is_exiting();
+// Keeps a pointer to something that can no longer be destroyed.
+void abandon(void* object) noexcept;
 // Listing devices is enough to start a driver.
 void note_started(const Backend& backend);
 // Throws if this is a forked child and the parent had started a backend that does not survive it.

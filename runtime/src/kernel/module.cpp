@@ -65,13 +65,11 @@ Module::Module(const Driver& driver, const gantry_kernel_info& info, gantry_host
   });
 }
 
-KernelCode& Module::add_kernel(std::uint32_t index, Variants::Load load) {
+KernelCode& Module::add_kernel(std::uint32_t index, const Variants::Load& load) {
   const auto& manifest = translation_.manifest;
   const std::shared_ptr<const gantry_kernel_info> info(manifest, manifest->full().kernels[index]);
-  return kernels_
-      .try_emplace(info->name, driver_, *this, info, *manifest->visible().kernels[index],
-                   std::move(load))
-      .first->second;
+  const gantry_kernel_info& visible = *manifest->visible().kernels[index];
+  return kernels_.try_emplace(info->name, driver_, *this, info, visible, load).first->second;
 }
 
 KernelCode& Module::kernel(std::string_view name) {

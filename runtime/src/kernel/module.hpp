@@ -43,7 +43,7 @@ class Module : public Resource {
   KernelCode& kernel(std::string_view name);
 
  private:
-  KernelCode& add_kernel(std::uint32_t index, Variants::Load load);
+  KernelCode& add_kernel(std::uint32_t index, const Variants::Load& load);
   gantry_loaded_kernel compile_and_load(const gantry_kernel_info& info,
                                         const gantry_facts& facts) const;
 

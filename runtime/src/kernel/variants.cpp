@@ -51,7 +51,7 @@ void Variants::load(Variant& variant) {
 }
 
 void Variants::unload(const Variant& variant) const {
-  if (variant.is_loaded && driver_.may_clean_up()) {
+  if (variant.is_loaded && driver_.may_destroy(variant.loaded.handle)) {
     driver_.device().unload(driver_.handle(), variant.loaded.handle);
   }
 }

@@ -21,6 +21,7 @@ class Scratch {
   // Uninitialised, and aligned to 16 bytes.
   template <typename T>
   std::span<T> take(std::size_t count) {
+    // NOLINTNEXTLINE(bugprone-sizeof-expression): T may well be a pointer.
     const std::size_t size = (count * sizeof(T) + 15) & ~std::size_t{15};
     const bool fits = size <= inline_.size() - used_;
     void* start = fits ? inline_.data() + used_ : spilled_.emplace_back(size).data();

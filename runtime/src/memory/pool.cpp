@@ -277,7 +277,7 @@ void Pool::trim(Lock& lock, std::uint64_t limit) {
 void Pool::free_memory(const Entry& entry) const {
   if (entry.kind == GANTRY_MEMORY_HOST) {
     std::free(entry.allocation.host_address);
-  } else if (driver_.may_clean_up()) {
+  } else if (driver_.may_destroy(entry.allocation.handle)) {
     driver_.device().deallocate(driver_.handle(), entry.allocation.handle);
   }
 }

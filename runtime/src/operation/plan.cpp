@@ -12,7 +12,7 @@ namespace gantry::core {
 struct Plan::Call final : Resource {
   Call(const Driver& owner, const gantry_opaque_call& call) : driver(owner), table(call) {}
   ~Call() override {
-    if (table.destroy != nullptr && driver.may_clean_up()) table.destroy(table.state);
+    if (table.destroy != nullptr && driver.may_destroy(table.state)) table.destroy(table.state);
   }
 
   const Driver& driver;

@@ -38,7 +38,7 @@ void Queue::wait_until(Serial serial) {
 void Queue::wait_until(const Mark& mark) {
   Lock lock = lock_usable();
   await_mark(lock, mark);
-  if (mark.failure) throw *mark.failure;
+  if (mark.failure) throw Error(*mark.failure);
 }
 
 void Queue::drain() {

@@ -26,7 +26,7 @@ bool is_transfer(const gantry_command& command) {
 }  // namespace
 
 Mark::~Mark() {
-  if (handle != nullptr && driver.may_clean_up()) driver.queue().destroy_mark(handle);
+  if (handle != nullptr && driver.may_destroy(handle)) driver.queue().destroy_mark(handle);
 }
 
 Queue::Queue(const Driver& driver, Pool& pool, void* handle, Role role)
@@ -36,6 +36,7 @@ Queue::Queue(const Driver& driver, Pool& pool, void* handle, Role role)
       holds_transfers_(role != Role::Blocking && !driver.has(GANTRY_TRAIT_ASYNC_TRANSFERS)),
       is_shared_(role == Role::Adopted) {}
 
+// NOLINTNEXTLINE(bugprone-exception-escape): waiting throws only on the worker, which never closes.
 void Queue::close() noexcept {
   Lock lock(mutex_);
   // Callbacks can add work, and other threads marks.
