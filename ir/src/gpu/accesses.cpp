@@ -76,33 +76,6 @@ Value reinterpret(Builder& builder, Value value, Type type) {
   return builder.type_of(value) == type ? value : builder.convert(Op::Bitcast, value, type);
 }
 
-// The same bytes, lowest first, as values of another type.
-std::vector<Value> regroup(Builder& builder, std::span<const Value> values, Type type) {
-  const Type old_type = builder.type_of(values.front());
-  if (old_type == type) return {values.begin(), values.end()};
-  const unsigned old_width = bit_width(old_type);
-  const unsigned width = bit_width(type);
-  const Type wider = integer_type(std::max(old_width, width));
-  const auto widened_at = [&](std::size_t bit) {
-    const Value bits = reinterpret(builder, values[bit / old_width], integer_type(old_width));
-    return builder.resize(bits, wider, false);
-  };
-  const auto shifted = [&](Op op, Value value, unsigned count) {
-    return count == 0 ? value : builder.binary(op, value, builder.constant(wider, count));
-  };
-
-  std::vector<Value> regrouped;
-  for (std::size_t bit = 0; bit < values.size() * old_width; bit += width) {
-    Value bits = shifted(Op::UnsignedShiftRight, widened_at(bit), bit % old_width);
-    for (unsigned part = old_width; part < width; part += old_width) {
-      bits = builder.binary(Op::Or, bits, shifted(Op::ShiftLeft, widened_at(bit + part), part));
-    }
-    const Value narrowed = builder.resize(bits, integer_type(width), false);
-    regrouped.push_back(reinterpret(builder, narrowed, type));
-  }
-  return regrouped;
-}
-
 // Whole scalars, `size` bytes of them from byte `start`, moved `step` bytes at a time as `word`s.
 struct AccessRun {
   std::uint64_t start;
@@ -171,6 +144,32 @@ void split_store(Builder& builder, const Instruction& store) {
 }
 
 }  // namespace
+
+std::vector<Value> regroup(Builder& builder, std::span<const Value> values, Type type) {
+  const Type old_type = builder.type_of(values.front());
+  if (old_type == type) return {values.begin(), values.end()};
+  const unsigned old_width = bit_width(old_type);
+  const unsigned width = bit_width(type);
+  const Type wider = integer_type(std::max(old_width, width));
+  const auto widened_at = [&](std::size_t bit) {
+    const Value bits = reinterpret(builder, values[bit / old_width], integer_type(old_width));
+    return builder.resize(bits, wider, false);
+  };
+  const auto shifted = [&](Op op, Value value, unsigned count) {
+    return count == 0 ? value : builder.binary(op, value, builder.constant(wider, count));
+  };
+
+  std::vector<Value> regrouped;
+  for (std::size_t bit = 0; bit < values.size() * old_width; bit += width) {
+    Value bits = shifted(Op::UnsignedShiftRight, widened_at(bit), bit % old_width);
+    for (unsigned part = old_width; part < width; part += old_width) {
+      bits = builder.binary(Op::Or, bits, shifted(Op::ShiftLeft, widened_at(bit + part), part));
+    }
+    const Value narrowed = builder.resize(bits, integer_type(width), false);
+    regrouped.push_back(reinterpret(builder, narrowed, type));
+  }
+  return regrouped;
+}
 
 void split_accesses(Function& kernel, bool aligned_buffers) {
   raise_alignments(kernel, aligned_buffers);

@@ -2,25 +2,12 @@
 #pragma once
 
 #include <cstdint>
-#include <functional>
-#include <optional>
-#include <vector>
 
 #include "gantry/ir/builder.hpp"
 #include "gantry/ir/gpu/lower.hpp"
+#include "gantry/ir/gpu/rewrite.hpp"
 
 namespace gantry::ir {
-
-constexpr std::uint64_t align_up(std::uint64_t size, std::uint64_t alignment) {
-  return (size + alignment - 1) / alignment * alignment;
-}
-
-// The values that stand for an instruction's results, or nothing if it stays.
-using Expansion = std::optional<std::vector<Value>>;
-
-// Offers each instruction to `expand`, inner ones first. What that emits takes its place.
-void expand_instructions(Function& function,
-                         const std::function<Expansion(Builder&, const Instruction&)>& expand);
 
 // Emits a read of `slot`, which joins the interface if it is new.
 Value read_slot(Builder& builder, KernelInterface& interface, const Slot& slot);

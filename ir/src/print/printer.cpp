@@ -49,8 +49,12 @@ class StatementPrinter {
       case Op::Switch: return print_switch(instruction);
       case Op::Loop: return print_loop(instruction);
       case Op::BreakIf: return print_break(instruction, exits);
-      default: return define(instruction.result(), expressions_.of(instruction));
+      default: break;
     }
+    if (!instruction.results.empty()) {
+      return define(instruction.result(), expressions_.of(instruction));
+    }
+    line("{};", dialect_.builtin(instruction.name, expressions_.operands(instruction.operands)));
   }
 
   Access access_of(const Instruction& instruction, std::span<const Value> values) const {

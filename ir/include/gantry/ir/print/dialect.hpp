@@ -54,6 +54,7 @@ class Dialect {
   // FloatConvert, FloatToSigned or FloatToUnsigned.
   virtual std::string convert_float(Op op, const Operand& number, Type to) const = 0;
   virtual std::string multiply_add(Operands operands) const = 0;
+  // A backend's own rewrite may call one that has no result. That one is a statement.
   virtual std::string builtin(std::string_view name, Operands operands) const = 0;
 
   // LocalId, LocalSize or GroupId, as an operand of any integer type.

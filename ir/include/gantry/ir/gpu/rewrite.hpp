@@ -1,0 +1,28 @@
+// Tools for the rewrites of lower_for_gpu, and for those that one backend adds.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "gantry/ir/builder.hpp"
+
+namespace gantry::ir {
+
+constexpr std::uint64_t align_up(std::uint64_t size, std::uint64_t alignment) {
+  return (size + alignment - 1) / alignment * alignment;
+}
+
+// The values that stand for an instruction's results, or nothing if it stays.
+using Expansion = std::optional<std::vector<Value>>;
+
+// Offers each instruction to `expand`, inner ones first. What that emits takes its place.
+void expand_instructions(Function& function,
+                         const std::function<Expansion(Builder&, const Instruction&)>& expand);
+
+// The same bytes, lowest first, as values of another type.
+std::vector<Value> regroup(Builder& builder, std::span<const Value> values, Type type);
+
+}  // namespace gantry::ir
