@@ -1,0 +1,186 @@
+#include "compiler/passes.hpp"
+
+#include <algorithm>
+#include <optional>
+#include <utility>
+
+#include "gantry/ir/gpu/rewrite.hpp"
+#include "gantry/ir/text.hpp"
+#include "gantry/ir/walk.hpp"
+
+namespace gantry::vulkan {
+namespace {
+
+using ir::Builder;
+using ir::Instruction;
+using ir::Op;
+using ir::Type;
+using ir::Value;
+
+Instruction builtin_call(std::string name, std::vector<Value> operands = {}) {
+  return {.op = Op::Builtin, .operands = std::move(operands), .name = std::move(name)};
+}
+
+// Appends a changed copy of an instruction, with results of its own.
+std::vector<Value> append_again(Builder& builder, Instruction changed,
+                                std::optional<Type> added_result = std::nullopt) {
+  std::vector<Type> types;
+  for (const Value result : std::exchange(changed.results, {})) {
+    types.push_back(builder.type_of(result));
+  }
+  if (added_result) types.push_back(*added_result);
+  return builder.append(std::move(changed), types).results;
+}
+
+Value signed_remainder(Builder& builder, Value dividend, Value divisor) {
+  const Value quotient = builder.binary(Op::SignedDiv, dividend, divisor);
+  return builder.binary(Op::Sub, dividend, builder.binary(Op::Mul, quotient, divisor));
+}
+
+// Switches on the number of the arm.
+std::vector<Value> narrow_switch(Builder& builder, Instruction choice) {
+  Value arm = builder.constant(Type::I32, choice.cases.size());
+  for (std::size_t i = 0; i < choice.cases.size(); ++i) {
+    for (const std::uint64_t bits : std::exchange(choice.cases[i], {i})) {
+      const Value matches =
+          builder.binary(Op::Equal, choice.operands[0], builder.constant(Type::I64, bits));
+      arm = builder.select(matches, builder.constant(Type::I32, i), arm);
+    }
+  }
+  choice.operands = {arm};
+  return append_again(builder, std::move(choice));
+}
+
+// Flipping the top bits turns signed order into unsigned order.
+Value compare_without_sign(Builder& builder, Op op, Value left, Value right) {
+  const Value top = builder.constant(Type::I64, std::uint64_t{1} << 63);
+  const Value flipped_left = builder.binary(Op::Xor, left, top);
+  const Value flipped_right = builder.binary(Op::Xor, right, top);
+  const Op order = op == Op::SignedLessEqual ? Op::UnsignedLessEqual : Op::UnsignedLess;
+  const Value is_less = builder.binary(order, flipped_left, flipped_right);
+  if (op == Op::SignedMin) return builder.select(is_less, left, right);
+  return op == Op::SignedMax ? builder.select(is_less, right, left) : is_less;
+}
+
+Value hidden_zero(Builder& builder, Type type) {
+  const Value never = builder.append(builtin_call("never"), Type::Bool);
+  const Value bits = builder.convert(Op::ZeroExtend, never, ir::integer_type(ir::bit_width(type)));
+  return builder.convert(Op::Bitcast, bits, type);
+}
+
+// Each entry into a loop draws a new ticket, which every exit hands out as one more result. A loop
+// that is cut takes no exit, and that result is stale. The driver would see that the result can
+// only be the ticket, so there is also an exit without it that is never taken.
+std::vector<Value> guard_loop(Builder& builder, Instruction loop, std::uint32_t number) {
+  const Value ticket = builder.append(builtin_call("next_ticket"), Type::I32);
+  Instruction decoy{.op = Op::BreakIf,
+                    .operands = {builder.append(builtin_call("never"), Type::Bool)}};
+  for (const Value result : loop.results) {
+    decoy.operands.push_back(builder.constant(builder.type_of(result), 0));
+  }
+  decoy.operands.push_back(builder.constant(Type::I32, 0));
+
+  std::vector<Instruction>& body = loop.blocks.front().instructions;
+  for (Instruction& exit : body) {
+    if (exit.op == Op::BreakIf) exit.operands.push_back(ticket);
+  }
+  body.push_back(std::move(decoy));
+  std::vector<Value> results = append_again(builder, std::move(loop), Type::I32);
+  builder.if_then(builder.binary(Op::NotEqual, results.back(), ticket), [&] {
+    builder.append(builtin_call("report_and_return", {builder.constant(Type::I32, number)}));
+  });
+  results.pop_back();
+  return results;
+}
+
+std::optional<Feature> feature_for_values(Type type) {
+  if (type == Type::F64) return Feature::Float64;
+  if (ir::bit_width(type) == 16) return Feature::Int16;
+  if (type == Type::I8) return Feature::Int8;
+  return std::nullopt;
+}
+
+std::optional<Feature> feature_for_access(const ir::Function& kernel, const Instruction& access) {
+  const bool is_global = kernel.type_of(access.operands.front()) == Type::GlobalPointer;
+  const unsigned width = ir::bit_width(kernel.type_of(ir::moved_values(access).front()));
+  if (access.op == Op::Atomic && width == 64) {
+    return is_global ? Feature::BufferInt64Atomics : Feature::SharedInt64Atomics;
+  }
+  if (is_global && width < 32) return width == 8 ? Feature::Storage8 : Feature::Storage16;
+  return std::nullopt;
+}
+
+}  // namespace
+
+void replace_missing_arithmetic(ir::Module& module, const Target& target) {
+  const auto expand = [&](Builder& builder, const Instruction& instruction) -> ir::Expansion {
+    const std::vector<Value>& in = instruction.operands;
+    if (instruction.op == Op::SignedRem)
+      return std::vector{signed_remainder(builder, in[0], in[1])};
+    if (instruction.op == Op::Switch && builder.type_of(in[0]) == Type::I64) {
+      return narrow_switch(builder, instruction);
+    }
+    const bool is_root = instruction.op == Op::Builtin && instruction.name.starts_with("sqrt.");
+    if (instruction.op != Op::FloatDiv && !is_root) return std::nullopt;
+    const Type type = builder.type_of(in[0]);
+    if (target.divides_exactly || (module.relaxed_math && type == Type::F32)) return std::nullopt;
+    return std::vector{
+        builder.append(builtin_call(is_root ? "exact_sqrt" : "exact_divide", in), type)};
+  };
+  ir::expand_instructions(module.functions.front(), expand);
+}
+
+void avoid_mesa_faults(ir::Module& module) {
+  const auto expand = [&](Builder& builder, const Instruction& instruction) -> ir::Expansion {
+    const std::vector<Value>& in = instruction.operands;
+    switch (instruction.op) {
+      case Op::Constant: {
+        const Type type = builder.type_of(instruction.result());
+        if (!ir::is_float(type) || instruction.immediate != 0) return std::nullopt;
+        return std::vector{hidden_zero(builder, type)};
+      }
+      case Op::SignedLess:
+      case Op::SignedLessEqual:
+      case Op::SignedMin:
+      case Op::SignedMax:
+        if (builder.type_of(in[0]) != Type::I64) return std::nullopt;
+        return std::vector{compare_without_sign(builder, instruction.op, in[0], in[1])};
+      default: return std::nullopt;
+    }
+  };
+  ir::expand_instructions(module.functions.front(), expand);
+}
+
+std::vector<std::string> guard_loops(ir::Module& module) {
+  std::vector<std::string> places;
+  const auto expand = [&](Builder& builder, const Instruction& loop) -> ir::Expansion {
+    if (loop.op != Op::Loop) return std::nullopt;
+    places.push_back(ir::describe(module, loop.location));
+    return guard_loop(builder, loop, places.size());
+  };
+  ir::expand_instructions(module.functions.front(), expand);
+  return places;
+}
+
+std::vector<Requirement> requirements_of(const ir::Module& module) {
+  const ir::Function& kernel = module.functions.front();
+  std::vector<Requirement> requirements;
+  const auto require = [&](std::optional<Feature> feature, ir::Location location) {
+    if (!feature || std::ranges::count(requirements, *feature, &Requirement::feature) != 0) return;
+    requirements.push_back({*feature, ir::describe(module, location)});
+  };
+  ir::for_each_instruction(kernel.body, [&](const Instruction& instruction) {
+    if (instruction.op == Op::Constant) return;  // It stands for all its uses, and is at none.
+    for (const auto* values : {&instruction.operands, &instruction.results}) {
+      for (const Value value : *values) {
+        require(feature_for_values(kernel.type_of(value)), instruction.location);
+      }
+    }
+    if (ir::is_memory_access(instruction.op)) {
+      require(feature_for_access(kernel, instruction), instruction.location);
+    }
+  });
+  return requirements;
+}
+
+}  // namespace gantry::vulkan

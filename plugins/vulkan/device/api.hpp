@@ -1,0 +1,109 @@
+// The Vulkan API, opened at run time.
+#pragma once
+
+#include <vulkan/vulkan.h>
+
+#include <cstdint>
+#include <vector>
+
+#define GANTRY_VULKAN_INSTANCE_FUNCTIONS(X) \
+  X(vkCreateDevice)                         \
+  X(vkEnumerateDeviceExtensionProperties)   \
+  X(vkEnumeratePhysicalDevices)             \
+  X(vkGetDeviceProcAddr)                    \
+  X(vkGetPhysicalDeviceFeatures2)           \
+  X(vkGetPhysicalDeviceMemoryProperties2)   \
+  X(vkGetPhysicalDeviceProperties)          \
+  X(vkGetPhysicalDeviceProperties2)         \
+  X(vkGetPhysicalDeviceQueueFamilyProperties)
+
+#define GANTRY_VULKAN_DEVICE_FUNCTIONS(X) \
+  X(vkAllocateCommandBuffers)             \
+  X(vkAllocateDescriptorSets)             \
+  X(vkAllocateMemory)                     \
+  X(vkBeginCommandBuffer)                 \
+  X(vkBindBufferMemory)                   \
+  X(vkCmdBindDescriptorSets)              \
+  X(vkCmdBindPipeline)                    \
+  X(vkCmdCopyBuffer)                      \
+  X(vkCmdCopyQueryPoolResults)            \
+  X(vkCmdDispatch)                        \
+  X(vkCmdFillBuffer)                      \
+  X(vkCmdPipelineBarrier)                 \
+  X(vkCmdPushConstants)                   \
+  X(vkCmdResetQueryPool)                  \
+  X(vkCmdWriteTimestamp)                  \
+  X(vkCreateBuffer)                       \
+  X(vkCreateCommandPool)                  \
+  X(vkCreateComputePipelines)             \
+  X(vkCreateDescriptorPool)               \
+  X(vkCreateDescriptorSetLayout)          \
+  X(vkCreatePipelineLayout)               \
+  X(vkCreateQueryPool)                    \
+  X(vkCreateSemaphore)                    \
+  X(vkCreateShaderModule)                 \
+  X(vkDestroyBuffer)                      \
+  X(vkDestroyCommandPool)                 \
+  X(vkDestroyDescriptorPool)              \
+  X(vkDestroyDescriptorSetLayout)         \
+  X(vkDestroyDevice)                      \
+  X(vkDestroyPipeline)                    \
+  X(vkDestroyPipelineLayout)              \
+  X(vkDestroyQueryPool)                   \
+  X(vkDestroySemaphore)                   \
+  X(vkDestroyShaderModule)                \
+  X(vkEndCommandBuffer)                   \
+  X(vkFreeMemory)                         \
+  X(vkGetBufferDeviceAddress)             \
+  X(vkGetBufferMemoryRequirements)        \
+  X(vkGetDeviceQueue)                     \
+  X(vkGetSemaphoreCounterValue)           \
+  X(vkMapMemory)                          \
+  X(vkQueueSubmit)                        \
+  X(vkResetCommandPool)                   \
+  X(vkResetDescriptorPool)                \
+  X(vkUpdateDescriptorSets)               \
+  X(vkWaitSemaphores)
+
+// NOLINTNEXTLINE(bugprone-macro-parentheses): `name` is a member's name.
+#define GANTRY_VULKAN_DECLARE(name) PFN_##name name = nullptr;
+
+namespace gantry::vulkan {
+
+inline constexpr std::uint32_t kApiVersion = VK_API_VERSION_1_2;
+
+[[noreturn]] void fail(VkResult result, const char* action);
+
+// Throws if `result` is an error. `action` completes "Vulkan could not ...".
+inline void check(VkResult result, const char* action) {
+  if (result < VK_SUCCESS) fail(result, action);
+}
+
+// What a function gives that is called once for the count and once for the items.
+template <typename Item, typename Function, typename... Arguments>
+std::vector<Item> enumerate(Function function, Arguments... arguments) {
+  std::uint32_t count = 0;
+  function(arguments..., &count, nullptr);
+  std::vector<Item> items(count);
+  function(arguments..., &count, items.data());
+  items.resize(count);
+  return items;
+}
+
+// An instance, which it does not own, and the functions that serve it.
+struct Instance {
+  explicit Instance(VkInstance instance);
+  // Throws GANTRY_ERROR_UNAVAILABLE if there is no loader or no driver.
+  static Instance create();
+
+  VkInstance handle;
+  GANTRY_VULKAN_INSTANCE_FUNCTIONS(GANTRY_VULKAN_DECLARE)
+};
+
+struct DeviceFunctions {
+  DeviceFunctions(const Instance& instance, VkDevice device);
+
+  GANTRY_VULKAN_DEVICE_FUNCTIONS(GANTRY_VULKAN_DECLARE)
+};
+
+}  // namespace gantry::vulkan

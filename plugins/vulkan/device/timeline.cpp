@@ -1,0 +1,163 @@
+#include "device/timeline.hpp"
+
+#include <pthread.h>
+
+#include <chrono>
+#include <utility>
+
+namespace gantry::vulkan {
+namespace {
+
+// How long a batch that nobody waits for stays open.
+constexpr std::chrono::microseconds kBatchDelay{100};
+constexpr std::size_t kMostSpareBatches = 16;
+
+}  // namespace
+
+Timeline::Timeline(const Context& context, Allocator& allocator, const LockedQueue& queue,
+                   bool is_shared)
+    : vk_(context), allocator_(allocator), queue_(queue), is_shared_(is_shared) {
+  const VkSemaphoreTypeCreateInfo type{.sType = VK_STRUCTURE_TYPE_SEMAPHORE_TYPE_CREATE_INFO,
+                                       .semaphoreType = VK_SEMAPHORE_TYPE_TIMELINE};
+  semaphore_ = {vk_, vk_.vkCreateSemaphore,
+                VkSemaphoreCreateInfo{VK_STRUCTURE_TYPE_SEMAPHORE_CREATE_INFO, &type},
+                vk_.vkDestroySemaphore, "create a semaphore"};
+}
+
+// Batches are still running here only if the timeline has broken.
+Timeline::~Timeline() {
+  {
+    const std::scoped_lock lock(mutex_);
+    is_closing_ = true;
+  }
+  batch_opened_.notify_one();
+  if (submitter_.joinable()) submitter_.join();
+  if (!running_.empty()) wait_for(submitted_);
+}
+
+template <typename Step>
+void Timeline::or_break(Step&& step) {
+  if (breakage_) throw *breakage_;
+  try {
+    step();
+  } catch (const Error& error) {
+    breakage_ = error;
+    throw;
+  }
+}
+
+Timeline::Serial Timeline::flush(std::shared_ptr<std::uint64_t> ticks) {
+  const std::scoped_lock lock(mutex_);
+  if (ticks) open_batch().read_clock(std::move(ticks));
+  if (is_shared_) open_batch();  // An empty one follows what the host has submitted.
+  if (open_ && !breakage_) submit();
+  return submitted_;
+}
+
+const LockedQueue& Timeline::share() {
+  const std::scoped_lock lock(mutex_);
+  is_shared_ = true;
+  if (open_) submit();
+  return queue_;
+}
+
+bool Timeline::reached(Serial serial, bool wait) {
+  const VkResult result = wait ? wait_for(serial) : VK_SUCCESS;
+  const std::scoped_lock lock(mutex_);
+  or_break([&] { check(result, "finish the queued work"); });
+  collect();
+  return collected_ >= serial;
+}
+
+void Timeline::report_failure(Serial serial, bool forget) {
+  const std::scoped_lock lock(mutex_);
+  const auto later = failures_.upper_bound(serial);
+  if (later == failures_.begin()) return;
+  const Error first = failures_.begin()->second;
+  if (forget) failures_.erase(failures_.begin(), later);
+  throw Error(first);
+}
+
+Batch& Timeline::open_batch() {
+  if (breakage_) throw *breakage_;
+  if (open_) return *open_;
+  if (spare_.empty()) collect();
+  if (spare_.empty()) spare_.push_back(std::make_unique<Batch>(vk_, allocator_));
+  spare_.back()->begin();
+  open_ = std::move(spare_.back());
+  spare_.pop_back();
+  return *open_;
+}
+
+void Timeline::schedule() {
+  if (running_.empty() || open_->is_full()) return submit();
+  if (!submitter_.joinable()) submitter_ = std::thread([this] { submit_late_batches(); });
+  if (std::exchange(is_submitter_asleep_, false)) batch_opened_.notify_one();
+}
+
+void Timeline::submit() {
+  or_break([&] {
+    VkCommandBuffer commands = open_->end();
+    VkSemaphore semaphore = semaphore_.get();
+    const Serial serial = submitted_ + 1;
+    const VkTimelineSemaphoreSubmitInfo values{
+        .sType = VK_STRUCTURE_TYPE_TIMELINE_SEMAPHORE_SUBMIT_INFO,
+        .signalSemaphoreValueCount = 1,
+        .pSignalSemaphoreValues = &serial};
+    const VkSubmitInfo info{.sType = VK_STRUCTURE_TYPE_SUBMIT_INFO,
+                            .pNext = &values,
+                            .commandBufferCount = 1,
+                            .pCommandBuffers = &commands,
+                            .signalSemaphoreCount = 1,
+                            .pSignalSemaphores = &semaphore};
+    const std::lock_guard turn(queue_);
+    check(vk_.vkQueueSubmit(queue_.handle, 1, &info, VK_NULL_HANDLE), "submit work");
+  });
+  ++submitted_;
+  running_.push_back(std::move(open_));
+}
+
+VkResult Timeline::wait_for(Serial serial) const {
+  VkSemaphore semaphore = semaphore_.get();
+  const VkSemaphoreWaitInfo info{
+      VK_STRUCTURE_TYPE_SEMAPHORE_WAIT_INFO, nullptr, 0, 1, &semaphore, &serial};
+  return vk_.vkWaitSemaphores(vk_.device(), &info, UINT64_MAX);
+}
+
+// No work is reported complete before it is collected, so the kernels that it names still exist.
+void Timeline::collect() {
+  or_break([&] {
+    if (running_.empty()) return;
+    Serial completed = 0;
+    check(vk_.vkGetSemaphoreCounterValue(vk_.device(), semaphore_.get(), &completed),
+          "finish the queued work");
+    while (collected_ < completed && !running_.empty()) {
+      const std::optional<Error> error = running_.front()->collect();
+      ++collected_;
+      if (error) failures_.emplace(collected_, *error);
+      if (spare_.size() < kMostSpareBatches) spare_.push_back(std::move(running_.front()));
+      running_.pop_front();
+    }
+  });
+}
+
+void Timeline::submit_late_batches() {
+  pthread_setname_np(pthread_self(), "gantry-vulkan");
+  std::unique_lock lock(mutex_);
+  while (!is_closing_ && !breakage_) {
+    if (!open_) {
+      is_submitter_asleep_ = true;
+      batch_opened_.wait(lock);
+      continue;
+    }
+    const Serial last = submitted_;
+    batch_opened_.wait_for(lock, kBatchDelay, [this] { return is_closing_; });
+    try {
+      if (open_ && submitted_ == last && !is_closing_) submit();
+    } catch (const Error&) {
+      return;  // The next call reports it.
+    }
+  }
+}
+
+}  // namespace gantry::vulkan

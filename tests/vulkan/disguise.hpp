@@ -1,0 +1,26 @@
+// A Vulkan layer that makes the machine's device show what lavapipe does not, and counts its calls.
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+
+namespace gantry::test {
+
+struct Disguise {
+  // A GPU of an unknown driver, whose memory the host does not see, with low limits.
+  std::atomic<bool> is_discrete = true;
+  std::atomic<bool> lacks_doubles = false;
+  std::atomic<bool> lacks_addresses = false;
+  // Submissions run nothing, and still signal their semaphores.
+  std::atomic<bool> is_lost = false;
+
+  std::atomic<int> devices_created = 0;
+  std::atomic<int> submissions = 0;
+  std::atomic<int> allocations = 0;
+};
+
+inline constexpr std::uint32_t kDisguisedGroupCounts[3] = {4096, 5, 3};
+
+__attribute__((visibility("default"))) Disguise& disguise();
+
+}  // namespace gantry::test

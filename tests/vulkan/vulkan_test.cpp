@@ -1,0 +1,34 @@
+#include "vulkan_test.hpp"
+
+#include <cstdlib>
+#include <filesystem>
+
+namespace gantry::test {
+namespace {
+
+std::string variable(const char* name) {
+  const char* value = std::getenv(name);
+  return value != nullptr ? value : "";
+}
+
+// The disguise goes nearest the driver, so that the validation layer sees what Gantry sees.
+bool enable_disguise() {
+  const auto root = std::filesystem::read_symlink("/proc/self/exe").parent_path().parent_path();
+  const std::string others = variable("VK_INSTANCE_LAYERS");
+  const std::string layers = others + (others.empty() ? "" : ":") + "VK_LAYER_GANTRY_disguise";
+  return setenv("VK_ADD_LAYER_PATH", (root / "lib/gantry-test-vulkan").c_str(), 1) == 0 &&
+         setenv("VK_INSTANCE_LAYERS", layers.c_str(), 1) == 0;
+}
+
+}  // namespace
+
+void VulkanTest::SetUp() {
+  static const bool kIsDisguised = enable_disguise();
+  ASSERT_TRUE(kIsDisguised);
+  Disguise& state = disguise();
+  state.is_discrete = state.lacks_doubles = state.lacks_addresses = state.is_lost = false;
+  const bool is_required = variable("GANTRY_REQUIRE_BACKENDS").find("vulkan") != std::string::npos;
+  if (!is_required && !Runtime().is_usable("vulkan")) GTEST_SKIP() << "there is no Vulkan device";
+}
+
+}  // namespace gantry::test
