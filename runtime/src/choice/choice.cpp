@@ -73,6 +73,7 @@ class DeviceSearch {
     try {
       devices = list_devices(*backend, options);
     } catch (const Error& error) {
+      if (error.status() == GANTRY_ERROR_CONFIG) throw;  // Such as an index that is out of range.
       return pass_over(name, error.what());
     }
     if (devices.empty()) return pass_over(name, "it has no devices");
@@ -84,7 +85,9 @@ class DeviceSearch {
   void consider(const Candidate& candidate) {
     const gantry_device_info& device = *candidate.info;
     if (const auto reason = shortfall(device, settings_)) return pass_over(candidate, *reason);
-    if (device.is_software || (is_auto_ && device.kind == GANTRY_DEVICE_CPU)) {
+    // A backend that is named alone ranks its own devices.
+    const bool has_rivals = is_auto_ || settings_.backend->size() > 1;
+    if ((has_rivals && device.is_software) || (is_auto_ && device.kind == GANTRY_DEVICE_CPU)) {
       postponed_.push_back(candidate);
     } else {
       offer(candidate);
