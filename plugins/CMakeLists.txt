@@ -2,4 +2,5 @@
 add_subdirectory(clang)
 add_subdirectory(cpu)
 add_subdirectory(cuda)
+add_subdirectory(opencl)
 add_subdirectory(vulkan)

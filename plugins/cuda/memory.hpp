@@ -1,0 +1,38 @@
+// Memory on the device, pinned on the host, or lent by the host.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+
+#include "context.hpp"
+#include "gantry/plugin/command.h"
+
+namespace gantry::cuda {
+
+// What gantry_region::allocation points to.
+class Allocation {
+ public:
+  static std::unique_ptr<Allocation> on_device(const Context& context, std::uint64_t size);
+  static std::unique_ptr<Allocation> pinned(const Context& context, std::uint64_t size);
+  // Refuses what the context's kernels cannot reach, or is smaller than `size`.
+  static std::unique_ptr<Allocation> borrowed(const Context& context, CUdeviceptr pointer,
+                                              std::uint64_t size);
+
+  explicit Allocation(const Context& context)
+      : on_device_(context, context.driver().cuMemFree),
+        on_host_(context, context.driver().cuMemFreeHost) {}
+
+  CUdeviceptr address() const { return address_; }  // Where kernels and copies find it.
+  void* host_address() const { return on_host_.get(); }
+
+ private:
+  Owned<CUdeviceptr> on_device_;
+  Owned<void*> on_host_;
+  CUdeviceptr address_ = 0;
+};
+
+inline std::uint64_t address_of(const gantry_region& region) {
+  return static_cast<const Allocation*>(region.allocation)->address() + region.offset;
+}
+
+}  // namespace gantry::cuda

@@ -1,0 +1,42 @@
+// Native kernels: CUDA C, PTX and cubins. The driver reflects only the sizes of their parameters.
+// One more, optional, parameter takes the size of the dynamic shared memory.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <map>
+#include <memory>
+#include <mutex>
+#include <string_view>
+
+#include "gantry/sdk/compiler.hpp"
+#include "kernel.hpp"
+#include "nvrtc.hpp"
+
+namespace gantry::cuda {
+
+// The native programs of one device.
+class NativePrograms {
+ public:
+  NativePrograms(const Context& context, const Target& target)
+      : context_(context), target_(target) {}
+
+  void build(std::string_view language, const gantry_source& source,
+             const sdk::ProgramOutput& output);
+  // The kernels of one build share a module, and so its __device__ variables.
+  std::unique_ptr<Kernel> load(std::string_view code, const gantry_kernel_info& info);
+
+ private:
+  std::shared_ptr<const Module> module_of(std::string_view code);
+
+  const Context& context_;
+  Target target_;
+  std::mutex mutex_;
+  std::uint64_t build_count_ = 0;  // A build's code starts with its number.
+  std::map<std::uint64_t, std::weak_ptr<const Module>> modules_;
+};
+
+// The grid for `range`. Refuses what native code would misread: an offset, or a split launch.
+std::array<std::uint32_t, 3> native_grid(const gantry_range& range);
+
+}  // namespace gantry::cuda

@@ -1,0 +1,55 @@
+#include "compiler.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "dialect.hpp"
+#include "gantry/ir/builtins.hpp"
+#include "gantry/ir/gpu/lower.hpp"
+#include "gantry/ir/serialize.hpp"
+#include "gantry/support/text.hpp"
+
+namespace gantry::opencl {
+namespace {
+
+// OpenCL promises only 8 constant objects and 64 KiB. So constant parameters are passed as global
+// ones, and tables stay in constant memory only where no pointer could be to either.
+bool fits_constant_memory(const ir::Module& prepared) {
+  std::size_t size = 0;
+  for (const ir::Constant& table : prepared.constants) size += table.bytes.size();
+  return prepared.constants.size() <= 8 && size <= std::size_t{32} * 1024 &&
+         std::ranges::count(prepared.functions.front().parameters, GANTRY_PARAMETER_CONSTANT,
+                            &ir::Parameter::kind) == 0;
+}
+
+}  // namespace
+
+std::uint32_t Compiler::useful_facts(const gantry_kernel_info& kernel) const noexcept {
+  return ir::facts_useful_on_gpu(kernel);
+}
+
+std::string Compiler::compile(const gantry_compile_request& request) const {
+  const std::vector<std::string_view> target = support::split(request.target, ',');
+  const auto has = [&](std::string_view ability) {
+    return std::ranges::count(target, ability) != 0;
+  };
+  ir::GpuKernel kernel =
+      ir::lower_for_gpu(ir::deserialize(sdk::view_of(request.ir)), *request.kernel, *request.facts,
+                        {.builtins = &ir::portable_builtins(),
+                         .is_native = has_builtin,
+                         .holds_constants = fits_constant_memory});
+
+  std::string options = "-cl-std=CL1.2 -w";
+  if (kernel.module.relaxed_math) {
+    options += " -cl-fast-relaxed-math";
+  } else if (has(kRoundedDivision)) {
+    options += " -cl-fp32-correctly-rounded-divide-sqrt";
+  }
+  std::string source =
+      fmt::format("{}{}\n{}", kOptionsComment, options, print_source(kernel, has(kFusedFloats)));
+  return ir::pack({.interface = std::move(kernel.interface), .code = std::move(source)});
+}
+
+}  // namespace gantry::opencl

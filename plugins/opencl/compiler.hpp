@@ -1,0 +1,27 @@
+// IR to OpenCL C, which the driver builds when the kernel is loaded.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+#include "gantry/sdk/compiler.hpp"
+
+namespace gantry::opencl {
+
+// A target is "opencl", followed by those of these that the device has, with commas between.
+inline constexpr std::string_view kFusedFloats = "fma";
+inline constexpr std::string_view kRoundedDivision = "rounded-division";
+
+// The first line of the source is a comment that starts so, and holds the build options.
+inline constexpr std::string_view kOptionsComment = "// Build with: ";
+
+class Compiler {
+ public:
+  sdk::CompilerDescription describe() const { return {.backend = "opencl"}; }
+  std::uint32_t useful_facts(const gantry_kernel_info& kernel) const noexcept;
+  // Gives a packed ir::CompiledKernel.
+  std::string compile(const gantry_compile_request& request) const;
+};
+
+}  // namespace gantry::opencl

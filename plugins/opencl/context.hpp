@@ -1,0 +1,33 @@
+// One device, and the context in which Gantry uses it.
+#pragma once
+
+#include "api.hpp"
+
+namespace gantry::opencl {
+
+class Context {
+ public:
+  // Takes a reference to `adopted`, or else makes a context.
+  Context(const Api& api, cl_device_id device, cl_context adopted = nullptr);
+
+  const Api& api() const { return api_; }
+  cl_context handle() const { return handle_.get(); }
+  cl_device_id device() const { return device_; }
+
+  template <typename T>
+  T device_property(cl_device_info which) const {
+    return query<T>(api_.clGetDeviceInfo, device_, which);
+  }
+
+  Owned<cl_command_queue> create_queue(cl_command_queue_properties properties) const;
+  // For the short commands of allocating and freeing, which must not wait behind users' work.
+  cl_command_queue service_queue() const { return service_queue_.get(); }
+
+ private:
+  Api api_;
+  cl_device_id device_;
+  Owned<cl_context> handle_;
+  Owned<cl_command_queue> service_queue_;
+};
+
+}  // namespace gantry::opencl

@@ -1,0 +1,74 @@
+#include "device.hpp"
+
+#include <utility>
+
+#include "compiler.hpp"
+#include "memory.hpp"
+
+namespace gantry::opencl {
+namespace {
+
+template <typename Handle>
+std::uint64_t hand_out(Handle handle, bool retain, cl_int (*add_reference)(Handle)) {
+  if (retain) check(add_reference(handle), "retain the handle");
+  return to_native(handle);
+}
+
+}  // namespace
+
+Device::Device(const Api& api, cl_device_id device, cl_context adopted)
+    : context_(api, device, adopted) {
+  const auto floats = context_.device_property<cl_device_fp_config>(CL_DEVICE_SINGLE_FP_CONFIG);
+  if ((floats & CL_FP_FMA) != 0) target_.append(",").append(kFusedFloats);
+  if ((floats & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) != 0) {
+    target_.append(",").append(kRoundedDivision);
+  }
+}
+
+gantry_allocation Device::allocate(gantry_memory_kind kind, std::uint64_t size) const {
+  auto* const made = new Allocation(context_, kind, size);
+  return {.handle = made, .host_address = made->host_address()};
+}
+
+void Device::deallocate(void* allocation) const noexcept {
+  delete static_cast<Allocation*>(allocation);
+}
+
+std::unique_ptr<Kernel> Device::load(std::string_view code, const gantry_kernel_info& info) const {
+  ir::CompiledKernel compiled = ir::unpack(code);
+  const std::string& source = compiled.code;
+  const std::string options = source.substr(0, source.find('\n')).substr(kOptionsComment.size());
+  return std::make_unique<Kernel>(context_,
+                                  Program::from_source(context_, source, options, info.name),
+                                  ir::entry_name(info.name), info, std::move(compiled.interface));
+}
+
+std::uint64_t Device::native(std::string_view name, bool retain) const {
+  const Api& api = context_.api();
+  if (name == "context") return hand_out(context_.handle(), retain, api.clRetainContext);
+  if (name == "device") return hand_out(context_.device(), retain, api.clRetainDevice);
+  return to_native(context_.device_property<cl_platform_id>(CL_DEVICE_PLATFORM));
+}
+
+// Work in another queue can wait for this one's only once it has been flushed.
+std::uint64_t Device::native(Queue& queue, std::string_view /*name*/, bool retain) const {
+  queue.flush();
+  return hand_out(queue.handle(), retain, context_.api().clRetainCommandQueue);
+}
+
+std::uint64_t Device::native(void* allocation, std::string_view /*name*/, bool retain) const {
+  auto& memory = *static_cast<Allocation*>(allocation);
+  if (memory.host_address() != nullptr) {
+    throw Error(GANTRY_ERROR_UNSUPPORTED,
+                "a pinned buffer stays mapped, so OpenCL commands cannot use it: pass them its "
+                "host address");
+  }
+  return hand_out(memory.buffer(), retain, context_.api().clRetainMemObject);
+}
+
+gantry_wrapped Device::wrap(sdk::NativeHandles handles, std::uint64_t size) const {
+  return {
+      .allocation = {.handle = new Allocation(context_, handles.required<cl_mem>("memory"), size)}};
+}
+
+}  // namespace gantry::opencl

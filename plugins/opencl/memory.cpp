@@ -1,0 +1,88 @@
+#include "memory.hpp"
+
+#include <fmt/format.h>
+
+#include "gantry/error.hpp"
+
+namespace gantry::opencl {
+namespace {
+
+// Here, a lack of resources is a lack of memory.
+void check_allocation(cl_int status) {
+  check(status == CL_OUT_OF_RESOURCES ? CL_MEM_OBJECT_ALLOCATION_FAILURE : status,
+        "allocate memory");
+}
+
+Owned<cl_mem> create_buffer(const Context& context, cl_mem_flags flags, std::uint64_t size) {
+  const Api& api = context.api();
+  cl_int status = CL_SUCCESS;
+  Owned<cl_mem> buffer(
+      api.clCreateBuffer(context.handle(), CL_MEM_READ_WRITE | flags, size, nullptr, &status),
+      api.clReleaseMemObject);
+  check_allocation(status);
+  return buffer;
+}
+
+}  // namespace
+
+Allocation::Allocation(const Context& context, gantry_memory_kind kind, std::uint64_t size)
+    : context_(context), size_(size) {
+  if (kind == GANTRY_MEMORY_DEVICE) {
+    on_device_ = create_on_device();
+    return;
+  }
+  mapped_ = create_buffer(context, CL_MEM_ALLOC_HOST_PTR, size);
+  cl_int status = CL_SUCCESS;
+  void* const address = context.api().clEnqueueMapBuffer(context.service_queue(), mapped_.get(),
+                                                         CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0,
+                                                         size, 0, nullptr, nullptr, &status);
+  check_allocation(status);
+  host_address_ = static_cast<std::byte*>(address);
+}
+
+Allocation::Allocation(const Context& context, cl_mem borrowed, std::uint64_t size)
+    : context_(context), size_(size) {
+  const Api& api = context.api();
+  if (query<cl_context>(api.clGetMemObjectInfo, borrowed, CL_MEM_CONTEXT) != context.handle()) {
+    throw Error(GANTRY_ERROR_INVALID_ARGUMENT, "the memory belongs to another OpenCL context");
+  }
+  if (query<cl_mem_object_type>(api.clGetMemObjectInfo, borrowed, CL_MEM_TYPE) !=
+      CL_MEM_OBJECT_BUFFER) {
+    throw Error(GANTRY_ERROR_INVALID_ARGUMENT, "the memory is not an OpenCL buffer");
+  }
+  if (const auto held = query<std::size_t>(api.clGetMemObjectInfo, borrowed, CL_MEM_SIZE);
+      held < size) {
+    throw Error(GANTRY_ERROR_INVALID_ARGUMENT,
+                fmt::format("the memory has {} bytes, not {}", held, size));
+  }
+  check(api.clRetainMemObject(borrowed), "retain the memory");
+  on_device_ = {borrowed, api.clReleaseMemObject};
+}
+
+Allocation::~Allocation() {
+  if (host_address_ == nullptr) return;
+  const Api& api = context_.api();
+  api.clEnqueueUnmapMemObject(context_.service_queue(), mapped_.get(), host_address_, 0, nullptr,
+                              nullptr);
+  api.clFinish(context_.service_queue());
+}
+
+cl_mem Allocation::buffer() {
+  if (host_address_ == nullptr) return on_device_.get();
+  const std::lock_guard lock(twin_mutex_);
+  if (!on_device_) on_device_ = create_on_device();
+  return on_device_.get();
+}
+
+// Some drivers find the memory only at its first use, so this uses it.
+Owned<cl_mem> Allocation::create_on_device() const {
+  Owned<cl_mem> buffer = create_buffer(context_, 0, size_);
+  const char byte = 0;
+  check_allocation(context_.api().clEnqueueWriteBuffer(context_.service_queue(), buffer.get(),
+                                                       CL_TRUE, 0, 1, &byte, 0, nullptr, nullptr));
+  // A blocking write may return before it lands, and must not land on another queue's data.
+  check_allocation(context_.api().clFinish(context_.service_queue()));
+  return buffer;
+}
+
+}  // namespace gantry::opencl
