@@ -1,0 +1,156 @@
+// Feeds the printed CUDA C to NVRTC, and reads the PTX for what makes it right and fast.
+#include "compiler.hpp"
+
+#include <filesystem>
+
+#include "common/device_test.hpp"
+#include "common/scratch.hpp"
+#include "gantry/ir/testing/generator.hpp"
+#include "gantry/support/file.hpp"
+
+namespace gantry::test {
+namespace {
+
+using testing::AllOf;
+using testing::HasSubstr;
+using testing::Not;
+
+void expect_cubins(const ir::Module& program) {
+  for (const ir::Function& kernel : program.functions) {
+    if (!kernel.is_kernel) continue;
+    for (const std::uint32_t known : {0U, kBestFacts}) {
+      SCOPED_TRACE(kernel.name + (known == 0 ? " without facts" : " with facts"));
+      EXPECT_NO_THROW(EXPECT_THAT(compile_for_cuda(program, kernel.name, "sm_90", known).code,
+                                  testing::StartsWith("\177ELF")));
+    }
+  }
+}
+
+TEST(CudaCompiler, CompilesEveryConformanceKernel) {
+  int files = 0;
+  for (const auto& entry :
+       std::filesystem::directory_iterator(installed("share/gantry/conformance"))) {
+    if (entry.path().extension() != ".cl") continue;
+    SCOPED_TRACE(entry.path().filename());
+    expect_cubins(translate(support::read_file(entry.path(), 1 << 20), entry.path()));
+    ++files;
+  }
+  EXPECT_GT(files, 10);
+}
+
+TEST(CudaCompiler, CompilesRandomKernels) {
+  for (std::uint64_t seed = 0; seed < 5; ++seed) {
+    SCOPED_TRACE(seed);
+    expect_cubins(ir::testing::generate_kernel(seed).module);
+  }
+}
+
+// Of a kernel with these parameters and this body, in which `i` is the global id.
+std::string ptx_of(const std::string& parameters, const std::string& body,
+                   std::uint32_t known = kBestFacts, bool relaxed_math = false) {
+  ir::Module program = translate("#pragma OPENCL EXTENSION cl_khr_fp16 : enable\nkernel void k(" +
+                                 parameters + ") { int i = get_global_id(0); " + body + " }");
+  program.relaxed_math = relaxed_math;
+  return compile_for_cuda(program, "k", "compute_90", known).code;
+}
+
+std::size_t count_of(std::string_view word, std::string_view text) {
+  std::size_t count = 0;
+  for (auto at = text.find(word); at != std::string_view::npos; at = text.find(word, at + 1))
+    ++count;
+  return count;
+}
+
+const std::string kFloats = "global float* y, global const float* x, int n";
+
+TEST(CudaCode, OfASimpleKernelHasNoOverhead) {
+  EXPECT_THAT(
+      ptx_of(kFloats, "y[i] += 2.5f * x[i];"),
+      AllOf(HasSubstr("ld.global.nc.f32"), HasSubstr("fma.rn.f32"), HasSubstr(".maxntid 128"),
+            Not(HasSubstr("bra")), Not(HasSubstr("mul.lo.s64")), Not(HasSubstr("_param_2"))));
+}
+
+TEST(CudaCode, AssumesNothingWithoutFacts) {
+  EXPECT_THAT(ptx_of(kFloats, "y[i] = x[i];", 0),
+              AllOf(Not(HasSubstr(".nc")), HasSubstr("bra"), HasSubstr(".maxntid 1024")));
+}
+
+TEST(CudaCode, UnrollsLoopsAndStepsThroughMemory) {
+  const std::string ptx =
+      ptx_of(kFloats, "float s = 0; for (int k = 0; k < n; k++) s += x[i * n + k]; y[i] = s;");
+  EXPECT_GE(count_of("ld.global.nc.f32", ptx), 4);
+  EXPECT_THAT(ptx, HasSubstr("+4]"));
+}
+
+TEST(CudaCode, MovesVectorsWholeWhereTheyAreAligned) {
+  const std::string copy = "vstore4(vload4(i, x).wzyx, i, y);";
+  EXPECT_THAT(ptx_of(kFloats, copy),
+              AllOf(HasSubstr("ld.global.nc.v4"), HasSubstr("st.global.v4")));
+  EXPECT_THAT(ptx_of(kFloats, copy, 0), Not(HasSubstr(".v4")));
+  EXPECT_EQ(count_of("ld.global", ptx_of("global uchar16* x", "x[i] = ~x[i];", 0)), 1);
+}
+
+TEST(CudaCode, KnowsWhichMemoryIsShared) {
+  for (const std::uint32_t known : {0U, kBestFacts}) {
+    const std::string ptx = ptx_of(kFloats + ", local float* a", R"(
+      local float fixed[64];
+      local float* b = fixed;
+      for (int k = 0; k < n; k++) {
+        a[i] = b[i ^ k] + x[k];
+        barrier(CLK_LOCAL_MEM_FENCE);
+        local float* t = a; a = b; b = t;
+      }
+      y[i] = b[i];)",
+                                   known);
+    EXPECT_THAT(
+        ptx, AllOf(HasSubstr("ld.shared.f32"), Not(HasSubstr("ld.f32")), Not(HasSubstr("st.f32"))));
+  }
+}
+
+TEST(CudaCode, ReadsGlobalMemoryAgainAfterABarrier) {
+  EXPECT_THAT(ptx_of(kFloats, "y[i] = 1; barrier(CLK_GLOBAL_MEM_FENCE); y[i + n] = y[i];"),
+              HasSubstr("ld.global.f32"));
+}
+
+TEST(CudaCode, ReadsMemoryAgainAfterAWriteOfAnotherType) {
+  EXPECT_THAT(ptx_of(kFloats, "y[i] = 1; ((global short*)y)[n] = 2; y[0] = y[i];"),
+              HasSubstr("ld.global.f32"));
+}
+
+TEST(CudaCode, RoundsEachOperationUnlessMathsIsRelaxed) {
+  const std::string body = "float p = x[i] * x[0]; y[i] = sqrt((p + x[1]) / x[2]);";
+  EXPECT_THAT(ptx_of(kFloats, body), AllOf(HasSubstr("mul.rn.f32"), HasSubstr("add.rn.f32"),
+                                           HasSubstr("div.rn.f32"), HasSubstr("sqrt.rn.f32")));
+  EXPECT_THAT(ptx_of(kFloats, body, kBestFacts, true),
+              AllOf(HasSubstr("sqrt.approx"), Not(HasSubstr("div.rn"))));
+  EXPECT_THAT(ptx_of(kFloats, "y[i] = native_sin(x[i]);"), HasSubstr("sin.approx"));
+}
+
+TEST(CudaCode, ComputesWithHalvesWithoutAHeader) {
+  EXPECT_THAT(
+      ptx_of("global half* x, double d", "x[i] = x[i] * x[0] + (half)d;"),
+      AllOf(HasSubstr("cvt.f32.f16"), HasSubstr("cvt.rn.f16.f32"), HasSubstr("cvt.rn.f16.f64")));
+}
+
+TEST(CudaCode, HoldsNoneOfTheUsersText) {
+  ir::Module program =
+      translate("kernel void k(global int* x) { local int a[2]; a[*x] = 1; *x = a[1]; }");
+  const std::string text = "a\"){}\n#error é";
+  ir::Function& kernel = program.functions.front();
+  program.files.front() = kernel.name = kernel.parameters.front().name = text;
+  for (ir::Variable& variable : kernel.variables) variable.name = text;
+  EXPECT_THAT(compile_for_cuda(program, text, "compute_90", 0).code,
+              HasSubstr(".entry gantry_a_error_("));
+}
+
+TEST(CudaCompiler, RefusesTargetsThatItCannotServe) {
+  const ir::Module program = translate("kernel void k(void) {}");
+  const auto refusal = [&](const char* target) {
+    return failure_of([&] { compile_for_cuda(program, "k", target, 0); });
+  };
+  EXPECT_THAT(refusal("sm_90 -G"), HasSubstr("not a CUDA target"));
+  EXPECT_THAT(refusal("sm_20"), HasSubstr("does not know compute capability 2.0"));
+}
+
+}  // namespace
+}  // namespace gantry::test

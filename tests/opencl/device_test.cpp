@@ -1,0 +1,74 @@
+// Where OpenCL's own limits would show through, if the backend did nothing about them.
+#include <fmt/format.h>
+
+#include "fixture.hpp"
+#include "gantry/interop/opencl.hpp"
+
+namespace gantry::test {
+namespace {
+
+TEST_F(OpenCl, KernelsUsePinnedBuffersThatStayMapped) {
+  const Kernel kernel =
+      device.build("kernel void k(global int* y, global const int* x) { y[0] += x[0]; }")
+          .kernel("k");
+  const Buffer pinned = device.upload(std::vector{1, 20, 300}, GANTRY_MEMORY_PINNED);
+  int* const on_host = static_cast<int*>(pinned.host_address());
+  device.stream().launch(kernel, {{1}}, pinned.view(1, 1), pinned.view(2, 1)).wait();
+  on_host[2] = 4000;
+  device.stream().launch(kernel, {{1}}, pinned.view(1, 1), pinned.view(2, 1)).wait();
+  EXPECT_THAT(std::vector(on_host, on_host + 3), testing::ElementsAre(1, 4320, 4000));
+}
+
+TEST_F(OpenCl, ConstantDataMayPassTheDriversLimits) {
+  std::string parameters;
+  std::string sum;
+  Arguments arguments;
+  const Buffer result = device.upload(std::vector{1});
+  const Buffer large = device.upload(std::vector<int>(1 << 20, 1));
+  arguments.add(result);
+  for (int i = 0; i < 12; ++i) {
+    parameters += fmt::format(", constant int* c{}", i);
+    sum += fmt::format(" + c{}[1000000]", i);
+    arguments.add(large);
+  }
+  const Program program = device.build(
+      fmt::format("constant char pad[3] = {{1, 2, 3}}; constant int table[2] = {{100, 200}};\n"
+                  "kernel void k(global int* y{}) {{ *y = (*y ? table : c0)[*y] + pad[*y] {}; }}",
+                  parameters, sum));
+  device.stream().launch(program.kernel("k"), {{1}}, arguments).wait();
+  EXPECT_EQ(result.read<int>().front(), 214);
+}
+
+TEST_F(OpenCl, ALocalFlagThatEveryoneResetsStaysShared) {
+  const Kernel kernel = device
+                            .build(R"(kernel void k(global int* x) {
+    local int any;
+    any = 0;
+    barrier(CLK_LOCAL_MEM_FENCE);
+    if (x[get_local_id(0)]) any = 1;
+    barrier(CLK_LOCAL_MEM_FENCE);
+    x[get_local_id(0)] = any;
+  })")
+                            .kernel("k");
+  const Buffer x = device.upload(std::vector{0, 5, 0});
+  device.stream().launch(kernel, {{3}, {3}}, x).wait();
+  EXPECT_THAT(x.read<int>(), testing::Each(1));
+}
+
+TEST_F(OpenCl, AFailedCommandSurfacesThoughFinishSucceeds) {
+  if (device.info().platform != GANTRY_PLATFORM_POCL) GTEST_SKIP() << "only PoCL survives this";
+  const Stream stream = device.create_stream();
+  const Buffer buffer = device.allocate<int>(1);
+  cl_event gate = clCreateUserEvent(interop::opencl::context(device), nullptr);
+  cl_event gated = nullptr;
+  clEnqueueBarrierWithWaitList(interop::opencl::queue(stream), 1, &gate, &gated);
+  stream.fill(buffer, 1);
+  interop::opencl::queue(stream);
+  clSetUserEventStatus(gate, -1);
+  EXPECT_THAT(failure_of([&] { stream.wait(); }), testing::HasSubstr("finish the queued work"));
+  clReleaseEvent(gated);
+  clReleaseEvent(gate);
+}
+
+}  // namespace
+}  // namespace gantry::test
