@@ -39,9 +39,9 @@ GROWS(gantry_access_bound, 48, AT(size, 4), AT(terms, 8), AT(term_count, 16), AT
 GROWS(gantry_parameter, 88, AT(kind, 4), AT(name, 8), AT(type_name, 16), AT(dtype, 24),
       AT(vector_width, 28), AT(size, 32), AT(alignment, 36), AT(access, 40), AT(field_count, 44),
       AT(fields, 48), AT(bound_count, 56), AT(bounds, 64), AT(hidden, 72), AT(hidden_index, 76),
-      AT(is_optional, 80));
+      AT(is_optional, 80), AT(opaque, 84));
 FIXED(gantry_requirement, 24, AT(feature, 0), AT(location, 8));
-GROWS(gantry_report_site, 32, AT(value_count, 4), AT(message, 8), AT(location, 16));
+GROWS(gantry_report_site, 40, AT(value_count, 4), AT(message, 8), AT(location, 16), AT(kind, 32));
 GROWS(gantry_kernel_info, 112, AT(name, 8), AT(location, 16), AT(parameter_count, 32),
       AT(parameters, 40), AT(requirement_count, 48), AT(requirements, 56),
       AT(report_site_count, 64), AT(report_sites, 72), AT(required_local_size, 80),

@@ -20,12 +20,34 @@ typedef enum gantry_parameter_kind {
   GANTRY_PARAMETER_UNKNOWN = 4,
 } gantry_parameter_kind;
 
+// A type of OpenCL C that has no layout of its own. To a backend, an image is a global buffer and a
+// sampler is a uint32 that holds its CLK_ flags.
+typedef enum gantry_opaque {
+  GANTRY_OPAQUE_NONE = 0,
+  GANTRY_OPAQUE_SAMPLER = 1,
+  GANTRY_OPAQUE_IMAGE_1D = 2,  // Also image1d_buffer_t.
+  GANTRY_OPAQUE_IMAGE_2D = 3,
+  GANTRY_OPAQUE_IMAGE_3D = 4,
+  GANTRY_OPAQUE_IMAGE_1D_ARRAY = 5,
+  GANTRY_OPAQUE_IMAGE_2D_ARRAY = 6,
+} gantry_opaque;
+
+// What a kernel is told about an image, whose pixels lie densely in a buffer.
+typedef struct gantry_image_layout {
+  uint32_t size[3];       // In pixels, x first, and 1 on other axes. An array's layers come last.
+  uint32_t order;         // OpenCL C's code, such as CLK_RGBA.
+  uint32_t channel_type;  // The same, such as CLK_UNORM_INT8.
+  uint32_t channel_size;  // Bytes.
+  uint32_t pixel_size;
+} gantry_image_layout;
+
 // What the runtime supplies for a parameter that a pass added. Such parameters come last.
 typedef enum gantry_hidden {
   GANTRY_HIDDEN_NONE = 0,
   GANTRY_HIDDEN_BUFFER_SIZE = 1,    // uint64: the bytes of parameter `hidden_index`.
   GANTRY_HIDDEN_GLOBAL_OFFSET = 2,  // uint64: the launch's offset on axis `hidden_index`.
   GANTRY_HIDDEN_REPORT = 3,         // A buffer; see gantry_report_site.
+  GANTRY_HIDDEN_IMAGE_LAYOUT = 4,   // gantry_image_layout: that of parameter `hidden_index`.
 } gantry_hidden;
 
 typedef enum gantry_access {
@@ -81,6 +103,7 @@ typedef struct gantry_parameter {
   gantry_hidden hidden;
   uint32_t hidden_index;
   bool is_optional;  // A native kernel's last parameter, local, which is empty if left out.
+  gantry_opaque opaque;
 } gantry_parameter;
 
 // A feature that a kernel needs, and the first place that needs it.
@@ -89,15 +112,26 @@ typedef struct gantry_requirement {
   gantry_location location;
 } gantry_requirement;
 
-// A place where a kernel can report a failure. The report buffer is an array of uint64, zero at
-// first but for word 1, which holds its length in words. A work-item atomically adds its record's
-// length to the low half of word 0 and, if the record fits, writes it at word 2 plus the old count:
-// the site's index, then `value_count` values. The next wait fails with the first record's message.
+typedef enum gantry_report_kind {
+  // The next wait fails with the first such message. Each "{}" stands for the next value.
+  GANTRY_REPORT_FAILURE = 0,
+  // The message is a printf format without %s, and each number that it converts is one value. A
+  // real is a double's bits if its conversion has the length `l`, and else a float's.
+  GANTRY_REPORT_PRINT = 1,
+} gantry_report_kind;
+
+// A place where a kernel can report something. The report buffer is an array of uint64, whose word
+// 1 holds its length in words. The low half of word 0 counts the words of the records, which start
+// at word 2. A work-item atomically adds its record's length to that count, unless the buffer has
+// overflowed already. If the record starts within the buffer, it writes the first word: the site's
+// index in the low half, and the high half of word 0 in the other. If all of it fits, `value_count`
+// values follow.
 typedef struct gantry_report_site {
   uint32_t struct_size;
   uint32_t value_count;
-  const char* message;  // Each "{}" stands for the next value.
+  const char* message;
   gantry_location location;
+  gantry_report_kind kind;
 } gantry_report_site;
 
 typedef struct gantry_kernel_info {
