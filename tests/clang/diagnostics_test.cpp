@@ -57,6 +57,22 @@ TEST(Diagnostics, WhatIsNotSupportedIsNamedWithItsLine) {
   }
 }
 
+TEST(Diagnostics, HasBuiltinPromisesOnlyWhatIsSupported) {
+  const Translation translation = translated(kernel_with(R"(
+#if __has_builtin(__builtin_assume) && __has_builtin(__builtin_expect) && \
+    __has_builtin(__builtin_unreachable)
+      __builtin_assume(n % 4 == 0);
+      if (__builtin_expect(n < 0, 0)) __builtin_unreachable();
+      *o = n;
+#endif
+#if __has_builtin(__builtin_clz) || __has_builtin(__builtin_nontemporal_store)
+#error these would be refused
+#endif
+  )"));
+  EXPECT_THAT(translation.warnings, testing::IsEmpty());
+  EXPECT_GT(count_of(translation.module, ir::Op::Store), 0);
+}
+
 TEST(Diagnostics, FunctionsThatNoKernelCallsMayUseAnything) {
   EXPECT_EQ(error_of("void debug() { printf(\"here\"); }" + kernel_with("")), "no error");
 }

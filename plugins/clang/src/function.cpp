@@ -143,6 +143,8 @@ Values FunctionLowering::call(const clang::CallExpr& expression) {
     return call_helper(expression, *definition);
   }
   const std::string name = callee->getNameAsString();
+  // prelude.cl lists these hints too.
+  if (name == "__builtin_assume" || name == "__builtin_unreachable") return {};
   if (name == "__builtin_expect") return value(expression.getArg(0));
   if (callee->getBuiltinID() != 0 || name == "printf") {
     if (auto known = constant_value(expression)) return *known;
