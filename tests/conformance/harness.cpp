@@ -24,10 +24,6 @@ std::vector<std::string> required_backends() {
   return words_in_variable("GANTRY_REQUIRE_BACKENDS", ";,");
 }
 
-bool is_required(const std::string& backend) {
-  return std::ranges::count(required_backends(), backend.substr(0, backend.find(':'))) > 0;
-}
-
 const Runtime& shared_runtime() {
   static const Runtime runtime;
   return runtime;
@@ -39,6 +35,10 @@ std::filesystem::path kernel_folder() {
 }
 
 }  // namespace
+
+bool is_required(const std::string& backend) {
+  return std::ranges::count(required_backends(), backend.substr(0, backend.find(':'))) > 0;
+}
 
 std::vector<std::string> backends_under_test() {
   std::vector<std::string> backends = words_in_variable("GANTRY_TEST_BACKENDS", ";");

@@ -17,6 +17,7 @@
 namespace gantry::conformance {
 
 std::vector<std::string> backends_under_test();
+bool is_required(const std::string& backend);
 // "cpu:simd=false" becomes "cpu_simd_false".
 std::string backend_label(const testing::TestParamInfo<std::string>& backend);
 

@@ -1,0 +1,33 @@
+#include "conformance/harness.hpp"
+#include "runner.hpp"
+
+namespace gantry::random {
+namespace {
+
+Sizes sizes_of(const std::array<std::size_t, 3>& sizes) { return {sizes[0], sizes[1], sizes[2]}; }
+
+Words run_on_backend(const Device& device, const RandomProgram& random) {
+  const Launch& launch = random.launch;
+  const Kernel kernel = device.build(random.source, {.flags = {"-w"}}).kernel(kEntryPoint);
+  const Buffer output = device.upload(random.output);
+  const Range range{sizes_of(launch.global), sizes_of(launch.local), sizes_of(launch.offset)};
+  device.stream().launch(kernel, range, output, device.upload(launch.input), launch.n).wait();
+  return output.read<std::uint32_t>();
+}
+
+}  // namespace
+
+std::vector<Runner> backend_runners() {
+  // Every core has a worker of its own, and no kernel is run twice.
+  const Runtime runtime(Config::from_yaml("cache: false").set("cpu", "num_threads", 2));
+  std::vector<Runner> runners;
+  for (const std::string& backend : conformance::backends_under_test()) {
+    if (!conformance::is_required(backend) && !runtime.is_usable(backend)) continue;
+    const Device device = runtime.device(backend);
+    if (!device.supports(GANTRY_FEATURE_FP64)) continue;
+    runners.push_back({backend, std::bind_front(run_on_backend, device)});
+  }
+  return runners;
+}
+
+}  // namespace gantry::random
