@@ -18,7 +18,8 @@ gantry_add_static_library(gantry-bench-common
 )
 target_include_directories(gantry-bench-common PUBLIC .)
 target_link_libraries(gantry-bench-common PUBLIC gantry::gantry gantry::support OpenCL::OpenCL)
-if(TARGET gantry-cuda)
+# The cuda plugin has looked for the toolkit.
+if(EXISTS "${GANTRY_CUDA_INCLUDE_DIR}/cuda.h")
   target_sources(gantry-bench-common PRIVATE runners/cuda.cpp runners/nvrtc.cpp)
   target_include_directories(gantry-bench-common SYSTEM PRIVATE "${GANTRY_CUDA_INCLUDE_DIR}")
 else()

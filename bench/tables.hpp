@@ -33,7 +33,7 @@ std::vector<Case> measure_cases(const Plan& plan, const std::function<void(const
 
 std::vector<Case> add_kernels(const Plan& plan, Report& report);
 void add_summary(const Plan& plan, const std::vector<Case>& cases, Report& report);
-// Takes its cases from `measured` if they are there.
+// On a GPU, takes its cases from `measured` if they are there.
 void add_streaming(const Plan& plan, const std::vector<Case>& measured, Report& report);
 void add_transfers(const Plan& plan, Report& report);
 void add_latency(const Plan& plan, Report& report);

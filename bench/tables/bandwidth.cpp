@@ -1,5 +1,8 @@
 // Rates at which bytes move: through kernels that only stream, and to and from a device.
 #include <fmt/core.h>
+#ifdef __SSE2__
+#include <emmintrin.h>
+#endif
 
 #include <algorithm>
 #include <cstring>
@@ -31,31 +34,72 @@ class BufferPair {
 
 Array<std::uint8_t> random_bytes() { return Random{}.values<std::uint8_t>(kBytes, 0, 255); }
 
-// Bytes read and written each second by `task`, which copies kBytes `times` over.
-double copy_rate(const Task& task, int times, double seconds) {
-  const Measurement result = time_in_turns({task}, seconds)[0];
-  if (!result.failure.empty()) throw std::runtime_error("the copy failed: " + result.failure);
-  return 2.0 * kBytes * times / result.seconds;
+// Ways to copy kBytes, `times` over. The fastest sets the copy bandwidth.
+struct Copies {
+  std::vector<std::string> labels;
+  std::vector<Task> tasks;
+  int times;
+};
+
+using CopyFunction = void (*)(std::uint8_t* to, const std::uint8_t* from, int size);
+
+void copy_with_memcpy(std::uint8_t* to, const std::uint8_t* from, int size) {
+  std::memcpy(to, from, size);
 }
 
-// Each core has one long piece, as suits memcpy, and repeats it to hide the start of its thread.
-double host_copy_rate(double seconds) {
-  constexpr int kTimes = 4;
+#ifdef __SSE2__
+// memcpy bypasses the caches only above a size that differs between machines.
+void copy_past_caches(std::uint8_t* to, const std::uint8_t* from, int size) {
+  for (int i = 0; i < size; i += sizeof(__m128i)) {
+    _mm_stream_si128(reinterpret_cast<__m128i*>(to + i),
+                     _mm_load_si128(reinterpret_cast<const __m128i*>(from + i)));
+  }
+  _mm_sfence();
+}
+#endif
+
+// Each core has one long piece, and repeats it to hide the start of its thread.
+Copies host_copies() {
+  constexpr int kTimes = 4, kCacheLine = 64;
   const auto from = random_bytes();
   const auto to = zeros<std::uint8_t>(kBytes);
-  const int cores = static_cast<int>(core_count()), piece = kBytes / cores;
-  const auto copy_piece = [&](int core) {
-    for (int i = 0; i < kTimes; ++i) {
-      std::memcpy(&to[core * piece], &from[core * piece], piece);
-      asm volatile("" ::: "memory");  // Keeps every repeat.
-    }
+  const int cores = static_cast<int>(core_count());
+  const int piece = kBytes / cores / kCacheLine * kCacheLine;
+  Copies copies{.times = kTimes};
+  const auto add = [&](const char* label, CopyFunction copy) {
+    copies.labels.emplace_back(label);
+    copies.tasks.emplace_back([=] {
+      for_each_index(cores, [&](int core) {
+        for (int i = 0; i < kTimes; ++i) copy(&to[core * piece], &from[core * piece], piece);
+      });
+    });
   };
-  return copy_rate([&] { for_each_index(cores, copy_piece); }, kTimes, seconds);
+  add("memcpy", copy_with_memcpy);
+#ifdef __SSE2__
+  add("non-temporal", copy_past_caches);
+#endif
+  return copies;
 }
 
-double device_copy_rate(Runner& runner, const Method& method) {
-  const BufferPair buffers(runner, random_bytes());
-  return copy_rate([&] { buffers->copy(0, 1, method.launches); }, method.launches, method.seconds);
+Copies device_copies(Runner& runner, int times) {
+  const auto buffers = std::make_shared<BufferPair>(runner, random_bytes());
+  return {{runner.info().label + " copy"}, {[=] { (*buffers)->copy(0, 1, times); }}, times};
+}
+
+// The copy is timed beside each case, because a shared machine's bandwidth comes and goes.
+void add_share_of_copy(const Case& measured, const Copies& copies, double seconds, Report& report) {
+  std::vector<double> rates;
+  for (const Measurement& copy : time_in_turns(copies.tasks, seconds)) {
+    if (!copy.failure.empty()) throw std::runtime_error("the copy failed: " + copy.failure);
+    rates.push_back(2.0 * kBytes * copies.times / copy.seconds / 1e9);
+  }
+  std::vector<double> figures;
+  for (const Measurement& kernel : measured.measurements) {
+    figures.push_back(100 * (measured.traffic / kernel.seconds / 1e9) / std::ranges::max(rates));
+  }
+  figures.insert(figures.end(), rates.begin(), rates.end());
+  report.note_failures(measured.name, measured.measurements);
+  report.add_row(measured.name, figures);
 }
 
 }  // namespace
@@ -66,24 +110,19 @@ void add_streaming(const Plan& plan, const std::vector<Case>& measured, Report& 
   std::erase_if(streaming.benchmarks,
                 [](const Benchmark& benchmark) { return benchmark.trait != Trait::Elementwise; });
   if (streaming.benchmarks.empty()) return;
-  const bool is_measured = std::ranges::any_of(measured, &Case::only_streams);
-  // The copy is the rival here, and peers take long over so much data.
-  if (!is_measured && !plan.is_gpu) streaming.runners.resize(plan.backends.size());
+  // The copy is the rival here, and a processor's peers take long over so much data.
+  if (!plan.is_gpu) streaming.runners.resize(plan.backends.size());
 
-  const double rate = plan.is_gpu ? device_copy_rate(*plan.runners.back(), plan.method)
-                                  : host_copy_rate(plan.method.seconds);
-  report.begin_table("copy", "Copy bandwidth: GB/s read and written",
-                     {plan.is_gpu ? plan.runners.back()->info().label : "memcpy"});
-  report.add_row("256 MiB", {rate / 1e9});
-
-  report.begin_table("streaming", "Kernels that only stream: per cent of copy bandwidth",
-                     labels_of(streaming.runners));
+  const Copies copies =
+      plan.is_gpu ? device_copies(*plan.runners.back(), plan.method.launches) : host_copies();
+  std::vector<std::string> columns = labels_of(streaming.runners);
+  columns.insert(columns.end(), copies.labels.begin(), copies.labels.end());
+  report.begin_table("streaming",
+                     "Streaming: per cent of the fastest copy, then the copies in GB/s", columns);
   const auto add = [&](const Case& one) {
-    if (!one.only_streams) return;
-    report.add_row(one.name, one.measurements,
-                   [&](double seconds) { return 100 * one.traffic / seconds / rate; });
+    if (one.only_streams) add_share_of_copy(one, copies, plan.method.seconds, report);
   };
-  if (is_measured) {
+  if (plan.is_gpu && std::ranges::any_of(measured, &Case::only_streams)) {
     std::ranges::for_each(measured, add);
   } else {
     measure_cases(streaming, add);
