@@ -55,3 +55,12 @@ gantry_add_executable(gantry-bench-device device_layer.cpp)
 target_link_libraries(gantry-bench-device PRIVATE gantry::gantry benchmark::benchmark_main)
 add_dependencies(gantry-bench-device gantry-plugins)
 install(TARGETS gantry-bench-device RUNTIME DESTINATION bin COMPONENT tests EXCLUDE_FROM_ALL)
+
+if(TARGET gantry-vulkan)
+  find_package(Vulkan REQUIRED)
+  gantry_add_executable(gantry-bench-vulkan vulkan_submissions.cpp)
+  target_link_libraries(gantry-bench-vulkan PRIVATE
+    gantry::gantry benchmark::benchmark_main Vulkan::Vulkan)
+  add_dependencies(gantry-bench-vulkan gantry-plugins)
+  install(TARGETS gantry-bench-vulkan RUNTIME DESTINATION bin COMPONENT tests EXCLUDE_FROM_ALL)
+endif()
