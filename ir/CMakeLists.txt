@@ -1,4 +1,5 @@
 gantry_add_static_library(gantry-ir
+  src/analysis/addresses.cpp
   src/analysis/call_order.cpp
   src/analysis/roots.cpp
   src/analysis/variation.cpp
@@ -20,6 +21,7 @@ gantry_add_static_library(gantry-ir
   src/passes/identities.cpp
   src/passes/inline_calls.cpp
   src/passes/link.cpp
+  src/passes/merge_accesses.cpp
   src/passes/private_uses.cpp
   src/passes/promote.cpp
   src/passes/simplify.cpp

@@ -64,6 +64,14 @@ Value Builder::convert(Op op, Value value, Type type) {
   return append({.op = op, .operands = {value}}, type);
 }
 
+Value Builder::reinterpret(Value value, Type type) {
+  if (type_of(value) == type) return value;
+  if (!is_integer(type_of(value)) && !is_integer(type)) {
+    value = convert(Op::Bitcast, value, integer_type(bit_width(type)));
+  }
+  return convert(Op::Bitcast, value, type);
+}
+
 Value Builder::resize(Value value, Type type, bool is_signed) {
   if (type_of(value) == type) return value;
   if (bit_width(type) < bit_width(type_of(value))) return convert(Op::Truncate, value, type);

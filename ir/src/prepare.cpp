@@ -58,6 +58,9 @@ Module prepare_kernel(const Module& program, std::string_view name,
   specialize(kernel, preparation.facts);
   promote_and_simplify(kernel, module.constants);
   if (unroll_loops(kernel)) promote_and_simplify(kernel, module.constants);
+  if (merge_accesses(kernel, preparation.merging, preparation.facts.known)) {
+    simplify(kernel, module.constants);
+  }
   while (make_barriers_uniform(kernel)) simplify(kernel, module.constants);
 
   drop_unused_constants(module);

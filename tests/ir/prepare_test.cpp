@@ -112,7 +112,7 @@ TEST(Specialize, TurnsFactsIntoConstantsAndVariables) {
                        variable local "tile" size 256 align 16
                        %t:local = variable_address 0
                        %x:i64 = local_id 0
-                       store %t, i64 64, %x, i64 0, i64 0)")));
+                       store %t, i64 64, %x, i64 0, i64 0 align 16)")));
 }
 
 TEST(Specialize, UsesTheRequiredLocalSize) {

@@ -74,7 +74,9 @@ TEST(RandomKernels, KeepTheirResultsWhenPreparedWithOrWithoutFacts) {
     const Launch& launch = random.launch;
     const Outcome expected = run_verified(random.module, launch, Order::Backward);
     const std::uint64_t local_bytes = launch.arguments.back().size();
-    gantry_facts facts{.known = GANTRY_FACT_LOCAL_SIZE | GANTRY_FACT_LOCAL_ARGUMENT_SIZES,
+    gantry_facts facts{.known = GANTRY_FACT_LOCAL_SIZE | GANTRY_FACT_LOCAL_ARGUMENT_SIZES |
+                                GANTRY_FACT_NO_ALIASING | GANTRY_FACT_ALIGNED_BUFFERS |
+                                GANTRY_FACT_SMALL_BUFFERS,
                        .local_size = {launch.local[0], launch.local[1], launch.local[2]},
                        .local_argument_sizes = &local_bytes};
     if (launch.offset == Launch{}.offset) facts.known |= GANTRY_FACT_ZERO_OFFSET;

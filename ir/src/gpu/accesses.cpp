@@ -5,76 +5,11 @@
 #include <bit>
 #include <span>
 
-#include "gantry/ir/walk.hpp"
+#include "gantry/ir/analysis/addresses.hpp"
 #include "gpu/passes.hpp"
 
 namespace gantry::ir {
 namespace {
-
-constexpr unsigned kWidestAccess = 16;
-
-// A power of two, kWidestAccess at most, that each integer and address is a multiple of.
-class KnownMultiples {
- public:
-  KnownMultiples(const Function& kernel, bool aligned_buffers)
-      : kernel_(kernel),
-        definitions_(kernel),
-        aligned_buffers_(aligned_buffers),
-        multiples_(kernel.types.size(), 1) {
-    for_each_instruction(kernel.body, [this](const Instruction& instruction) {
-      if (instruction.results.size() != 1) return;
-      const std::uint64_t multiple = derive(instruction) | kWidestAccess;
-      multiples_[index_of(instruction.result())] = 1U << std::countr_zero(multiple);
-    });
-  }
-
-  std::uint64_t of(Value value) const { return multiples_[index_of(value)]; }
-
- private:
-  std::uint64_t derive(const Instruction& instruction) const {
-    const auto operand = [&](std::size_t i) { return of(instruction.operands[i]); };
-    switch (instruction.op) {
-      case Op::Constant: return instruction.immediate;
-      case Op::Argument: {
-        const gantry_parameter_kind kind = kernel_.parameters[instruction.index].kind;
-        if (kind == GANTRY_PARAMETER_LOCAL) return kLocalAlignment;
-        return kind != GANTRY_PARAMETER_VALUE && aligned_buffers_ ? kWidestAccess : 1;
-      }
-      case Op::VariableAddress: return kernel_.variables[instruction.index].alignment;
-      case Op::Offset:
-      case Op::Add:
-      case Op::Sub:
-      case Op::Or: return std::min(operand(0), operand(1));
-      case Op::And: return std::max(operand(0), operand(1));
-      case Op::Mul: return operand(0) * operand(1);
-      case Op::ShiftLeft:
-        return operand(0) << (definitions_.constant(instruction.operands[1]).value_or(0) % 64);
-      case Op::Select: return std::min(operand(1), operand(2));
-      case Op::Truncate:
-      case Op::SignExtend:
-      case Op::ZeroExtend: return operand(0);
-      default: return 1;
-    }
-  }
-
-  const Function& kernel_;
-  Definitions definitions_;
-  bool aligned_buffers_;
-  std::vector<std::uint8_t> multiples_;
-};
-
-// Raises the alignment of each load and store to what its address is known to have.
-void raise_alignments(Function& kernel, bool aligned_buffers) {
-  const KnownMultiples multiples(kernel, aligned_buffers);
-  for_each_instruction(kernel.body, [&](Instruction& access) {
-    if (access.op != Op::Load && access.op != Op::Store) return;
-    access.immediate = std::max(access.immediate, multiples.of(access.operands.front()));
-  });
-}
-
-Value reinterpret(Builder& builder, Value value, Type type) {
-  return builder.type_of(value) == type ? value : builder.convert(Op::Bitcast, value, type);
-}
 
 // Whole scalars, `size` bytes of them from byte `start`, moved `step` bytes at a time as `word`s.
 struct AccessRun {
@@ -152,7 +87,7 @@ std::vector<Value> regroup(Builder& builder, std::span<const Value> values, Type
   const unsigned width = bit_width(type);
   const Type wider = integer_type(std::max(old_width, width));
   const auto widened_at = [&](std::size_t bit) {
-    const Value bits = reinterpret(builder, values[bit / old_width], integer_type(old_width));
+    const Value bits = builder.reinterpret(values[bit / old_width], integer_type(old_width));
     return builder.resize(bits, wider, false);
   };
   const auto shifted = [&](Op op, Value value, unsigned count) {
@@ -166,13 +101,12 @@ std::vector<Value> regroup(Builder& builder, std::span<const Value> values, Type
       bits = builder.binary(Op::Or, bits, shifted(Op::ShiftLeft, widened_at(bit + part), part));
     }
     const Value narrowed = builder.resize(bits, integer_type(width), false);
-    regrouped.push_back(reinterpret(builder, narrowed, type));
+    regrouped.push_back(builder.reinterpret(narrowed, type));
   }
   return regrouped;
 }
 
-void split_accesses(Function& kernel, bool aligned_buffers) {
-  raise_alignments(kernel, aligned_buffers);
+void split_accesses(Function& kernel) {
   expand_instructions(kernel, [](Builder& builder, const Instruction& access) -> Expansion {
     if (access.op == Op::Load) return split_load(builder, access);
     if (access.op != Op::Store) return std::nullopt;

@@ -34,7 +34,7 @@ void guard_ragged_groups(GpuKernel& kernel);
 void lower_launch_queries(GpuKernel& kernel, std::uint32_t facts);
 
 // Cuts loads and stores into the widest aligned pieces that hardware moves at once.
-void split_accesses(Function& kernel, bool aligned_buffers);
+void split_accesses(Function& kernel);
 
 // Computes with halves in single precision. Each of + - * / still rounds correctly.
 void widen_halves(Function& kernel);

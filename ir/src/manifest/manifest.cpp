@@ -82,7 +82,8 @@ class ManifestStorage {
  public:
   explicit ManifestStorage(const Module& program) {
     files_.files = program.files;
-    const Preparation leave_builtins{.is_native = [](std::string_view) { return true; }};
+    const Preparation leave_builtins{.is_native = [](std::string_view) { return true; },
+                                     .merging = Merging::None};
     std::vector<const gantry_kernel_info*> kernels;
     for (const Function& function : program.functions) {
       if (!function.is_kernel) continue;

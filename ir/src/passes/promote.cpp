@@ -10,17 +10,8 @@
 namespace gantry::ir {
 namespace {
 
-// The same bits as another type of that width.
-Value retype(Builder& builder, Value value, Type type) {
-  if (builder.type_of(value) == type) return value;
-  if (!is_integer(builder.type_of(value)) && !is_integer(type)) {
-    value = builder.convert(Op::Bitcast, value, integer_type(bit_width(type)));
-  }
-  return builder.convert(Op::Bitcast, value, type);
-}
-
 Value bits_of(Builder& builder, Value value) {
-  return retype(builder, value, integer_type(bit_width(builder.type_of(value))));
+  return builder.reinterpret(value, integer_type(bit_width(builder.type_of(value))));
 }
 
 class Promoter {
@@ -119,7 +110,7 @@ class Promoter {
     if (parts.size() == 1) {
       const Value whole = content(builder, parts[0]);
       return slices_[parts[0]].is_flag ? builder.convert(Op::ZeroExtend, whole, type)
-                                       : retype(builder, whole, type);
+                                       : builder.reinterpret(whole, type);
     }
     const Type wide = integer_type(bit_width(type));
     Value joined = builder.constant(wide, 0);
@@ -128,7 +119,7 @@ class Promoter {
       const Value count = builder.constant(wide, bit_position(part, place));
       joined = builder.binary(Op::Or, joined, builder.binary(Op::ShiftLeft, bits, count));
     }
-    joined = retype(builder, joined, type);
+    joined = builder.reinterpret(joined, type);
     for (const std::size_t part : parts) {
       parts_[{joined, bit_position(part, place)}] = content(builder, part);
     }
@@ -145,7 +136,7 @@ class Promoter {
                               : extract(builder, value, bit_position(part, place), slice.type);
       contents_[part] = slice.is_flag
                             ? builder.binary(Op::NotEqual, piece, builder.constant(type, 0))
-                            : retype(builder, piece, slice.type);
+                            : builder.reinterpret(piece, slice.type);
     }
   }
 

@@ -45,6 +45,8 @@ class Builder {
   Value logical_not(Value condition) { return binary(Op::Xor, condition, boolean(true)); }
   Value select(Value condition, Value if_true, Value if_false);
   Value convert(Op op, Value value, Type type);
+  // The same bits as any type of that width.
+  Value reinterpret(Value value, Type type);
   // Truncates, extends or keeps an integer.
   Value resize(Value value, Type type, bool is_signed);
 

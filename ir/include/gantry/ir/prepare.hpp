@@ -5,6 +5,7 @@
 #include <string_view>
 
 #include "gantry/ir/module.hpp"
+#include "gantry/ir/passes/merge_accesses.hpp"
 #include "gantry/plugin/compiler.h"
 
 namespace gantry::ir {
@@ -14,6 +15,7 @@ struct Preparation {
   const Module* builtins = nullptr;
   std::function<bool(std::string_view builtin)> is_native;
   gantry_facts facts{};
+  Merging merging = Merging::Longest;
 };
 
 // Gives a module whose only function is the kernel `name`, in which:
@@ -22,6 +24,7 @@ struct Preparation {
 //   local variables;
 // - private variables that are only accessed at constant offsets are values;
 // - constants are folded, repeated pure instructions merged, and unused code and data dropped;
+// - accesses to neighbouring addresses are merged as `merging` asks;
 // - every barrier is under conditions that Variation finds uniform.
 Module prepare_kernel(const Module& program, std::string_view name, const Preparation& preparation);
 
