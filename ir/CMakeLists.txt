@@ -24,6 +24,7 @@ gantry_add_static_library(gantry-ir
   src/passes/merge_accesses.cpp
   src/passes/private_uses.cpp
   src/passes/promote.cpp
+  src/passes/row_walks.cpp
   src/passes/simplify.cpp
   src/passes/slices.cpp
   src/passes/specialize.cpp

@@ -38,16 +38,20 @@ Value Builder::binary(Op op, Value left, Value right, bool no_signed_wrap) {
                 is_comparison(op) ? Type::Bool : type_of(left));
 }
 
+// The guard looks only at the divisor, which is often the same for all work-items.
 Value Builder::divide(Op op, Value dividend, Value divisor) {
   const Type type = type_of(dividend);
-  Value would_trap = binary(Op::Equal, divisor, constant(type, 0));
-  if (op == Op::SignedDiv || op == Op::SignedRem) {
-    const Value lowest = constant(type, std::uint64_t{1} << (bit_width(type) - 1));
-    const Value is_lowest = binary(Op::Equal, dividend, lowest);
-    const Value by_minus_one = binary(Op::Equal, divisor, constant(type, ~std::uint64_t{0}));
-    would_trap = binary(Op::Or, would_trap, binary(Op::And, is_lowest, by_minus_one));
+  const Value one = constant(type, 1);
+  const Value by_zero = binary(Op::Equal, divisor, constant(type, 0));
+  if (op == Op::UnsignedDiv || op == Op::UnsignedRem) {
+    return binary(op, dividend, select(by_zero, one, divisor));
   }
-  return binary(op, dividend, select(would_trap, constant(type, 1), divisor));
+  const Value minus_one = constant(type, ~std::uint64_t{0});
+  const Value by_minus_one = binary(Op::Equal, divisor, minus_one);
+  const Value result =
+      binary(op, dividend, select(binary(Op::Or, by_zero, by_minus_one), one, divisor));
+  return op == Op::SignedRem ? result
+                             : binary(Op::Mul, result, select(by_minus_one, minus_one, one));
 }
 
 Value Builder::shift(Op op, Value value, Value count) {

@@ -6,6 +6,7 @@
 #include "gantry/ir/passes/inline_calls.hpp"
 #include "gantry/ir/passes/link.hpp"
 #include "gantry/ir/passes/promote.hpp"
+#include "gantry/ir/passes/row_walks.hpp"
 #include "gantry/ir/passes/simplify.hpp"
 #include "gantry/ir/passes/specialize.hpp"
 #include "gantry/ir/passes/uniform_barriers.hpp"
@@ -58,6 +59,7 @@ Module prepare_kernel(const Module& program, std::string_view name,
   specialize(kernel, preparation.facts);
   promote_and_simplify(kernel, module.constants);
   if (unroll_loops(kernel)) promote_and_simplify(kernel, module.constants);
+  if (preparation.unrolls_row_walks && unroll_row_walks(kernel)) simplify(kernel, module.constants);
   if (merge_accesses(kernel, preparation.merging, preparation.facts.known)) {
     simplify(kernel, module.constants);
   }

@@ -16,9 +16,11 @@ gantry_add_static_library(gantry-cpu-codegen
   codegen/machine_code.cpp
   codegen/maths.cpp
   codegen/regions.cpp
+  codegen/scatter.cpp
   codegen/simd.cpp
   codegen/strides.cpp
   codegen/sweep.cpp
+  codegen/width.cpp
   codegen/window.cpp
 )
 target_include_directories(gantry-cpu-codegen PUBLIC .)

@@ -23,12 +23,13 @@ constexpr std::uint64_t round_up(std::uint64_t value, std::uint64_t multiple) {
   return divide_rounding_up(value, multiple) * multiple;
 }
 
-// Compiled code is this header, then an ELF object that defines kEntryName.
+// Compiled code is this header, then an ELF object that defines the entries.
 struct CodeHeader {
-  std::uint64_t width;         // Work-items in a vector.
-  std::uint64_t local_bytes;   // Of local variables; local arguments come after them.
-  std::uint64_t vector_bytes;  // Of item storage, for each vector that is in progress at once.
-  std::uint64_t has_barriers;  // If so, all of a group's vectors are in progress at once.
+  std::uint64_t width;            // Work-items in a vector.
+  std::uint64_t remainder_width;  // The same for the remainder entry, if there is one.
+  std::uint64_t local_bytes;      // Of local variables; local arguments come after them.
+  std::uint64_t vector_bytes;     // Of item storage, for each vector that is in progress at once.
+  std::uint64_t has_barriers;     // If so, all of a group's vectors are in progress at once.
 };
 
 struct Geometry {
@@ -37,6 +38,9 @@ struct Geometry {
   std::array<std::uint64_t, 3> local_size;
   std::array<std::uint64_t, 3> group_count;
   std::uint64_t dimensions;
+  // Not zero if the launch's data is too much for the caches. Outputs may then be stored past them,
+  // and the caller issues a store fence.
+  std::uint64_t bypass_cache;
 };
 
 // Arguments follow each other in 8-byte words: a value's bytes, a buffer's address, or a local
@@ -51,6 +55,9 @@ using Entry = void(const Geometry* geometry, const std::uint64_t* arguments, std
                    std::uint64_t x_end, std::uint64_t y, std::uint64_t z, std::byte* item_storage,
                    std::byte* local_memory);
 
-constexpr const char* kEntryName = "gantry_kernel";
+// Of a kernel that does not use groups, the main entry runs only whole vectors. If those have more
+// than one lane, a second entry runs what is left at the end of a row, in narrower ones.
+constexpr const char* kMainEntry = "gantry_kernel";
+constexpr const char* kRemainderEntry = "gantry_kernel_remainder";
 
 }  // namespace gantry::cpu

@@ -1,28 +1,30 @@
 #include "codegen/access.hpp"
 
-#include <cstdlib>
-
+#include "codegen/scatter.hpp"
 #include "codegen/window.hpp"
 
 namespace gantry::cpu {
 namespace {
 
-constexpr llvm::Align kUnaligned;
+using Vectors = llvm::ArrayRef<llvm::Value*>;
 
-// Picks the cheapest way to the lanes' memory. For a store `stored` has the vectors, and the result
-// is empty.
+// Picks the cheapest way to the lanes' memory. For a store `stored` has what to store, and the
+// result is empty.
 class AccessEmitter {
  public:
-  AccessEmitter(Simd& simd, const Access& access, llvm::ArrayRef<llvm::Value*> stored)
+  AccessEmitter(Simd& simd, const Access& access, Vectors stored)
       : simd_(simd),
         access_(access),
-        offset_(access.address.offset),
+        offset_(access_.address.offset),
         stored_(stored),
         size_(access.scalar->getScalarSizeInBits() / 8) {}
 
   Values emit() {
-    if (access_.is_volatile) return lane_by_lane();
-    if (!offset_.step.has_stride()) return anywhere();
+    const bool is_spaced_out = access_.address.spacing != 0 && access_.count > 1;
+    if (is_spaced_out || (offset_.step.is_uniform() && access_.count > 1)) return one_at_a_time();
+    if (offset_.step.is_uniform()) return at_one_place(pointer_at(offset_.first));
+    if (access_.is_volatile) return compactly(anywhere());
+    if (!offset_.step.has_stride()) return quickly(anywhere());
 
     llvm::Value* first = offset_.first;
     llvm::Value* guard = offset_.guard;
@@ -37,129 +39,88 @@ class AccessEmitter {
       guard = simd_.both(guard, simd_.CreateNot(simd_.any(astray)));
     }
     return simd_.usually(
-        guard, [&] { return strided(pointer_at(simd_, access_.address, first)); },
-        [&] { return anywhere(); });
-  }
-
-  // Of the scalar with this number, given that of the first.
-  llvm::Value* nth(llvm::Value* pointer, unsigned n) const {
-    const std::uint64_t spacing = access_.address.spacing != 0 ? access_.address.spacing : size_;
-    return n == 0 ? pointer : simd_.CreatePtrAdd(pointer, simd_.getInt64(n * spacing));
+        guard, [&] { return strided(pointer_at(first)); }, [&] { return compactly(anywhere()); });
   }
 
  private:
   bool is_store() const { return !stored_.empty(); }
+  llvm::Value* pointer_at(llvm::Value* offset) const {
+    return simd_.pointer_at(access_.address.base, offset);
+  }
+
+  Values at_one_place(llvm::Value* pointer) {
+    if (!is_store()) {
+      return {simd_.CreateAlignedLoad(access_.scalar, pointer, llvm::Align{}, access_.is_volatile)};
+    }
+    simd_.CreateAlignedStore(stored_.front(), pointer, llvm::Align{}, access_.is_volatile);
+    return {};
+  }
+
+  Values one_at_a_time() {
+    const std::uint64_t spacing = access_.address.spacing != 0 ? access_.address.spacing : size_;
+    Values loaded;
+    for (unsigned n = 0; n < access_.count; ++n) {
+      Access part = access_;
+      part.count = 1;
+      part.address.offset = simd_.shifted(offset_, simd_.getInt64(n * spacing));
+      loaded.append(AccessEmitter{simd_, part, is_store() ? stored_.slice(n, 1) : stored_}.emit());
+    }
+    return loaded;
+  }
 
   Values strided(llvm::Value* start) {
     const std::int64_t stride = offset_.step.stride;
+    const std::int64_t pitch = stride % size_ == 0 ? stride / size_ : 0;
     if (stride == 0 && !is_store()) {
-      return each_scalar([&](unsigned n) {
-        return simd_.splat(simd_.CreateAlignedLoad(access_.scalar, nth(start, n), kUnaligned));
-      });
+      if (access_.count > 1) return one_at_a_time();
+      return {simd_.splat(at_one_place(start).front())};
     }
+    const bool lanes_overlap = pitch != 0 && std::abs(pitch) < access_.count;
+    if (lanes_overlap) return one_at_a_time();
 
     Window window{.scalar = access_.scalar,
-                  .pitch = stride % size_ == 0 ? stride / size_ : 0,
+                  .pitch = pitch,
                   .count = access_.count,
                   .mask = access_.mask,
-                  .is_private = access_.address.is_private};
-    if (access_.address.spacing == 0 && window.is_worthwhile(simd_, is_store())) {
-      return through(window, start, stored_);
-    }
-    window.count = 1;
-    if (window.is_worthwhile(simd_, is_store())) {
-      return each_scalar([&](unsigned n) -> llvm::Value* {
-        const Values loaded =
-            through(window, nth(start, n), is_store() ? stored_.slice(n, 1) : stored_);
-        return is_store() ? nullptr : loaded.front();
-      });
-    }
-    return scattered([&](unsigned n) {
-      return simd_.CreatePtrAdd(nth(start, n), simd_.ramp(simd_.getInt32Ty(), stride));
-    });
-  }
-
-  // Where the processor cannot mask such an access, it pays to see whether it needs a mask.
-  Values through(Window window, llvm::Value* start, llvm::ArrayRef<llvm::Value*> stored) {
+                  .is_private = access_.address.is_private,
+                  .bypass_cache = access_.address.bypass_cache};
+    const Scatter spread = scatter(start, simd_.ramp(simd_.getInt32Ty(), stride));
+    if (!window.is_worthwhile(simd_, is_store())) return quickly(spread);
     const auto transfer = [&] {
-      if (stored.empty()) return window.load(simd_, start);
-      window.store(simd_, start, stored);
+      if (!is_store()) return window.load(simd_, start);
+      window.store(simd_, start, stored_);
       return Values{};
     };
     if (window.mask == nullptr || window.is_private || simd_.target().has_masked_access(size_)) {
       return transfer();
     }
-    const Mask mask = std::exchange(window.mask, nullptr);
-    return simd_.usually(simd_.all(mask), transfer, [&] {
-      const Access part{
-          .address = {.base = start,
-                      .offset = {.step = {ir::Step::Kind::Strided, offset_.step.stride},
-                                 .first = simd_.getInt64(0)}},
-          .scalar = access_.scalar,
-          .count = window.count,
-          .mask = mask};
-      return AccessEmitter{simd_, part, stored}.lane_by_lane();
-    });
+    // The processor cannot mask this access, so it pays to see whether it has to.
+    window.mask = nullptr;
+    return simd_.usually(simd_.all(access_.mask), transfer, [&] { return compactly(spread); });
   }
 
-  Values anywhere() {
-    llvm::Value* offsets = simd_.vector_of(offset_);
-    if (access_.address.fits_32_bits) {
-      offsets = simd_.CreateTrunc(offsets, simd_.vector_type(simd_.getInt32Ty()));
-    }
-    return scattered([&](unsigned n) {
-      if (access_.address.base == nullptr)
-        return nth(pointer_at(simd_, access_.address, offsets), n);
-      return simd_.CreatePtrAdd(nth(access_.address.base, n), offsets);
-    });
+  Scatter scatter(llvm::Value* base, llvm::Value* offsets) const {
+    return {base, offsets, access_.scalar, access_.count, access_.mask, access_.is_volatile};
   }
 
-  Values scattered(llvm::function_ref<llvm::Value*(unsigned)> pointers_of) {
-    return each_scalar([&](unsigned n) -> llvm::Value* {
-      llvm::Value* const mask = simd_.mask_vector(access_.mask);
-      if (is_store())
-        return simd_.CreateMaskedScatter(stored_[n], pointers_of(n), kUnaligned, mask);
-      return simd_.CreateMaskedGather(zeros()->getType(), pointers_of(n), kUnaligned, mask,
-                                      zeros());
-    });
+  Scatter anywhere() const {
+    llvm::Type* const index = simd_.getIntNTy(access_.address.fits_32_bits ? 32 : 64);
+    return scatter(access_.address.base,
+                   simd_.CreateTrunc(simd_.vector_of(offset_), simd_.vector_type(index)));
   }
 
-  Values lane_by_lane() {
-    const LaneArray offsets{simd_, simd_.vector_of(offset_)};
-    llvm::SmallVector<LaneArray, 4> arrays;
-    for (unsigned n = 0; n < access_.count; ++n) {
-      arrays.emplace_back(simd_, is_store() ? stored_[n] : zeros());
-    }
-    simd_.for_each_lane(access_.mask, [&](llvm::Value* lane) {
-      llvm::Value* const pointer = pointer_at(simd_, access_.address, offsets.get(lane));
-      for (unsigned n = 0; n < access_.count; ++n) {
-        if (is_store()) {
-          simd_.CreateAlignedStore(arrays[n].get(lane), nth(pointer, n), kUnaligned,
-                                   access_.is_volatile);
-        } else {
-          arrays[n].set(lane, simd_.CreateAlignedLoad(access_.scalar, nth(pointer, n), kUnaligned,
-                                                      access_.is_volatile));
-        }
-      }
-    });
-    return each_scalar([&](unsigned n) { return arrays[n].vector(); });
-  }
+  Values quickly(const Scatter& lanes) { return is_store() ? compactly(lanes) : lanes.load(simd_); }
 
-  Values each_scalar(llvm::function_ref<llvm::Value*(unsigned)> transfer) const {
-    Values loaded;
-    for (unsigned n = 0; n < access_.count; ++n) loaded.push_back(transfer(n));
-    if (is_store()) loaded.clear();
-    return loaded;
-  }
-
-  llvm::Value* zeros() const {
-    return llvm::Constant::getNullValue(simd_.vector_type(access_.scalar));
+  Values compactly(const Scatter& lanes) {
+    if (!is_store()) return lanes.load_compactly(simd_);
+    lanes.store(simd_, stored_);
+    return {};
   }
 
   Simd& simd_;
   const Access& access_;
   const Lanes& offset_;
-  llvm::ArrayRef<llvm::Value*> stored_;
+  Vectors stored_;
   unsigned size_;
 };
 
@@ -174,21 +135,8 @@ llvm::Value* last_active_lane(Simd& simd, const Lanes& lanes, Mask mask) {
 
 }  // namespace
 
-llvm::Value* pointer_at(Simd& simd, const Address& address, llvm::Value* offset) {
-  if (address.base != nullptr) return simd.CreatePtrAdd(address.base, offset);
-  return simd.CreateIntToPtr(offset, offset->getType()->getWithNewType(simd.getPtrTy()));
-}
-
 Values emit_load(Simd& simd, const Access& access) {
-  AccessEmitter emitter{simd, access, {}};
-  if (!access.address.offset.step.is_uniform()) return emitter.emit();
-  llvm::Value* const pointer = pointer_at(simd, access.address, access.address.offset.first);
-  Values loaded;
-  for (unsigned n = 0; n < access.count; ++n) {
-    loaded.push_back(simd.CreateAlignedLoad(access.scalar, emitter.nth(pointer, n), kUnaligned,
-                                            access.is_volatile));
-  }
-  return loaded;
+  return AccessEmitter{simd, access, {}}.emit();
 }
 
 void emit_store(Simd& simd, const Access& access, llvm::ArrayRef<Lanes> values) {
@@ -198,15 +146,7 @@ void emit_store(Simd& simd, const Access& access, llvm::ArrayRef<Lanes> values) 
     stored.push_back(is_one_place ? last_active_lane(simd, value, access.mask)
                                   : simd.vector_of(value));
   }
-  AccessEmitter emitter{simd, access, stored};
-  if (!is_one_place) {
-    emitter.emit();
-    return;
-  }
-  llvm::Value* const pointer = pointer_at(simd, access.address, access.address.offset.first);
-  for (unsigned n = 0; n < access.count; ++n) {
-    simd.CreateAlignedStore(stored[n], emitter.nth(pointer, n), kUnaligned, access.is_volatile);
-  }
+  AccessEmitter{simd, access, stored}.emit();
 }
 
 }  // namespace gantry::cpu

@@ -19,7 +19,4 @@ Values emit_load(Simd& simd, const Access& access);
 
 void emit_store(Simd& simd, const Access& access, llvm::ArrayRef<Lanes> values);
 
-// The LLVM pointer at `offset`, or the vector of them at a vector of offsets.
-llvm::Value* pointer_at(Simd& simd, const Address& address, llvm::Value* offset);
-
 }  // namespace gantry::cpu

@@ -34,10 +34,30 @@ std::vector<unsigned> access_sizes(const Subject& subject) {
   return sizes;
 }
 
+// For each parameter, whether one store is all that the kernel does with it.
+std::vector<bool> written_once(const Subject& subject) {
+  std::vector<unsigned> stores(subject.info.parameter_count);
+  for_each_instruction(subject.kernel.body, [&](const ir::Instruction& store) {
+    const auto root =
+        store.op == ir::Op::Store ? subject.roots.of(store.operands[0]) : std::nullopt;
+    if (root && root->kind == ir::Root::Kind::Parameter) ++stores[root->index];
+  });
+  std::vector<bool> is_once(stores.size());
+  for (std::size_t i = 0; i < stores.size(); ++i) {
+    is_once[i] = stores[i] == 1 && subject.info.parameters[i]->access == GANTRY_ACCESS_WRITE &&
+                 subject.knows(GANTRY_FACT_NO_ALIASING);
+  }
+  return is_once;
+}
+
 }  // namespace
 
 Addresses::Addresses(Simd& simd, const Subject& subject, Frame& frame)
-    : simd_(simd), subject_(subject), frame_(frame), variables_(subject.kernel.variables.size()) {
+    : simd_(simd),
+      subject_(subject),
+      frame_(frame),
+      is_written_once_(written_once(subject)),
+      variables_(subject.kernel.variables.size()) {
   lay_out_private_variables();
 }
 
@@ -86,24 +106,18 @@ llvm::Value* Addresses::address_of(const Home& home) {
   return home.stack != nullptr ? home.stack : frame_.address(home.storage);
 }
 
-Lanes Addresses::shifted(Lanes lanes, llvm::Value* amount) {
-  if (lanes.first != nullptr) lanes.first = simd_.CreateAdd(lanes.first, amount);
-  if (lanes.all != nullptr) lanes.all = simd_.CreateAdd(lanes.all, simd_.splat(amount));
-  return lanes;
-}
-
 Lanes Addresses::absolute(ir::Value value, Lanes lanes) {
   const auto root = subject_.roots.of(value);
   if (!root) return lanes;
   if (subject_.kernel.type_of(value) != ir::Type::PrivatePointer) {
-    return shifted(lanes, simd_.CreatePtrToInt(frame_.base(*root), simd_.getInt64Ty()));
+    return simd_.shifted(lanes, simd_.CreatePtrToInt(frame_.base(*root), simd_.getInt64Ty()));
   }
   // An interleaved variable's address is only ever compared, so any that is its own will do.
   const PrivateVariable& variable = variables_[root->index];
   const std::uint64_t offset = variable.interleaved_size == 0
                                    ? variable.record_offset
                                    : (root->index + std::uint64_t{1}) << 32;
-  return shifted(lanes, simd_.getInt64(kRecordAddress + offset));
+  return simd_.shifted(lanes, simd_.getInt64(kRecordAddress + offset));
 }
 
 Address Addresses::locate(ir::Value pointer, const Lanes& lanes) {
@@ -112,9 +126,11 @@ Address Addresses::locate(ir::Value pointer, const Lanes& lanes) {
   if (type == ir::Type::PrivatePointer) return locate_private(root, lanes);
   if (!root) return {.offset = lanes};
   const bool is_buffer = root->kind == ir::Root::Kind::Parameter && type != ir::Type::LocalPointer;
-  return {.base = frame_.base(*root),
-          .offset = lanes,
-          .fits_32_bits = !is_buffer || subject_.knows(GANTRY_FACT_SMALL_BUFFERS)};
+  return {
+      .base = frame_.base(*root),
+      .offset = lanes,
+      .fits_32_bits = !is_buffer || subject_.knows(GANTRY_FACT_SMALL_BUFFERS),
+      .bypass_cache = is_buffer && is_written_once_[root->index] ? frame_.bypass_cache() : nullptr};
 }
 
 // The address is `lanes` * scale + lane number * pitch.

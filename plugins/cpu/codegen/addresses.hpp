@@ -21,6 +21,7 @@ struct Address {
   // From one scalar of a wide access to the next, if that is not their size.
   std::uint64_t spacing = 0;
   bool is_private = false;
+  llvm::Value* bypass_cache = nullptr;  // See Window.
 };
 
 class Addresses {
@@ -56,12 +57,12 @@ class Addresses {
   void lay_out_private_variables();
   Home make_home(std::uint64_t bytes_per_lane);
   llvm::Value* address_of(const Home& home);
-  Lanes shifted(Lanes lanes, llvm::Value* amount);
   Address locate_private(std::optional<ir::Root> root, const Lanes& lanes);
 
   Simd& simd_;
   const Subject& subject_;
   Frame& frame_;
+  std::vector<bool> is_written_once_;       // By the index of the parameter.
   std::vector<PrivateVariable> variables_;  // By the index of the variable.
   Home records_;
   std::uint64_t record_size_ = 0;

@@ -1,5 +1,7 @@
 #include "codegen/arithmetic.hpp"
 
+#include <llvm/Analysis/VectorUtils.h>
+
 #include <cmath>
 #include <optional>
 
@@ -55,12 +57,22 @@ llvm::CmpInst::Predicate predicate(Op op) {
 llvm::Value* divide_as_doubles(Simd& simd, Op op, llvm::Value* dividend, llvm::Value* divisor) {
   const bool is_signed = op == Op::SignedDiv || op == Op::SignedRem;
   const auto widen = [&](llvm::Value* integers) {
-    llvm::Type* const doubles = simd.vector_type(simd.getDoubleTy());
+    llvm::Type* const doubles = integers->getType()->getWithNewType(simd.getDoubleTy());
     return is_signed ? simd.CreateSIToFP(integers, doubles) : simd.CreateUIToFP(integers, doubles);
   };
   const llvm::IRBuilderBase::FastMathFlagGuard restore{simd};
   simd.clearFastMathFlags();
-  llvm::Value* const exact = simd.CreateFDiv(widen(dividend), widen(divisor));
+  llvm::Value* exact = widen(dividend);
+  if (llvm::Value* const shared = llvm::getSplatValue(divisor)) {
+    // Half a unit keeps a whole quotient on the right side of the reciprocal's rounding error.
+    llvm::Value* const half =
+        simd.CreateCopySign(llvm::ConstantFP::get(exact->getType(), 0.5), exact);
+    llvm::Value* const reciprocal =
+        simd.CreateFDiv(llvm::ConstantFP::get(simd.getDoubleTy(), 1), widen(shared));
+    exact = simd.CreateFMul(simd.CreateFAdd(exact, half), simd.splat(reciprocal));
+  } else {
+    exact = simd.CreateFDiv(exact, widen(divisor));
+  }
   llvm::Value* const quotient = is_signed ? simd.CreateFPToSI(exact, dividend->getType())
                                           : simd.CreateFPToUI(exact, dividend->getType());
   if (op == Op::SignedDiv || op == Op::UnsignedDiv) return quotient;

@@ -2,8 +2,6 @@
 
 #include <llvm/Transforms/Utils/LowerAtomic.h>
 
-#include "codegen/access.hpp"
-
 namespace gantry::cpu {
 namespace {
 
@@ -61,6 +59,7 @@ llvm::Value* update_together(Simd& simd, const Atomic& atomic, llvm::Value* vect
   llvm::Type* const scalar = vector->getType()->getScalarType();
   llvm::Value* const identity = simd.getInt(identity_of(combine, scalar->getScalarSizeInBits()));
 
+  const Lanes& value = atomic.operands.back();
   const LaneArray operands{simd, vector};
   const LaneArray earlier{simd, simd.splat(identity)};
   llvm::Value* const total = simd.stack_slot(scalar);
@@ -68,10 +67,13 @@ llvm::Value* update_together(Simd& simd, const Atomic& atomic, llvm::Value* vect
   simd.for_each_lane(atomic.mask, [&](llvm::Value* lane) {
     llvm::Value* const so_far = simd.CreateLoad(scalar, total);
     earlier.set(lane, so_far);
-    simd.CreateStore(llvm::buildAtomicRMWValue(combine, simd, so_far, operands.get(lane)), total);
+    simd.CreateStore(
+        llvm::buildAtomicRMWValue(combine, simd, so_far,
+                                  value.step.is_uniform() ? value.first : operands.get(lane)),
+        total);
   });
 
-  llvm::Value* const pointer = pointer_at(simd, atomic.address, atomic.address.offset.first);
+  llvm::Value* const pointer = simd.pointer_at(atomic.address.base, atomic.address.offset.first);
   llvm::Value* const old =
       update_one(simd, atomic, pointer, nullptr, simd.CreateLoad(scalar, total));
   return llvm::buildAtomicRMWValue(update, simd, simd.splat(old), earlier.vector());
@@ -80,6 +82,12 @@ llvm::Value* update_together(Simd& simd, const Atomic& atomic, llvm::Value* vect
 }  // namespace
 
 llvm::Value* emit_atomic(Simd& simd, const Atomic& atomic) {
+  const bool compares = atomic.op == ir::AtomicOp::CompareExchange;
+  if (simd.width() == 1) {
+    llvm::Value* const pointer = simd.pointer_at(atomic.address.base, atomic.address.offset.first);
+    llvm::Value* const expected = compares ? atomic.operands.front().first : nullptr;
+    return update_one(simd, atomic, pointer, expected, atomic.operands.back().first);
+  }
   llvm::Value* const vector = simd.vector_of(atomic.operands.back());
   if (atomic.address.offset.step.is_uniform() && update_of(atomic.op) != Update::Xchg) {
     return update_together(simd, atomic, vector);
@@ -90,13 +98,17 @@ llvm::Value* emit_atomic(Simd& simd, const Atomic& atomic) {
       return lanes.step.is_uniform() ? lanes.first : array.get(lane);
     };
   };
-  const auto offset = by_lane(atomic.address.offset);
+  Lanes offsets = atomic.address.offset;
+  if (atomic.address.fits_32_bits && !offsets.step.is_uniform()) {
+    offsets = Lanes::varying(
+        simd.CreateTrunc(simd.vector_of(offsets), simd.vector_type(simd.getInt32Ty())));
+  }
+  const auto offset = by_lane(offsets);
   const auto expected = by_lane(atomic.operands.front());
   const auto value = by_lane(atomic.operands.back());
-  const bool compares = atomic.op == ir::AtomicOp::CompareExchange;
   const LaneArray old{simd, llvm::Constant::getNullValue(vector->getType())};
   simd.for_each_lane(atomic.mask, [&](llvm::Value* lane) {
-    llvm::Value* const pointer = pointer_at(simd, atomic.address, offset(lane));
+    llvm::Value* const pointer = simd.pointer_at(atomic.address.base, offset(lane));
     old.set(lane,
             update_one(simd, atomic, pointer, compares ? expected(lane) : nullptr, value(lane)));
   });

@@ -14,7 +14,7 @@ struct Atomic {
   Mask mask;
 };
 
-// Gives the vector of old values.
+// Gives the old values: a vector, unless there is only one lane.
 llvm::Value* emit_atomic(Simd& simd, const Atomic& atomic);
 
 }  // namespace gantry::cpu

@@ -1,11 +1,11 @@
 #include "codegen/compile.hpp"
 
-#include <bit>
 #include <functional>
 
 #include "codegen/machine_code.hpp"
 #include "codegen/maths.hpp"
 #include "codegen/regions.hpp"
+#include "codegen/width.hpp"
 #include "gantry/ir/builtins.hpp"
 #include "gantry/ir/prepare.hpp"
 #include "gantry/ir/serialize.hpp"
@@ -14,19 +14,36 @@
 namespace gantry::cpu {
 namespace {
 
-unsigned choose_width(const Subject& subject, const Target& target) {
-  if (!target.use_simd) return 1;
-  unsigned width = target.vector_bytes() / sizeof(float);
-  if (!subject.uses_groups || !subject.knows(GANTRY_FACT_LOCAL_SIZE)) return width;
-  return std::min(width, std::bit_ceil(subject.facts.local_size[0]));
+// Not the flags that rule out NaN and infinity, which inactive lanes may hold, nor reassociation,
+// which undoes the argument reduction of built-ins.
+llvm::FastMathFlags relaxed_math_flags() {
+  llvm::FastMathFlags flags;
+  flags.setAllowContract();
+  flags.setAllowReciprocal();
+  flags.setApproxFunc();
+  flags.setNoSignedZeros();
+  return flags;
 }
 
-// Not the flags that rule out NaN and infinity: inactive lanes may hold either.
-llvm::FastMathFlags relaxed_math_flags() {
-  llvm::FastMathFlags flags = llvm::FastMathFlags::getFast();
-  flags.setNoNaNs(false);
-  flags.setNoInfs(false);
-  return flags;
+CodeHeader emit_part(llvm::Module& module, const Target& target, const Subject& subject,
+                     Frame::Part part, unsigned width) {
+  Simd simd{module, target, width};
+  if (subject.module.relaxed_math) simd.setFastMathFlags(relaxed_math_flags());
+  Frame frame{simd, subject, part};
+  emit_regions(simd, subject, frame);
+  return frame.header();
+}
+
+CodeHeader emit_kernel(llvm::Module& module, const Target& target, const Subject& subject) {
+  const unsigned width = choose_width(subject, target);
+  CodeHeader header = emit_part(module, target, subject, Frame::Part::Main, width);
+  if (!subject.info.uses_groups && width > 1) {
+    const CodeHeader remainder = emit_part(module, target, subject, Frame::Part::Remainder,
+                                           std::min(width, register_width(target)));
+    header.remainder_width = remainder.width;
+    header.vector_bytes = std::max(header.vector_bytes, remainder.vector_bytes);
+  }
+  return header;
 }
 
 }  // namespace
@@ -37,19 +54,15 @@ std::string compile_kernel(const gantry_compile_request& request) {
       ir::prepare_kernel(ir::deserialize(sdk::view_of(request.ir)), request.kernel->name,
                          {.builtins = &ir::portable_builtins(),
                           .is_native = std::bind_front(is_native_builtin, target),
-                          .facts = *request.facts});
-  const Subject subject{prepared, *request.facts, request.kernel->uses_groups};
+                          .facts = *request.facts,
+                          .unrolls_row_walks = target.use_simd});
+  const Subject subject{prepared, *request.facts, *request.kernel};
 
   const MachineCodeGenerator generator{target};
   llvm::LLVMContext context;
   llvm::Module module{"kernel", context};
   generator.describe_target_to(module);
-  Simd simd{module, target, choose_width(subject, target)};
-  if (prepared.relaxed_math) simd.setFastMathFlags(relaxed_math_flags());
-  Frame frame{simd, subject};
-  emit_regions(simd, subject, frame);
-
-  const CodeHeader header = frame.header();
+  const CodeHeader header = emit_kernel(module, target, subject);
   const std::string object = generator.compile(module);
   return std::string{reinterpret_cast<const char*>(&header), sizeof header} + object;
 }

@@ -98,7 +98,6 @@ void ItemEmitter::emit_branch(const ir::Instruction& instruction, Mask mask) {
 
 void ItemEmitter::emit_divergent_branch(const ir::Instruction& instruction, const Merge& results,
                                         Mask mask) {
-  constexpr unsigned kMostUnmaskedCopies = 3;
   const std::vector<ir::Block>& arms = instruction.blocks;
   const Values conditions = arm_conditions(instruction);
   llvm::BasicBlock* const after = simd_.new_block();
@@ -132,6 +131,34 @@ void ItemEmitter::emit_divergent_branch(const ir::Instruction& instruction, cons
   simd_.jump_into(after);
 }
 
+// In a loop such as `for (i = id; i < n; i += size)` all lanes stay until near the end. The
+// iterations before any leaves get a copy with no mask.
+void ItemEmitter::emit_unmasked_iterations(const ir::Block& body, const Merge& parameters) {
+  const auto test = std::ranges::find_if_not(body.instructions, ir::is_pure, &ir::Instruction::op);
+  if (unmasked_copies_ == kMostUnmaskedCopies || test->op != ir::Op::BreakIf ||
+      std::ranges::count(body.instructions, ir::Op::BreakIf, &ir::Instruction::op) != 1 ||
+      !is_mostly_unanimous(test->operands[0], 0)) {
+    return;
+  }
+
+  llvm::BasicBlock* const top = simd_.new_block();
+  llvm::BasicBlock* const after = simd_.new_block();
+  simd_.jump_into(top);
+  end_merge(parameters);
+  ++unmasked_copies_;
+  for (const ir::Instruction& instruction : body.instructions) {
+    if (&instruction == &*test) {
+      simd_.leave_if(simd_.any(simd_.vector_of((*this)[test->operands[0]])), after, [] {});
+    } else {
+      emit(instruction, nullptr);
+    }
+  }
+  --unmasked_copies_;
+  supply(parameters, body.yields);
+  simd_.CreateBr(top);
+  simd_.SetInsertPoint(after);
+}
+
 // Lanes that leave a loop drop out of its mask, and it runs until the last has left. Only the
 // results are kept for them: they go on computing the loop's parameters, and nobody looks.
 void ItemEmitter::emit_loop(const ir::Instruction& loop, Mask mask) {
@@ -142,6 +169,7 @@ void ItemEmitter::emit_loop(const ir::Instruction& loop, Mask mask) {
   const Merge results = begin_merge(loop.results);
   const Merge parameters = begin_merge(body.parameters);
   supply(parameters, loop.operands);
+  if (diverges && mask == nullptr) emit_unmasked_iterations(body, parameters);
 
   llvm::BasicBlock* const before = simd_.GetInsertBlock();
   llvm::BasicBlock* const top = simd_.new_block();

@@ -35,7 +35,8 @@ llvm::Function* declare_function(Simd& simd, const char* name, std::size_t trail
 
 }  // namespace
 
-Frame::Frame(Simd& simd, const Subject& subject) : simd_(simd), subject_(subject) {
+Frame::Frame(Simd& simd, const Subject& subject, Part part)
+    : simd_(simd), subject_(subject), part_(part) {
   std::uint64_t words = 0;
   for (const ir::Parameter& parameter : subject.kernel.parameters) {
     argument_offsets_.push_back(words * sizeof(std::uint64_t));
@@ -96,7 +97,8 @@ bool Frame::may_alias(ir::Root root) const {
 }
 
 void Frame::define_entry(llvm::Function* body, const std::vector<ir::Root>& roots) {
-  llvm::Function* const entry = declare_function(simd_, kEntryName, 1);
+  llvm::Function* const entry =
+      declare_function(simd_, part_ == Part::Main ? kMainEntry : kRemainderEntry, 1);
   simd_.SetInsertPoint(llvm::BasicBlock::Create(simd_.getContext(), "", entry));
   llvm::Value* const local_memory = entry->getArg(kLocalMemory);
 
@@ -129,6 +131,7 @@ void Frame::define_constants() {
     auto* const global = new llvm::GlobalVariable(simd_.module(), bytes->getType(), true,
                                                   llvm::GlobalValue::PrivateLinkage, bytes);
     global->setAlignment(llvm::Align{constants[i].alignment});
+    global->setUnnamedAddr(llvm::GlobalValue::UnnamedAddr::Global);
     bases_[{Kind::Constant, i}] = global;
   }
 }
@@ -166,6 +169,10 @@ llvm::Value* Frame::argument(std::uint32_t parameter, std::uint64_t offset, ir::
   return load_up_front(arguments_, argument_offsets_[parameter] + offset, simd_.scalar_type(type));
 }
 
+llvm::Value* Frame::bypass_cache() {
+  return simd_.CreateIsNotNull(geometry(offsetof(Geometry, bypass_cache), 0));
+}
+
 Frame::Storage Frame::reserve(std::uint64_t size, std::uint64_t alignment) {
   const Storage storage{round_up(vector_bytes_, alignment), round_up(size, alignment)};
   vector_bytes_ = storage.offset + storage.size;
@@ -184,6 +191,7 @@ llvm::Value* Frame::address(Storage storage) {
 
 CodeHeader Frame::header() const {
   return {.width = simd_.width(),
+          .remainder_width = simd_.width(),
           .local_bytes = local_bytes_,
           .vector_bytes = vector_bytes_,
           .has_barriers = subject_.has_barriers ? 1U : 0U};

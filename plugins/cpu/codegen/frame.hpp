@@ -12,13 +12,18 @@
 
 namespace gantry::cpu {
 
-// Defines the Entry, and behind it a function that takes each buffer and local variable as a
+// Defines an Entry, and behind it a function that takes each buffer and local variable as a
 // parameter of its own, which is how LLVM learns what cannot alias. Leaves `simd` in that function.
 class Frame {
  public:
   using Axes = std::array<llvm::Value*, 3>;
 
-  Frame(Simd& simd, const Subject& subject);
+  // See kMainEntry and kRemainderEntry.
+  enum class Part : std::uint8_t { Main, Remainder };
+
+  Frame(Simd& simd, const Subject& subject, Part part);
+
+  Part part() const { return part_; }
 
   // What the Entry was asked to run.
   struct Row {
@@ -41,6 +46,8 @@ class Frame {
   llvm::Value* query(ir::Op op, unsigned axis);
   // A scalar within a value parameter.
   llvm::Value* argument(std::uint32_t parameter, std::uint64_t offset, ir::Type type);
+  // Geometry::bypass_cache, as an i1.
+  llvm::Value* bypass_cache();
   // The start of anything but a private variable.
   llvm::Value* base(ir::Root root) const { return bases_.at(root); }
 
@@ -64,6 +71,7 @@ class Frame {
 
   Simd& simd_;
   const Subject& subject_;
+  Part part_;
   std::vector<std::uint64_t> argument_offsets_;
   std::map<ir::Root, llvm::Value*> bases_;
   llvm::Value* geometry_ = nullptr;

@@ -61,12 +61,9 @@ Access ItemEmitter::access_of(const ir::Instruction& instruction, ir::Type type,
 
 void ItemEmitter::set_loaded(ir::Value result, llvm::Value* loaded) {
   const bool is_vector = loaded->getType()->isVectorTy();
-  if (step_of(result).is_uniform()) {
-    (*this)[result] =
-        Lanes::uniform(is_vector ? simd_.CreateExtractElement(loaded, std::uint64_t{0}) : loaded);
-  } else {
-    (*this)[result] = Lanes::varying(is_vector ? loaded : simd_.splat(loaded));
-  }
+  (*this)[result] = step_of(result).is_uniform()
+                        ? Lanes::uniform(loaded)
+                        : Lanes::varying(is_vector ? loaded : simd_.splat(loaded));
 }
 
 void ItemEmitter::emit_memory(const ir::Instruction& instruction, Mask mask) {

@@ -60,13 +60,16 @@ class ItemEmitter {
   void emit_branch(const ir::Instruction& instruction, Mask mask);
   void emit_divergent_branch(const ir::Instruction& instruction, const Merge& results, Mask mask);
   void emit_loop(const ir::Instruction& loop, Mask mask);
+  void emit_unmasked_iterations(const ir::Block& body, const Merge& parameters);
 
   Simd& simd_;
   const Subject& subject_;
   Frame& frame_;
   Addresses addresses_;
   std::vector<Lanes> lanes_;
-  unsigned unmasked_copies_ = 0;  // How many enclosing branches have one.
+  // A branch or loop may get a second copy, with no mask, unless this many around it have.
+  static constexpr unsigned kMostUnmaskedCopies = 3;
+  unsigned unmasked_copies_ = 0;
 };
 
 }  // namespace gantry::cpu

@@ -32,6 +32,17 @@ llvm::Value* Simd::join(llvm::ArrayRef<llvm::Value*> vectors) {
   return vectors.size() == 1 ? vectors.front() : llvm::concatenateVectors(*this, vectors);
 }
 
+Lanes Simd::shifted(Lanes lanes, llvm::Value* amount) {
+  if (lanes.first != nullptr) lanes.first = CreateAdd(lanes.first, amount);
+  if (lanes.all != nullptr) lanes.all = CreateAdd(lanes.all, splat(amount));
+  return lanes;
+}
+
+llvm::Value* Simd::pointer_at(llvm::Value* base, llvm::Value* offset) {
+  if (base != nullptr) return CreatePtrAdd(base, offset);
+  return CreateIntToPtr(offset, offset->getType()->getWithNewType(getPtrTy()));
+}
+
 llvm::Value* Simd::last_lane(const Lanes& strided) {
   const std::int64_t span = strided.step.stride * (width_ - 1);
   return CreateAdd(strided.first, llvm::ConstantInt::getSigned(strided.first->getType(), span));
@@ -146,8 +157,9 @@ llvm::Value* LaneArray::address(llvm::Value* lane) const {
   return simd_.CreateInBoundsGEP(type_->getScalarType(), memory_, lane);
 }
 
+// Volatile, or LLVM turns the load back into an extraction, which takes several instructions.
 llvm::Value* LaneArray::get(llvm::Value* lane) const {
-  return simd_.CreateLoad(type_->getScalarType(), address(lane));
+  return simd_.CreateLoad(type_->getScalarType(), address(lane), true);
 }
 
 void LaneArray::set(llvm::Value* lane, llvm::Value* value) const {

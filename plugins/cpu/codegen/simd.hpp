@@ -61,6 +61,9 @@ class Simd : public llvm::IRBuilder<> {
   llvm::Constant* ramp(llvm::Type* scalar, std::int64_t stride) const;
   llvm::Value* vector_of(const Lanes& lanes);
   llvm::Value* join(llvm::ArrayRef<llvm::Value*> vectors);
+  Lanes shifted(Lanes lanes, llvm::Value* amount);
+  // Where `base` is null, `offset` is an address.
+  llvm::Value* pointer_at(llvm::Value* base, llvm::Value* offset);
   llvm::Value* last_lane(const Lanes& strided);
 
   // The conjunction of two masks, or of two guards.

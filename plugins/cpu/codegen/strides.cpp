@@ -23,12 +23,20 @@ class StrideEmitter {
 
   Lanes emit(ir::Step step) {
     Lanes result{.step = step};
-    if (step.is_varying() || step.modulo_32) result.all = on_vectors();
     if (!step.is_varying()) {
       result.first = on_first_lanes(step.is_uniform());
-    } else if (!step.has_stride() || !guess(result)) {
-      return Lanes::varying(result.all);
+      if (step.modulo_32) result.all = on_vectors();
+      return result;
     }
+    if (!step.has_stride() || !guess(result)) return Lanes::varying(on_vectors());
+    // A division is slow enough to be worth jumping over when the guess is right.
+    result.all = !is_division(op())
+                     ? on_vectors()
+                     : simd_
+                           .usually(
+                               result.guard, [&] { return Values{simd_.vector_of(result)}; },
+                               [&] { return Values{on_vectors()}; })
+                           .front();
     return result;
   }
 
@@ -109,23 +117,34 @@ class StrideEmitter {
     require(result, is_maximum ? in_order(bound, lowest) : in_order(highest, bound));
   }
 
-  // No lane can gain more than the stride on the one before, so the two ends tell for all.
+  // The dividend is consecutive, so all lanes are in one run if its two ends are.
   void guess_one_run(Lanes& result, llvm::Value* divisor) {
+    llvm::Value* const first = operands_[0].first;
     llvm::Value* const last = simd_.last_lane(operands_[0]);
-    llvm::Value* const last_result = apply(simd_, instruction_, type_, {last, divisor});
-    require(result, in_order(operands_[0].first, last));
-    require(result, simd_.CreateICmpEQ(last_result, simd_.last_lane(result)));
+    require(result, in_order(first, last));
+    if (is_division(op())) {
+      llvm::Value* const rest =
+          is_signed() ? simd_.CreateSRem(first, divisor) : simd_.CreateURem(first, divisor);
+      require(result, in_order(constant(0), first));
+      require(result, simd_.CreateNot(
+                          in_order(divisor, simd_.CreateAdd(rest, constant(simd_.width() - 1)))));
+      return;
+    }
+    require(result, simd_.CreateICmpEQ(apply(simd_, instruction_, type_, {last, divisor}),
+                                       simd_.last_lane(result)));
     if (op() == Op::And) {
       llvm::Value* const holes = simd_.CreateAnd(divisor, simd_.CreateAdd(divisor, constant(1)));
       require(result, simd_.CreateIsNull(holes));
     }
   }
 
+  bool is_signed() const {
+    return op() == Op::SignedMin || op() == Op::SignedMax || op() == Op::SignedDiv ||
+           op() == Op::SignedRem || op() == Op::SignedShiftRight;
+  }
+
   llvm::Value* in_order(llvm::Value* low, llvm::Value* high) {
-    const bool is_signed = op() == Op::SignedMin || op() == Op::SignedMax ||
-                           op() == Op::SignedDiv || op() == Op::SignedRem ||
-                           op() == Op::SignedShiftRight;
-    return is_signed ? simd_.CreateICmpSLE(low, high) : simd_.CreateICmpULE(low, high);
+    return is_signed() ? simd_.CreateICmpSLE(low, high) : simd_.CreateICmpULE(low, high);
   }
 
   void require(Lanes& result, llvm::Value* condition) {

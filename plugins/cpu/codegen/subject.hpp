@@ -11,11 +11,12 @@ namespace gantry::cpu {
 
 struct Subject {
   // `prepared` comes from ir::prepare_kernel.
-  Subject(const ir::Module& prepared, const gantry_facts& launch_facts, bool in_groups)
+  Subject(const ir::Module& prepared, const gantry_facts& launch_facts,
+          const gantry_kernel_info& manifest_entry)
       : module(prepared),
         kernel(prepared.functions.front()),
         facts(launch_facts),
-        uses_groups(in_groups),
+        info(manifest_entry),
         has_barriers(std::ranges::any_of(
             kernel.body.instructions, [](const auto& i) { return contains(i, ir::Op::Barrier); })),
         definitions(kernel),
@@ -27,7 +28,7 @@ struct Subject {
   const ir::Module& module;
   const ir::Function& kernel;
   gantry_facts facts;
-  bool uses_groups;
+  const gantry_kernel_info& info;
   bool has_barriers;
   ir::Definitions definitions;
   ir::Variation variation;

@@ -68,6 +68,24 @@ class WindowLayout {
   unsigned pitch_;
 };
 
+// An ordinary store first reads the line that it overwrites, which is a third of a copy's traffic.
+void store_whole(Simd& simd, llvm::Value* vector, llvm::Value* pointer, llvm::Value* bypass_cache) {
+  constexpr unsigned kLineBytes = 64;
+  const auto ordinary = [&] { simd.CreateAlignedStore(vector, pointer, llvm::Align{}); };
+  const unsigned bytes = vector->getType()->getPrimitiveSizeInBits() / 8;
+  if (bypass_cache == nullptr || bytes % kLineBytes != 0) return ordinary();
+
+  llvm::Value* const excess =
+      simd.CreateAnd(simd.CreatePtrToInt(pointer, simd.getInt64Ty()), kLineBytes - 1);
+  const auto bypassing = [&] {
+    simd.CreateAlignedStore(vector, pointer, llvm::Align{kLineBytes})
+        ->setMetadata(
+            llvm::LLVMContext::MD_nontemporal,
+            llvm::MDNode::get(simd.getContext(), llvm::ConstantAsMetadata::get(simd.getInt32(1))));
+  };
+  simd.if_else(simd.CreateAnd(bypass_cache, simd.CreateIsNull(excess)), bypassing, ordinary);
+}
+
 }  // namespace
 
 bool Window::is_worthwhile(const Simd& simd, bool is_store) const {
@@ -112,7 +130,7 @@ void Window::store(Simd& simd, llvm::Value* start, llvm::ArrayRef<llvm::Value*> 
   }
   // Unlike a masked store, a blend lets LLVM keep the variable in registers.
   if (mask != nullptr) whole = simd.CreateSelect(layout.mask(), whole, layout.load_unmasked(start));
-  simd.CreateAlignedStore(whole, lowest, llvm::Align{});
+  store_whole(simd, whole, lowest, bypass_cache);
 }
 
 }  // namespace gantry::cpu

@@ -19,9 +19,11 @@ struct Window {
   llvm::Type* scalar;
   std::int64_t pitch;
   unsigned count;
-  Mask mask;
+  Mask mask = nullptr;
   // Inactive lanes' memory exists too, and no other thread touches it.
-  bool is_private;
+  bool is_private = false;
+  // If not null, an i1 that says whether whole cache lines should be stored past the cache.
+  llvm::Value* bypass_cache = nullptr;
 };
 
 }  // namespace gantry::cpu

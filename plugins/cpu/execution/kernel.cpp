@@ -20,9 +20,7 @@ CodeHeader header_of(std::string_view code) {
 }  // namespace
 
 Kernel::Kernel(std::string_view code, const gantry_kernel_info& info)
-    : info_(info),
-      header_(header_of(code)),
-      object_(std::in_place, code.substr(sizeof header_), kEntryName) {}
+    : info_(info), header_(header_of(code)), object_(std::in_place, code.substr(sizeof header_)) {}
 
 void Kernel::record_nanoseconds_per_item(float measured) {
   // Every thread of a launch reports, so a small change is not worth taking the cache line for.

@@ -26,7 +26,7 @@ class Kernel {
 
   const gantry_kernel_info& info() const { return info_; }
   const CodeHeader& header() const { return header_; }
-  Entry* entry() const { return reinterpret_cast<Entry*>(object_->entry()); }
+  const LoadedObject& object() const { return *object_; }
   // Its `call` is null for compiled code.
   const gantry_host_function& function() const { return function_; }
 

@@ -1,9 +1,11 @@
 #include "execution/launch_tasks.hpp"
 
+#include <unistd.h>
 #include <xmmintrin.h>
 
 #include <algorithm>
 #include <cstring>
+#include <span>
 #include <string>
 
 #include "gantry/error.hpp"
@@ -28,6 +30,20 @@ class DefaultFloatEnvironment {
  private:
   unsigned saved_;
 };
+
+// A small launch on large buffers is taken to touch only part of them.
+bool overflows_caches(const gantry_launch_command& command) {
+  constexpr double kMostBytesPerItem = 64;
+  static const auto cache_bytes = static_cast<double>(sysconf(_SC_LEVEL3_CACHE_SIZE));
+  const auto& global = command.range.global;
+  const double reach = static_cast<double>(global[0] * global[1] * global[2]) * kMostBytesPerItem;
+  double bytes = 0;
+  for (const gantry_launch_argument& argument :
+       std::span{command.arguments, command.argument_count}) {
+    bytes += std::min(static_cast<double>(argument.region.size), reach);
+  }
+  return cache_bytes > 0 && bytes > cache_bytes;
+}
 
 }  // namespace
 
@@ -62,10 +78,12 @@ std::array<std::uint64_t, 3> LaunchTask::coordinates_of(std::uint64_t unit) cons
   return {unit % unit_counts[0], row % unit_counts[1], row / unit_counts[1]};
 }
 
-CompiledTask::CompiledTask(const gantry_launch_command& command) : LaunchTask(command) {
+CompiledTask::CompiledTask(const gantry_launch_command& command, unsigned threads)
+    : LaunchTask(command) {
   const gantry_range& range = command.range;
   const CodeHeader& header = kernel->header();
   geometry_.dimensions = range.dimensions;
+  geometry_.bypass_cache = overflows_caches(command) ? 1 : 0;
   std::ranges::copy(range.global, geometry_.global_size.begin());
   std::ranges::copy(range.offset, geometry_.global_offset.begin());
   std::ranges::copy(range.local, geometry_.local_size.begin());
@@ -74,9 +92,13 @@ CompiledTask::CompiledTask(const gantry_launch_command& command) : LaunchTask(co
     divide_into_groups(range);
     geometry_.group_count = unit_counts;
   } else {
-    unit_counts = {divide_rounding_up(range.global[0], header.width), range.global[1],
+    // Narrow vectors on all the threads beat wide ones on a few.
+    const bool fills_threads =
+        range.global[0] * range.global[1] * range.global[2] >= header.width * threads;
+    unit_width_ = fills_threads ? header.width : header.remainder_width;
+    unit_counts = {divide_rounding_up(range.global[0], unit_width_), range.global[1],
                    range.global[2]};
-    items_per_unit = static_cast<float>(header.width);
+    items_per_unit = static_cast<float>(unit_width_);
   }
   storage_bytes_ = header.vector_bytes;
   if (header.has_barriers != 0) {
@@ -86,23 +108,34 @@ CompiledTask::CompiledTask(const gantry_launch_command& command) : LaunchTask(co
 }
 
 void CompiledTask::run(Units units, Workspace& workspace) const {
-  std::byte* const local_memory = workspace.reserve(local_bytes + storage_bytes_);
-  const bool in_groups = kernel->info().uses_groups;
-  const std::uint64_t scale = in_groups ? 1 : kernel->header().width;
-  const std::uint64_t row_end = in_groups ? unit_counts[0] : geometry_.global_size[0];
-
+  std::byte* const memory = workspace.reserve(local_bytes + storage_bytes_);
   auto [x, y, z] = coordinates_of(units.begin);
   const DefaultFloatEnvironment environment;
   for (std::uint64_t left = units.end - units.begin; left != 0; x = 0) {
     const std::uint64_t count = std::min(left, unit_counts[0] - x);
-    kernel->entry()(&geometry_, arguments.data(), x * scale, std::min((x + count) * scale, row_end),
-                    y, z, local_memory + local_bytes, local_memory);
+    run_row({x, x + count}, y, z, memory);
     left -= count;
     if (++y == unit_counts[1]) {
       y = 0;
       ++z;
     }
   }
+  if (geometry_.bypass_cache != 0) _mm_sfence();
+}
+
+void CompiledTask::run_row(Units x, std::uint64_t y, std::uint64_t z, std::byte* memory) const {
+  const auto call = [&](Entry* entry, std::uint64_t begin, std::uint64_t end) {
+    if (begin < end)
+      entry(&geometry_, arguments.data(), begin, end, y, z, memory + local_bytes, memory);
+  };
+  const LoadedObject& object = kernel->object();
+  if (kernel->info().uses_groups) return call(object.main_entry(), x.begin, x.end);
+
+  const std::uint64_t begin = x.begin * unit_width_;
+  const std::uint64_t end = std::min(x.end * unit_width_, geometry_.global_size[0]);
+  const std::uint64_t whole_end = begin + ((end - begin) & -kernel->header().width);
+  call(object.main_entry(), begin, whole_end);
+  call(object.remainder_entry(), whole_end, end);
 }
 
 FunctionTask::FunctionTask(const gantry_launch_command& command)

@@ -43,13 +43,16 @@ class LaunchTask {
 // A unit is a work-group or, for a kernel that does not use groups, one vector of work-items.
 class CompiledTask : public LaunchTask {
  public:
-  explicit CompiledTask(const gantry_launch_command& command);
+  CompiledTask(const gantry_launch_command& command, unsigned threads);
 
   void run(Units units, Workspace& workspace) const;
 
  private:
+  void run_row(Units x, std::uint64_t y, std::uint64_t z, std::byte* memory) const;
+
   Geometry geometry_{};
   std::uint64_t storage_bytes_ = 0;
+  std::uint64_t unit_width_ = 0;  // If the kernel does not use groups.
 };
 
 // A unit is a work-group, for which the host's function is called once.

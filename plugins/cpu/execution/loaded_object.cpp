@@ -85,7 +85,7 @@ class LinkedLibraries : public llvm::LegacyJITSymbolResolver {
 
 void LoadedObject::Unmap::operator()(std::byte* pages) const { munmap(pages, size); }
 
-LoadedObject::LoadedObject(std::string_view object, const char* entry_name) {
+LoadedObject::LoadedObject(std::string_view object) {
   const auto aligned = llvm::MemoryBuffer::getMemBufferCopy(object);
   auto file = llvm::object::ObjectFile::createELFObjectFile(*aligned);
   if (!file) fail_to_load(llvm::toString(file.takeError()));
@@ -97,8 +97,9 @@ LoadedObject::LoadedObject(std::string_view object, const char* entry_name) {
   if (!linker.hasError()) linker.resolveRelocations();
   if (linker.hasError()) fail_to_load(linker.getErrorString().str());
   if (sections.finalizeMemory(nullptr)) fail_to_load("the system forbids executable memory");
-  entry_ = linker.getSymbolLocalAddress(entry_name);
-  if (entry_ == nullptr) fail_to_load("it has no entry point");
+  main_entry_ = reinterpret_cast<Entry*>(linker.getSymbolLocalAddress(kMainEntry));
+  remainder_entry_ = reinterpret_cast<Entry*>(linker.getSymbolLocalAddress(kRemainderEntry));
+  if (main_entry_ == nullptr) fail_to_load("it has no entry point");
 }
 
 }  // namespace gantry::cpu

@@ -1,18 +1,21 @@
-// An ELF object, linked into executable memory.
+// A kernel's ELF object, linked into executable memory.
 #pragma once
 
 #include <cstddef>
 #include <memory>
 #include <string_view>
 
+#include "kernel_abi.hpp"
+
 namespace gantry::cpu {
 
 class LoadedObject {
  public:
   // Undefined symbols come from the libraries that this plugin links: libm, libgcc and libc.
-  LoadedObject(std::string_view object, const char* entry_name);
+  explicit LoadedObject(std::string_view object);
 
-  void* entry() const { return entry_; }
+  Entry* main_entry() const { return main_entry_; }
+  Entry* remainder_entry() const { return remainder_entry_; }  // May be null.
 
   struct Unmap {
     std::size_t size;
@@ -22,7 +25,8 @@ class LoadedObject {
 
  private:
   Pages pages_;
-  void* entry_ = nullptr;
+  Entry* main_entry_ = nullptr;
+  Entry* remainder_entry_ = nullptr;
 };
 
 }  // namespace gantry::cpu

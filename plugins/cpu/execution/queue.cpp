@@ -20,7 +20,7 @@ std::unique_ptr<Mark> Queue::mark(bool timed) {
 void Queue::launch(const gantry_launch_command& command) {
   const bool is_function = static_cast<const Kernel*>(command.kernel)->function().call != nullptr;
   add(is_function ? Task{std::in_place_type<FunctionTask>, command}
-                  : Task{std::in_place_type<CompiledTask>, command});
+                  : Task{std::in_place_type<CompiledTask>, command, scheduler_.thread_count()});
 }
 
 void Queue::copy(const gantry_copy_command& command) {

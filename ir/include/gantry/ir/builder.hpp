@@ -38,7 +38,7 @@ class Builder {
 
   // Arithmetic or a comparison.
   Value binary(Op op, Value left, Value right, bool no_signed_wrap = false);
-  // One of the four divisions, by 1 in place of a divisor that would trap.
+  // One of the four divisions, guarded: by 0 is by 1, and a quotient that overflows wraps.
   Value divide(Op op, Value dividend, Value divisor);
   // One of the three shifts, with the count, of any integer type, masked to below the width.
   Value shift(Op op, Value value, Value count);

@@ -16,6 +16,7 @@ struct Preparation {
   std::function<bool(std::string_view builtin)> is_native;
   gantry_facts facts{};
   Merging merging = Merging::Longest;
+  bool unrolls_row_walks = false;
 };
 
 // Gives a module whose only function is the kernel `name`, in which:

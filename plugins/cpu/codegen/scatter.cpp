@@ -1,0 +1,141 @@
+#include "codegen/scatter.hpp"
+
+#include <llvm/Analysis/VectorUtils.h>
+
+#include <bit>
+
+#include "codegen/window.hpp"
+
+namespace gantry::cpu {
+namespace {
+
+// The lanes' scalars side by side on the stack, where shuffles can get at them.
+class Staging {
+ public:
+  Staging(Simd& simd, const Scatter& scatter)
+      : simd_(simd),
+        scatter_(scatter),
+        lane_bytes_(scatter.count * scatter.scalar->getScalarSizeInBits() / 8),
+        memory_(
+            simd.stack_slot(llvm::ArrayType::get(scatter.scalar, scatter.count * simd.width()))),
+        window_{.scalar = scatter.scalar, .pitch = scatter.count, .count = scatter.count} {}
+
+  Values load() const { return window_.load(simd_, memory_); }
+  void store(llvm::ArrayRef<llvm::Value*> vectors) const { window_.store(simd_, memory_, vectors); }
+
+  void copy_lanes(bool to_memory) const {
+    const LaneArray offsets{simd_, scatter_.offsets};
+    simd_.for_each_lane(scatter_.mask, [&](llvm::Value* lane) {
+      llvm::Value* from = simd_.pointer_at(scatter_.base, offsets.get(lane));
+      llvm::Value* to =
+          simd_.CreatePtrAdd(memory_, simd_.CreateNSWMul(lane, simd_.getInt32(lane_bytes_)));
+      if (to_memory) std::swap(from, to);
+      simd_.CreateMemCpy(to, {}, from, {}, lane_bytes_, scatter_.is_volatile);
+    });
+  }
+
+ private:
+  Simd& simd_;
+  const Scatter& scatter_;
+  unsigned lane_bytes_;
+  llvm::Value* memory_;
+  Window window_;
+};
+
+// An inactive lane takes an active one's offset, so that no lane needs a branch.
+llvm::Value* safe_offsets(Simd& simd, const Scatter& scatter) {
+  if (scatter.mask == nullptr) return scatter.offsets;
+  llvm::Value* const active = simd.CreateBinaryIntrinsic(
+      llvm::Intrinsic::cttz, simd.mask_bits(scatter.mask), simd.getTrue());
+  return simd.CreateSelect(scatter.mask, scatter.offsets,
+                           simd.splat(simd.CreateExtractElement(scatter.offsets, active)));
+}
+
+Values lane_pointers(Simd& simd, const Scatter& scatter) {
+  llvm::Value* const offsets = safe_offsets(simd, scatter);
+  Values pointers;
+  if (const auto* known = llvm::dyn_cast<llvm::Constant>(offsets)) {
+    for (unsigned lane = 0; lane < simd.width(); ++lane) {
+      pointers.push_back(simd.pointer_at(scatter.base, known->getAggregateElement(lane)));
+    }
+    return pointers;
+  }
+  const LaneArray array{simd, offsets};
+  for (unsigned lane = 0; lane < simd.width(); ++lane) {
+    pointers.push_back(simd.pointer_at(scatter.base, array.get(simd.getInt32(lane))));
+  }
+  return pointers;
+}
+
+// Loads `length` scalars at once from each pointer, and gives them all in one vector.
+llvm::Value* load_pieces(Simd& simd, const Values& pointers, std::uint64_t skip, llvm::Type* scalar,
+                         unsigned length) {
+  const unsigned bits = length * scalar->getScalarSizeInBits();
+  llvm::Type* const piece = bits <= 64 ? static_cast<llvm::Type*>(simd.getIntNTy(bits))
+                                       : llvm::FixedVectorType::get(scalar, length);
+  Values pieces;
+  for (llvm::Value* pointer : pointers) {
+    pieces.push_back(simd.CreateAlignedLoad(piece, simd.CreatePtrAdd(pointer, simd.getInt64(skip)),
+                                            llvm::Align{}));
+  }
+  if (piece->isVectorTy()) return simd.join(pieces);
+  llvm::Value* words = llvm::PoisonValue::get(simd.vector_type(piece));
+  for (unsigned lane = 0; lane < simd.width(); ++lane) {
+    words = simd.CreateInsertElement(words, pieces[lane], lane);
+  }
+  return simd.CreateBitCast(words, llvm::FixedVectorType::get(scalar, length * simd.width()));
+}
+
+bool is_one_instruction(const Simd& simd, const Scatter& scatter) {
+  return scatter.count == 1 && !scatter.is_volatile &&
+         simd.target().has_masked_access(scatter.scalar->getScalarSizeInBits() / 8) &&
+         scatter.scalar->getScalarSizeInBits() >= 32;
+}
+
+Values gather(Simd& simd, const Scatter& scatter) {
+  llvm::Type* const type = simd.vector_type(scatter.scalar);
+  return {simd.CreateMaskedGather(type, simd.pointer_at(scatter.base, scatter.offsets),
+                                  llvm::Align{}, simd.mask_vector(scatter.mask),
+                                  llvm::Constant::getNullValue(type))};
+}
+
+}  // namespace
+
+Values Scatter::load(Simd& simd) const {
+  constexpr unsigned kLongestPieceBytes = 32;
+  const unsigned size = scalar->getScalarSizeInBits() / 8;
+  // Offsets that are constants fold into the instructions of plain loads, which beats a gather.
+  if (is_one_instruction(simd, *this) && !llvm::isa<llvm::Constant>(offsets))
+    return gather(simd, *this);
+  const Values pointers = lane_pointers(simd, *this);
+  Values vectors;
+  while (vectors.size() < count) {
+    const unsigned length =
+        std::min<unsigned>(std::bit_floor(count - vectors.size()), kLongestPieceBytes / size);
+    llvm::Value* const whole = load_pieces(simd, pointers, vectors.size() * size, scalar, length);
+    for (unsigned n = 0; n < length; ++n) {
+      vectors.push_back(
+          simd.CreateShuffleVector(whole, llvm::createStrideMask(n, length, simd.width())));
+    }
+  }
+  return vectors;
+}
+
+Values Scatter::load_compactly(Simd& simd) const {
+  if (is_one_instruction(simd, *this)) return gather(simd, *this);
+  const Staging staging{simd, *this};
+  if (mask != nullptr) {
+    staging.store(Values(count, llvm::Constant::getNullValue(simd.vector_type(scalar))));
+  }
+  staging.copy_lanes(false);
+  return staging.load();
+}
+
+// No processor's scatter instruction beats this loop.
+void Scatter::store(Simd& simd, llvm::ArrayRef<llvm::Value*> vectors) const {
+  const Staging staging{simd, *this};
+  staging.store(vectors);
+  staging.copy_lanes(true);
+}
+
+}  // namespace gantry::cpu

@@ -1,0 +1,24 @@
+// Accesses whose lanes lie anywhere.
+#pragma once
+
+#include "codegen/simd.hpp"
+
+namespace gantry::cpu {
+
+// Each lane has `count` scalars in a row, at its own offset from `base`.
+struct Scatter {
+  // Both give one vector for each of `count`. The first is quick; the second is short, for code
+  // that seldom runs, and it alone respects `is_volatile`.
+  Values load(Simd& simd) const;
+  Values load_compactly(Simd& simd) const;
+  void store(Simd& simd, llvm::ArrayRef<llvm::Value*> vectors) const;
+
+  llvm::Value* base;     // Null if the offsets are absolute.
+  llvm::Value* offsets;  // A vector of i32 or i64, in bytes.
+  llvm::Type* scalar;
+  unsigned count;
+  Mask mask;
+  bool is_volatile = false;
+};
+
+}  // namespace gantry::cpu

@@ -1,0 +1,152 @@
+#include "codegen/width.hpp"
+
+#include <bit>
+#include <numeric>
+
+#include "kernel_abi.hpp"
+
+namespace gantry::cpu {
+namespace {
+
+using ir::Op;
+
+// Rough cycles for sixteen work-items, run in lanes and run one at a time. A loop counts eight
+// times.
+class CostEstimate {
+ public:
+  explicit CostEstimate(const Subject& subject) : subject_(subject) {
+    add_block(subject.kernel.body, 1, 1);
+  }
+
+  double in_lanes = 0;
+  double one_at_a_time = 0;
+  std::size_t vector_instructions = 0;
+  bool walks_rows = false;
+
+ private:
+  static constexpr double kItems = 16;
+  static constexpr double kIterations = 8;
+  static constexpr double kScalar = 0.25;
+  static constexpr double kVector = 0.5;
+  static constexpr double kGather = 24;
+  static constexpr double kUnpredictableChoice = 3;
+  static constexpr double kLanesBusyInDivergentLoop = 0.5;
+
+  ir::Step step_of(ir::Value value) const { return subject_.variation.along(0, value); }
+
+  void add_block(const ir::Block& block, double runs, double busy) {
+    for (const ir::Instruction& instruction : block.instructions) {
+      add_instruction(instruction, runs, busy);
+      const bool is_loop = instruction.op == Op::Loop;
+      const bool diverges = is_loop && std::ranges::any_of(exits_of(instruction), [&](auto* exit) {
+                              return !step_of(exit->operands[0]).is_uniform();
+                            });
+      for (const ir::Block& nested : instruction.blocks) {
+        add_block(nested, is_loop ? runs * kIterations : runs,
+                  diverges ? kLanesBusyInDivergentLoop : busy);
+      }
+    }
+  }
+
+  void add_instruction(const ir::Instruction& instruction, double runs, double busy) {
+    if (instruction.operands.empty()) return;
+    const ir::Step first = step_of(instruction.operands[0]);
+    const bool varies = std::ranges::any_of(
+        instruction.operands, [&](ir::Value operand) { return step_of(operand).is_varying(); });
+    const bool is_access = instruction.op >= Op::Load && instruction.op <= Op::Atomic;
+    const bool is_scattered = is_access && !first.has_stride();
+    const bool is_choice = instruction.op == Op::Select || instruction.op == Op::If;
+
+    in_lanes += runs / busy * (is_scattered ? kGather : varies ? kVector : kScalar);
+    one_at_a_time += runs * kItems * (is_choice && varies ? kUnpredictableChoice : kScalar);
+    vector_instructions += is_scattered ? 16 : varies ? 1 : 0;
+    walks_rows |= is_scattered && runs > 1 && moved_values(instruction).size() > 1;
+  }
+
+  const Subject& subject_;
+};
+
+// The most registers that varying values fill at once, with one register of lanes.
+class RegisterPressure {
+ public:
+  explicit RegisterPressure(const Subject& subject) : lives_(subject.kernel.types.size()) {
+    visit(subject.kernel.body);
+    std::vector<int> changes(now_ + 2);
+    for (std::size_t i = 0; i < lives_.size(); ++i) {
+      const auto value = static_cast<ir::Value>(i);
+      const ir::Type type = subject.kernel.type_of(value);
+      if (!subject.variation.along(0, value).is_varying() || type == ir::Type::Bool) continue;
+      const int registers = type == ir::Type::F64 || type == ir::Type::I64 ? 2 : 1;
+      changes[lives_[i].birth] += registers;
+      changes[std::max(lives_[i].birth, lives_[i].death)] -= registers;
+    }
+    std::partial_sum(changes.begin(), changes.end(), changes.begin());
+    most = static_cast<unsigned>(std::ranges::max(changes));
+  }
+
+  unsigned most = 0;
+
+ private:
+  struct Life {
+    std::size_t birth = 0;
+    std::size_t death = 0;
+  };
+
+  void visit(const ir::Block& block) {
+    for (const ir::Value parameter : block.parameters) lives_[index_of(parameter)].birth = now_;
+    for (const ir::Instruction& instruction : block.instructions) {
+      const std::size_t start = ++now_;
+      for (const ir::Value operand : instruction.operands) lives_[index_of(operand)].death = now_;
+      for (const ir::Block& nested : instruction.blocks) visit(nested);
+      if (instruction.op == Op::Loop) {
+        // What comes from outside a loop is needed until its last iteration.
+        for_each_use(instruction, [&](ir::Value used) {
+          if (lives_[index_of(used)].birth < start) lives_[index_of(used)].death = now_;
+        });
+      }
+      for (const ir::Value result : instruction.results) lives_[index_of(result)].birth = now_;
+    }
+    ++now_;
+    for (const ir::Value yielded : block.yields) lives_[index_of(yielded)].death = now_;
+  }
+
+  std::vector<Life> lives_;
+  std::size_t now_ = 0;
+};
+
+// Several registers of lanes give the processor independent work while one waits for a result, and
+// share the scalar work between more work-items. That is worth some spills, but not many.
+unsigned registers_in_flight(const Subject& subject, const Target& target,
+                             const CostEstimate& cost) {
+  constexpr unsigned kMostInFlight = 4;
+  constexpr std::size_t kMostVectorInstructions = 2000;  // Bounds compile time and code size.
+  // Each row is a stream of its own, and too many streams evict each other's cache lines.
+  if (cost.walks_rows) return 1;
+  const unsigned room = target.isa == Isa::Avx512 ? 80 : 48;
+  const unsigned pressure = RegisterPressure{subject}.most;
+  unsigned registers = kMostInFlight;
+  while (registers > 1 && (registers * pressure > room ||
+                           registers * cost.vector_instructions > kMostVectorInstructions)) {
+    registers /= 2;
+  }
+  return registers;
+}
+
+}  // namespace
+
+unsigned choose_width(const Subject& subject, const Target& target) {
+  if (!target.use_simd) return 1;
+  const CostEstimate cost{subject};
+  constexpr double kClearGain = 1.5;
+  if (cost.one_at_a_time * kClearGain < cost.in_lanes) return 1;
+
+  const unsigned narrowest = register_width(target);
+  unsigned width = std::min(narrowest * registers_in_flight(subject, target, cost), kMaxWidth);
+  if (!subject.info.uses_groups) return width;
+  if (!subject.knows(GANTRY_FACT_LOCAL_SIZE)) return narrowest;
+  const unsigned row = subject.facts.local_size[0];
+  while (width > narrowest && row % width != 0) width /= 2;
+  return std::min(width, std::bit_ceil(row));
+}
+
+}  // namespace gantry::cpu

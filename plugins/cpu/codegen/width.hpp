@@ -1,0 +1,17 @@
+// How many work-items to run in one vector.
+#pragma once
+
+#include "codegen/subject.hpp"
+#include "target.hpp"
+
+namespace gantry::cpu {
+
+// As many floats as a register holds.
+inline unsigned register_width(const Target& target) {
+  return target.vector_bytes() / sizeof(float);
+}
+
+// A power of two, up to kMaxWidth.
+unsigned choose_width(const Subject& subject, const Target& target);
+
+}  // namespace gantry::cpu
