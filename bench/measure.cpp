@@ -149,6 +149,7 @@ void KernelTimer::load(const Workload& workload) {
 Measurements KernelTimer::measure(bool with_local) {
   prepare_each([&](Trial& trial) { trial.check(with_local); });
   std::vector<Task> tasks;
+  tasks.reserve(trials_.size());
   for (Trial& trial : trials_) tasks.emplace_back([&] { trial.run(method_.launches); });
   Measurements results = time_in_turns(tasks, method_.seconds);
   for (std::size_t i = 0; i < results.size(); ++i) {

@@ -4,9 +4,10 @@
 // The name is expanded first, because cuda.h renames functions, as in cuMemAlloc_v2.
 #define BENCH_QUOTE(symbol) #symbol
 // A member that points to the function `name` of `library`, an earlier member.
-// NOLINTNEXTLINE(bugprone-macro-parentheses): `name` is a member's name.
+// NOLINTBEGIN(bugprone-macro-parentheses): `name` is a member's name.
 #define BENCH_IMPORT(name) \
   decltype(&::name) name = find_function<decltype(::name)>(library, BENCH_QUOTE(name))
+// NOLINTEND(bugprone-macro-parentheses)
 
 #include "gantry/support/shared_library.hpp"
 

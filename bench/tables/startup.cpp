@@ -116,6 +116,7 @@ void add_peers(std::vector<Child>& children, const TemporaryFolder& lists) {
 void add_startup(const Plan& plan, Report& report) {
   const TemporaryFolder lists;
   std::vector<Child> children;
+  children.reserve(plan.runners.size());
   for (const std::string& backend : plan.backends) children.push_back({backend, {backend}});
   if (!plan.is_gpu && plan.runners.size() > plan.backends.size()) add_peers(children, lists);
 
