@@ -1,7 +1,7 @@
 #include "shader.hpp"
 
 #include <algorithm>
-#include <cstring>
+#include <iterator>
 #include <utility>
 
 #include "gantry/error.hpp"
@@ -105,7 +105,7 @@ std::string_view bytes_of(const Spirv& code) {
 
 Spirv words_of(std::string_view bytes) {
   Spirv words(bytes.size() / sizeof(std::uint32_t));
-  std::copy_n(bytes.data(), bytes_of(words).size(), reinterpret_cast<char*>(words.data()));
+  bytes.copy(reinterpret_cast<char*>(words.data()), bytes_of(words).size());
   return words;
 }
 

@@ -83,7 +83,7 @@ std::vector<Real> awkward_numbers(std::size_t count, unsigned seed) {
   std::mt19937_64 random(seed);
   std::vector<Real> numbers(count);
   for (Real& number : numbers) {
-    const std::uint64_t fractions[] = {random(), random(), random() & random() & random(),
+    const std::uint64_t fractions[] = {random(), random(), random() << 40 >> random() % 64,
                                        ~(random() % 3), random() % 3};
     const std::uint64_t fields[] = {kBias + random() % 3, kBias - random() % 60,
                                     random() % (2 * kBias + 2), random() % 3,

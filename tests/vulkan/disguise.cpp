@@ -157,12 +157,13 @@ Disguise& disguise() {
 
 }  // namespace gantry::test
 
-// NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name): the loader's entry point.
+// NOLINTBEGIN(readability-identifier-naming): the loader's header has named the parameter.
 extern "C" __attribute__((visibility("default"))) VkResult
-vkNegotiateLoaderLayerInterfaceVersion(VkNegotiateLayerInterface* interface) {
-  interface->loaderLayerInterfaceVersion = 2;
-  interface->pfnGetInstanceProcAddr = gantry::test::find_function<VkInstance>;
-  interface->pfnGetDeviceProcAddr = gantry::test::find_function<VkDevice>;
-  interface->pfnGetPhysicalDeviceProcAddr = nullptr;
+vkNegotiateLoaderLayerInterfaceVersion(VkNegotiateLayerInterface* pVersionStruct) {
+  pVersionStruct->loaderLayerInterfaceVersion = 2;
+  pVersionStruct->pfnGetInstanceProcAddr = gantry::test::find_function<VkInstance>;
+  pVersionStruct->pfnGetDeviceProcAddr = gantry::test::find_function<VkDevice>;
+  pVersionStruct->pfnGetPhysicalDeviceProcAddr = nullptr;
   return VK_SUCCESS;
 }
+// NOLINTEND(readability-identifier-naming)

@@ -23,8 +23,8 @@ bool enable_disguise() {
 }  // namespace
 
 void VulkanTest::SetUp() {
-  static const bool kIsDisguised = enable_disguise();
-  ASSERT_TRUE(kIsDisguised);
+  static const bool is_disguised = enable_disguise();
+  ASSERT_TRUE(is_disguised);
   Disguise& state = disguise();
   state.is_discrete = state.lacks_doubles = state.lacks_addresses = state.is_lost = false;
   const bool is_required = variable("GANTRY_REQUIRE_BACKENDS").find("vulkan") != std::string::npos;

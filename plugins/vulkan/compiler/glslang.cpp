@@ -77,7 +77,7 @@ std::string preamble_for(const gantry_build_options& options) {
 
 GlslOutput compile_glsl(std::string_view text, const char* name,
                         const gantry_build_options& options) {
-  [[maybe_unused]] static const bool kIsStarted = glslang::InitializeProcess();
+  [[maybe_unused]] static const bool is_started = glslang::InitializeProcess();
   const auto refuse = [&](const char* log) {
     return Error(GANTRY_ERROR_COMPILE,
                  fmt::format("{} does not compile as GLSL:\n{}", name, support::trim(log)));

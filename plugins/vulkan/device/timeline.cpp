@@ -37,7 +37,7 @@ Timeline::~Timeline() {
 
 template <typename Step>
 void Timeline::or_break(Step&& step) {
-  if (breakage_) throw *breakage_;
+  if (breakage_) throw Error(*breakage_);
   try {
     step();
   } catch (const Error& error) {
@@ -79,7 +79,7 @@ void Timeline::report_failure(Serial serial, bool forget) {
 }
 
 Batch& Timeline::open_batch() {
-  if (breakage_) throw *breakage_;
+  if (breakage_) throw Error(*breakage_);
   if (open_) return *open_;
   if (spare_.empty()) collect();
   if (spare_.empty()) spare_.push_back(std::make_unique<Batch>(vk_, allocator_));
