@@ -62,10 +62,23 @@ Value compare_without_sign(Builder& builder, Op op, Value left, Value right) {
   return op == Op::SignedMax ? builder.select(is_less, right, left) : is_less;
 }
 
+Value as_type(Builder& builder, Value value, Type type) {
+  return builder.type_of(value) == type ? value : builder.convert(Op::Bitcast, value, type);
+}
+
 Value hidden_zero(Builder& builder, Type type) {
   const Value never = builder.append(builtin_call("never"), Type::Bool);
   const Value bits = builder.convert(Op::ZeroExtend, never, ir::integer_type(ir::bit_width(type)));
-  return builder.convert(Op::Bitcast, bits, type);
+  return as_type(builder, bits, type);
+}
+
+// The same number, but the driver cannot see how it was made.
+Value disguised(Builder& builder, Value number) {
+  const Type type = builder.type_of(number);
+  const Type integer = ir::integer_type(ir::bit_width(type));
+  const Value zero = hidden_zero(builder, integer);
+  const Value bits = builder.binary(Op::Xor, as_type(builder, number, integer), zero);
+  return as_type(builder, bits, type);
 }
 
 // Each entry into a loop draws a new ticket, which every exit hands out as one more result. A loop
@@ -145,6 +158,15 @@ void avoid_mesa_faults(ir::Module& module) {
       case Op::SignedMax:
         if (builder.type_of(in[0]) != Type::I64) return std::nullopt;
         return std::vector{compare_without_sign(builder, instruction.op, in[0], in[1])};
+      case Op::SignedToFloat:
+      case Op::UnsignedToFloat:
+        if (builder.type_of(in[0]) != Type::I64) return std::nullopt;
+        return std::vector{disguised(builder, append_again(builder, instruction).front())};
+      case Op::Atomic: {
+        Instruction changed = instruction;
+        changed.operands.back() = disguised(builder, in.back());
+        return append_again(builder, std::move(changed));
+      }
       default: return std::nullopt;
     }
   };

@@ -14,8 +14,11 @@ namespace gantry::vulkan {
 // Replaces signed remainders, 64-bit switches and, where the device rounds them badly, quotients.
 void replace_missing_arithmetic(ir::Module& module, const Target& target);
 
-// Mesa 22 gets a signed comparison of a widened integer with a 64-bit constant wrong, and its
-// lavapipe takes x * 0 to be 0 and x + 0 to be x, whatever x is. So neither is left for it to see.
+// Hides from Mesa 22 what it gets wrong:
+// - a signed comparison of a widened integer with a 64-bit constant;
+// - a 64-bit integer converted to a float and back, which it takes to be unchanged;
+// - on lavapipe, x * 0 and x + 0, which it takes to be 0 and x whatever x is;
+// - on lavapipe, an atomic whose operand is the bits of a computed float, which aborts the process.
 void avoid_mesa_faults(ir::Module& module);
 
 // Makes a work-item report a loop that the driver has cut short, and stop before it uses the

@@ -54,6 +54,17 @@ class AtomicTest : public KernelTest {
 
 GANTRY_CONFORMANCE_SUITE(Atomics, AtomicTest);
 
+TEST_P(Atomics, AnOperandMayBeTheBitsOfAComputedFloat) {
+  Words expected{0, 0};
+  for (const std::uint32_t x : in) {
+    const auto bits = std::bit_cast<std::uint32_t>(static_cast<float>(x % 4096) + 0.5f);
+    expected = {std::max(expected[0], bits), expected[1] ^ bits};
+  }
+  Words cells{0, 0};
+  run(kernel("atomics.cl", "combine_float_bits"), kContended, cells, in);
+  EXPECT_TRUE(same(cells, expected));
+}
+
 TEST_P(Atomics, EveryOperationInGlobalMemory) {
   Words cells = kInitialCells;
   run(kernel("atomics.cl", "all_global"), kContended, cells, in);

@@ -85,3 +85,10 @@ kernel void add_floats(volatile global uint* sums, global const uint* in) {
     seen = atomic_cmpxchg(&sums[x % 3], expected, as_uint(as_float(expected) + x % 16));
   } while (seen != expected);
 }
+
+// The bits of positive floats are in the same order as the floats.
+kernel void combine_float_bits(global uint* cells, global const uint* in) {
+  uint bits = as_uint((float)(in[get_global_id(0)] % 4096) + 0.5f);
+  atomic_max(cells, bits);
+  atomic_xor(cells + 1, bits);
+}

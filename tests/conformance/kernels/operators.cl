@@ -75,6 +75,18 @@ TWIN(float_operations_round_one_by_one) {
   out[n + i] = as_uint((a + big) - big);
 }
 
+TWIN(integers_lose_digits_on_a_trip_through_float) {
+  WORK_ITEM(i);
+  uint x = in[i] >> 2;
+  ulong wide = (ulong)x * in[n + i];
+  int row = 0;
+  RESULT((uint)(float)x);
+  RESULT((ulong)(float)(ulong)x);
+  RESULT((ulong)(float)wide);
+  RESULT((long)(float)-(long)wide);
+  RESULT((long)(double)(long)wide);
+}
+
 TWIN(narrow_types_promote_and_wrap) {
   WORK_ITEM(i);
   uchar a = in[i], b = in[n + i];
