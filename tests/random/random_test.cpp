@@ -24,7 +24,7 @@ Seeds parse_seeds(const std::string& text) {
 
 SearchOptions options_from_environment() {
   const std::string cores = std::to_string(std::thread::hardware_concurrency());
-  return {.seeds = parse_seeds(variable("GANTRY_RANDOM_SEEDS", "0-23")),
+  return {.seeds = parse_seeds(variable("GANTRY_RANDOM_SEEDS", "0-47")),
           .seconds = std::stod(variable("GANTRY_RANDOM_SECONDS", "inf")),
           .driver = variable("GANTRY_RANDOM_DRIVER", ""),
           .workers = static_cast<unsigned>(std::stoul(variable("GANTRY_RANDOM_WORKERS", cores))),

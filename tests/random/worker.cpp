@@ -12,7 +12,7 @@
 namespace gantry::random {
 namespace {
 
-constexpr unsigned kHangSeconds = 30;
+constexpr unsigned kHangSeconds = 15;
 
 // Includes the linkers that drivers start.
 double cpu_seconds_used() {
@@ -82,9 +82,12 @@ void Worker::check_batch() {
   for (std::size_t backend = driver_count_; backend < runners_.size(); ++backend) {
     const std::optional<Words> output = run(backend);
     if (!output) continue;
+    // Asking another driver may crash this process, so nothing is counted until all are judged.
+    std::vector<std::atomic<unsigned>*> verdicts;
     for (std::uint64_t seed = seeds_.first; seed < seeds_.end; ++seed) {
-      judge(backend, *output, reference, seed);
+      verdicts.push_back(&judge(backend, *output, reference, seed));
     }
+    for (std::atomic<unsigned>* count : verdicts) ++*count;
     position_.done.set(backend);
   }
 }
@@ -113,8 +116,8 @@ const std::optional<Words>& Worker::opinion_of(std::size_t driver) {
 }
 
 // Drivers have faults too, so the others are asked when a backend differs from the reference.
-void Worker::judge(std::size_t backend, const Words& output, std::size_t reference,
-                   std::uint64_t seed) {
+std::atomic<unsigned>& Worker::judge(std::size_t backend, const Words& output,
+                                     std::size_t reference, std::uint64_t seed) {
   const std::size_t size = program_.launch.words_per_kernel();
   const auto part_of = [&](const Words& words) {
     return std::span(words).subspan((seed - seeds_.first) * size, size);
@@ -122,21 +125,19 @@ void Worker::judge(std::size_t backend, const Words& output, std::size_t referen
   Counts& counts = ledger_.counts[backend];
   const auto actual = part_of(output);
   const auto [got, wanted] = std::ranges::mismatch(actual, part_of(opinion_of(reference).value()));
-  if (got == actual.end()) {
-    ++counts.agreed;
-    return;
-  }
+  if (got == actual.end()) return counts.agreed;
+
   const std::string detail = fmt::format("Word {} is {:#x}, but {:#x} on {}.", got - actual.begin(),
                                          *got, *wanted, runners_[reference].name);
   for (std::size_t driver = reference + 1; driver < driver_count_; ++driver) {
     const std::optional<Words>& opinion = opinion_of(driver);
     if (!opinion || !std::ranges::equal(actual, part_of(*opinion))) continue;
-    ++counts.disputed;
-    return save(options_, {seed, seed + 1}, counts, "disputed",
-                fmt::format("{} {} agrees with the backend.", detail, runners_[driver].name));
+    save(options_, {seed, seed + 1}, counts, "disputed",
+         fmt::format("{} {} agrees with the backend.", detail, runners_[driver].name));
+    return counts.disputed;
   }
-  ++counts.differed;
   save(options_, {seed, seed + 1}, counts, "differed", detail);
+  return counts.differed;
 }
 
 }  // namespace gantry::random

@@ -26,7 +26,9 @@ class Worker {
  private:
   std::optional<Words> run(std::size_t runner);
   const std::optional<Words>& opinion_of(std::size_t driver);
-  void judge(std::size_t backend, const Words& output, std::size_t reference, std::uint64_t seed);
+  // Gives the count to which this kernel belongs.
+  std::atomic<unsigned>& judge(std::size_t backend, const Words& output, std::size_t reference,
+                               std::uint64_t seed);
 
   const SearchOptions& options_;
   Ledger& ledger_;
