@@ -3,7 +3,10 @@
 #include <algorithm>
 #include <bit>
 #include <cstdlib>
+#include <optional>
+#include <set>
 #include <span>
+#include <utility>
 
 #include "gantry/ir/walk.hpp"
 
@@ -39,8 +42,62 @@ Step either(Step a, Step b) {
 
 bool is_flat(Step step) { return step.has_stride() && step.stride == 0 && !step.modulo_32; }
 
-// Solves one axis. Loop parameters start from their initial values and only become less certain, so
-// repeating the walk reaches a fixed point.
+// How one value gets its step: from its instruction, or else from `source`, as one of several that
+// control flow chooses between by `choice`.
+struct Equation {
+  Value target{};
+  const Instruction* instruction = nullptr;
+  Value source{};
+  std::optional<Value> choice;
+};
+
+// A kernel's equations, in the order of its code.
+struct Equations {
+  explicit Equations(const Function& kernel) : readers(kernel.types.size()) {
+    add_block(kernel.body, nullptr);
+  }
+
+  std::vector<Equation> all;
+  std::vector<std::vector<std::size_t>> readers;  // Of each value.
+
+ private:
+  void add_block(const Block& block, const Instruction* loop) {
+    for (const Instruction& instruction : block.instructions) {
+      const std::span operands{instruction.operands};
+      if (instruction.op == Op::Loop) {
+        const Block& body = instruction.blocks.front();
+        add_merges(body.parameters, operands);
+        add_block(body, &instruction);
+        add_merges(body.parameters, body.yields);
+      } else if (instruction.op == Op::BreakIf) {
+        add_merges(loop->results, operands.subspan(1), operands[0]);
+      } else if (!instruction.blocks.empty()) {
+        for (const Block& arm : instruction.blocks) {
+          add_block(arm, nullptr);
+          add_merges(instruction.results, arm.yields, operands[0]);
+        }
+      } else {
+        for (const Value result : instruction.results) add({result, &instruction}, operands);
+      }
+    }
+  }
+
+  void add_merges(std::span<const Value> targets, std::span<const Value> sources,
+                  std::optional<Value> choice = {}) {
+    for (std::size_t i = 0; i < targets.size(); ++i) {
+      add({.target = targets[i], .source = sources[i], .choice = choice},
+          std::array{sources[i], choice.value_or(sources[i])});
+    }
+  }
+
+  void add(const Equation& equation, std::span<const Value> inputs) {
+    for (const Value input : inputs) readers[index_of(input)].push_back(all.size());
+    all.push_back(equation);
+  }
+};
+
+// Solves one axis. Loop parameters start from their initial values and only become less certain.
+// When one does, only what it changes is worked out again, earliest first.
 class AxisSolver {
  public:
   AxisSolver(const Function& kernel, const Definitions& definitions, unsigned axis, bool small_ids)
@@ -51,55 +108,32 @@ class AxisSolver {
         steps_(kernel.types.size()),
         has_merged_(kernel.types.size()) {}
 
-  std::vector<Step> solve() && {
-    do {
-      unsettled_ = false;
-      visit(kernel_.body, nullptr);
-    } while (unsettled_);
+  std::vector<Step> solve(const Equations& equations) && {
+    std::set<std::size_t> stale;
+    for (std::size_t next = 0; next < equations.all.size() || !stale.empty();) {
+      const Equation& equation =
+          equations.all[stale.empty() ? next++ : stale.extract(stale.begin()).value()];
+      const Step step = evaluate(equation);
+      if (std::exchange(steps_[index_of(equation.target)], step) == step) continue;
+      for (const std::size_t reader : equations.readers[index_of(equation.target)]) {
+        if (reader < next) stale.insert(reader);
+      }
+    }
     return std::move(steps_);
   }
 
  private:
   Step of(Value value) const { return steps_[index_of(value)]; }
 
-  // Adds one more source to a value that control flow chooses. Returns whether that changed it.
-  bool merge(Value target, Step source) {
-    if (source.is_varying()) source = kVaryingStep;
-    Step& step = steps_[index_of(target)];
-    const Step before = step;
-    step = has_merged_[index_of(target)] ? either(before, source) : source;
-    has_merged_[index_of(target)] = true;
-    return step != before;
-  }
-
-  bool merge(std::span<const Value> targets, std::span<const Value> sources, Step choice = {}) {
-    bool changed = false;
-    for (std::size_t i = 0; i < targets.size(); ++i) {
-      changed |= merge(targets[i], choice.is_uniform() ? of(sources[i]) : kVaryingStep);
+  Step evaluate(const Equation& equation) {
+    if (equation.instruction != nullptr) return transfer(*equation.instruction);
+    Step source = of(equation.source);
+    if (source.is_varying() || (equation.choice && !of(*equation.choice).is_uniform())) {
+      source = kVaryingStep;
     }
-    return changed;
-  }
-
-  void visit(const Block& block, const Instruction* loop) {
-    for (const Instruction& instruction : block.instructions) {
-      const std::span operands{instruction.operands};
-      if (instruction.op == Op::Loop) {
-        const Block& body = instruction.blocks.front();
-        merge(body.parameters, operands);
-        visit(body, &instruction);
-        unsettled_ |= merge(body.parameters, body.yields);
-      } else if (instruction.op == Op::BreakIf) {
-        merge(loop->results, operands.subspan(1), of(operands[0]));
-      } else if (!instruction.blocks.empty()) {
-        for (const Block& arm : instruction.blocks) {
-          visit(arm, nullptr);
-          merge(instruction.results, arm.yields, of(operands[0]));
-        }
-      } else {
-        const Step step = transfer(instruction);
-        for (const Value result : instruction.results) steps_[index_of(result)] = step;
-      }
-    }
+    const bool is_first = !has_merged_[index_of(equation.target)];
+    has_merged_[index_of(equation.target)] = true;
+    return is_first ? source : either(of(equation.target), source);
   }
 
   Step transfer(const Instruction& instruction) const {
@@ -221,15 +255,15 @@ class AxisSolver {
   bool small_ids_;
   std::vector<Step> steps_;
   std::vector<bool> has_merged_;
-  bool unsettled_ = false;
 };
 
 }  // namespace
 
 Variation::Variation(const Function& kernel, bool small_ids) {
   const Definitions definitions{kernel};
+  const Equations equations{kernel};
   for (unsigned axis = 0; axis < steps_.size(); ++axis) {
-    steps_[axis] = AxisSolver{kernel, definitions, axis, small_ids}.solve();
+    steps_[axis] = AxisSolver{kernel, definitions, axis, small_ids}.solve(equations);
   }
 }
 
