@@ -36,6 +36,7 @@ add_library(gantry SHARED
   src/stream/progress.cpp
   src/stream/queue.cpp
   src/stream/report.cpp
+  src/stream/staging.cpp
   src/stream/stream.cpp
 )
 add_library(gantry::gantry ALIAS gantry)

@@ -7,7 +7,8 @@ gantry_add_test(runtime
   interop_test.cpp
   launch_test.cpp
   operations_test.cpp
-  queues_test.cpp)
+  queues_test.cpp
+  staging_test.cpp)
 target_include_directories(gantry-test-runtime PRIVATE . ..)
 target_link_libraries(gantry-test-runtime PRIVATE gantry::gantry)
 target_compile_definitions(gantry-test-runtime PRIVATE GANTRY_MOCK_DIR="${mock_dir}")

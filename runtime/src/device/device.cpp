@@ -7,6 +7,7 @@
 #include "operation/plan_cache.hpp"
 #include "registry/call.hpp"
 #include "stream/command.hpp"
+#include "stream/staging.hpp"
 
 namespace gantry::core {
 
@@ -25,7 +26,9 @@ Device::~Device() {
   default_stream_->queue().drain();
   process::remove(*this);
   default_stream_.reset();
-  if (transfer_queue_) transfer_queue_->close();
+  for (const Channel& channel : channels_) {
+    if (channel.queue) channel.queue->close();
+  }
   plans_.reset();
   graveyard_.sweep();
 }
@@ -71,13 +74,19 @@ std::vector<std::shared_ptr<Queue>> Device::queues() const {
 
 void Device::transfer_now(gantry_command_kind direction, const gantry_transfer_command& command) {
   driver_.check_usable();
-  const std::lock_guard lock(transfer_mutex_);
-  if (!transfer_queue_) {
-    transfer_queue_ = std::make_shared<Queue>(driver_, pool_, create_backend_queue(nullptr),
-                                              Queue::Role::Blocking);
+  const bool is_upload = direction == GANTRY_COMMAND_UPLOAD;
+  const bool is_staged = is_worth_staging(driver_, pool_, command);
+  Channel& channel = channels_[!is_staged  ? kDirect
+                               : is_upload ? kStagedUploads
+                                           : kStagedDownloads];
+  const std::lock_guard lock(channel.mutex);
+  if (!channel.queue) {
+    channel.queue = std::make_shared<Queue>(driver_, pool_, create_backend_queue(nullptr),
+                                            Queue::Role::Blocking);
   }
-  transfer_queue_->submit(command_of(direction, command), {});
-  transfer_queue_->wait();
+  if (is_staged && try_staged_transfer(*channel.queue, pool_, direction, command)) return;
+  channel.queue->submit(command_of(direction, command), {});
+  channel.queue->wait();
 }
 
 void Device::synchronize() {
@@ -98,7 +107,7 @@ void Device::reset() {
 void Device::after_fork() {
   if (!driver_.has(GANTRY_TRAIT_SURVIVES_FORK)) driver_.lose_to_fork();
   std::construct_at(&queues_mutex_);
-  std::construct_at(&transfer_mutex_);
+  for (Channel& channel : channels_) std::construct_at(&channel.mutex);
   pool_.after_fork();
   graveyard_.after_fork();
   for (const auto& queue : queues_) queue->after_fork();

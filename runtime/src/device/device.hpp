@@ -1,6 +1,8 @@
 // An open device, with all that the runtime keeps for it.
 #pragma once
 
+#include <array>
+#include <cstdint>
 #include <memory>
 #include <mutex>
 #include <vector>
@@ -51,6 +53,13 @@ class Device final : public gantry_device, public QueueOwner {
   void after_fork();
 
  private:
+  // Where transfers that are in no stream's order take turns.
+  struct Channel {
+    std::mutex mutex;
+    std::shared_ptr<Queue> queue;  // Made at first use.
+  };
+  enum ChannelIndex : std::uint8_t { kDirect, kStagedUploads, kStagedDownloads };
+
   void dispose() noexcept override;
   void* create_backend_queue(const gantry_native_handles* host_queue) const;
 
@@ -61,8 +70,8 @@ class Device final : public gantry_device, public QueueOwner {
   std::unique_ptr<PlanCache> plans_;
   mutable std::mutex queues_mutex_;
   std::vector<std::shared_ptr<Queue>> queues_;
-  std::mutex transfer_mutex_;
-  std::shared_ptr<Queue> transfer_queue_;  // Made at first use.
+  // Staged transfers are long, so each direction has its own.
+  std::array<Channel, 3> channels_;
   std::unique_ptr<Stream> default_stream_;
 };
 

@@ -302,6 +302,15 @@ void Pool::set_cache_limit(std::uint64_t bytes) {
   reclaim_now();
 }
 
+bool Pool::has_pinned(const void* address) const {
+  const Lock lock(mutex_);
+  return std::ranges::any_of(used_, [&](const Entry& entry) {
+    const auto start = reinterpret_cast<std::uintptr_t>(entry.allocation.host_address);
+    return entry.kind == GANTRY_MEMORY_PINNED &&
+           reinterpret_cast<std::uintptr_t>(address) - start < entry.size;
+  });
+}
+
 gantry_memory_statistics Pool::statistics(gantry_memory_kind kind) const {
   const Lock lock(mutex_);
   return static_cast<std::size_t>(kind) < shelves_.size() ? shelves_[kind].statistics

@@ -55,6 +55,9 @@ class Pool {
   // Frees every cached block that is idle.
   void collect();
 
+  // Whether the address is in pinned memory that is in use.
+  bool has_pinned(const void* address) const;
+
   std::uint64_t step_size() const { return step_size_; }
   void set_step_size(std::uint64_t bytes);
   std::uint64_t cache_limit() const { return cache_limit_; }

@@ -14,6 +14,7 @@
 #include "memory/buffer.hpp"
 #include "registry/call.hpp"
 #include "stream/command.hpp"
+#include "stream/staging.hpp"
 
 namespace gantry::core {
 namespace {
@@ -95,13 +96,23 @@ void Stream::transfer(gantry_command_kind direction, Buffer& buffer,
   admit(buffer.block());
   const std::array<Resource*, 1> resources{buffer.block()};
   if (buffer.kind() != GANTRY_MEMORY_HOST) {
-    const gantry_transfer_command command{sizeof command, buffer.region(), array.data};
-    return queue_->submit(command_of(direction, command), resources);
+    return submit_transfer(direction, buffer, array.data, resources);
   }
   void* from = array.data;
   void* to = buffer.host_address();
   if (direction == GANTRY_COMMAND_DOWNLOAD) std::swap(from, to);
   queue_->call([=](const Error*) { std::memmove(to, from, array.bytes); }, resources);
+}
+
+void Stream::submit_transfer(gantry_command_kind direction, const Buffer& buffer, void* host,
+                             Queue::Resources resources) {
+  const gantry_transfer_command command{sizeof command, buffer.region(), host};
+  if (buffer.host_address() != nullptr || !is_worth_staging(driver(), device_.pool(), command)) {
+    return queue_->submit(command_of(direction, command), resources);
+  }
+  queue_->call([&device = device_, direction,
+                command](const Error*) { device.transfer_now(direction, command); },
+               resources);
 }
 
 void Stream::copy(Buffer& destination, Buffer& source) {
@@ -126,12 +137,10 @@ void Stream::copy(Buffer& destination, Buffer& source) {
     queue_->call(
         [into = Ref(destination), out_of = Ref(source)](const Error*) { into->copy_now(*out_of); },
         resources);
-  } else if (is_to_host || is_from_host) {
-    const gantry_transfer_command command{sizeof command, is_to_host ? from : to,
-                                          (is_to_host ? destination : source).host_address()};
-    queue_->submit(
-        command_of(is_to_host ? GANTRY_COMMAND_DOWNLOAD : GANTRY_COMMAND_UPLOAD, command),
-        resources);
+  } else if (is_to_host) {
+    submit_transfer(GANTRY_COMMAND_DOWNLOAD, source, destination.host_address(), resources);
+  } else if (is_from_host) {
+    submit_transfer(GANTRY_COMMAND_UPLOAD, destination, source.host_address(), resources);
   } else {
     const gantry_copy_command command{sizeof command, to, from};
     queue_->submit(command_of(command), resources);

@@ -50,6 +50,8 @@ class Stream final : public gantry_stream, public QueueOwner {
 
  private:
   const Driver& driver() const;
+  void submit_transfer(gantry_command_kind direction, const Buffer& buffer, void* host,
+                       Queue::Resources resources);
 
   Device& device_;
   Ref<Device> keep_device_;

@@ -36,7 +36,9 @@ struct Script {
   std::uint32_t max_group_size = 512;
   bool drops_launches = false;
   std::function<void(const gantry_facts&)> on_compile{};
-  std::function<void(const Launch&)> on_launch{};  // On the queue's thread. It may throw.
+  std::function<void()> on_copy{};                        // On the queue's thread. It may throw.
+  std::function<void(gantry_memory_kind)> on_allocate{};  // It may throw.
+  std::function<void(const Launch&)> on_launch{};         // On the queue's thread. It may throw.
 };
 
 // How many of each exist.

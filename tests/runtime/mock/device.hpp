@@ -153,7 +153,10 @@ class Queue : public Counted {
     Uses uses;
     std::byte* const to = reach(command.destination, uses);
     std::byte* const from = reach(command.source, uses);
-    add([to, from, uses, size = command.source.size] { std::memcpy(to, from, size); });
+    add([to, from, uses, size = command.source.size, run = control().script.on_copy] {
+      if (run) run();
+      std::memcpy(to, from, size);
+    });
   }
   void upload(const gantry_transfer_command& command) {
     Uses uses;
@@ -248,6 +251,7 @@ class Device : public Counted {
 
   gantry_allocation allocate(gantry_memory_kind kind, std::uint64_t size) {
     demand(size != 0 && size <= kMaxAllocation, "an allocation outside the limits");
+    if (control().script.on_allocate) control().script.on_allocate(kind);
     auto* memory = static_cast<std::byte*>(std::aligned_alloc(128, (size + 127) / 128 * 128));
     auto* allocation = new Allocation(*this, memory);
     allocation->keeps = {memory, std::free};
