@@ -7,12 +7,15 @@ gantry_add_static_library(gantry-ir
   src/evaluate.cpp
   src/gpu/accesses.cpp
   src/gpu/arguments.cpp
+  src/gpu/coarsen.cpp
   src/gpu/dispatch.cpp
   src/gpu/expand.cpp
   src/gpu/interface.cpp
+  src/gpu/join_stores.cpp
   src/gpu/launch.cpp
   src/gpu/lower.cpp
   src/gpu/numbers.cpp
+  src/gpu/row_plan.cpp
   src/manifest/bounds.cpp
   src/manifest/manifest.cpp
   src/manifest/polynomial.cpp

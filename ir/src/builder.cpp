@@ -15,6 +15,10 @@ Value Builder::append(Instruction instruction, Type result_type) {
   return append(std::move(instruction), std::span{&result_type, 1}).result();
 }
 
+void Builder::insert(Instruction instruction) {
+  block_->instructions.push_back(std::move(instruction));
+}
+
 Block Builder::block(const Body& body) {
   Block nested;
   Block* const outer = std::exchange(block_, &nested);

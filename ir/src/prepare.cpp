@@ -1,7 +1,5 @@
 #include "gantry/ir/prepare.hpp"
 
-#include <cfenv>
-
 #include "gantry/ir/passes/dead_code.hpp"
 #include "gantry/ir/passes/inline_calls.hpp"
 #include "gantry/ir/passes/link.hpp"
@@ -11,25 +9,10 @@
 #include "gantry/ir/passes/specialize.hpp"
 #include "gantry/ir/passes/uniform_barriers.hpp"
 #include "gantry/ir/passes/unroll.hpp"
+#include "passes/float_environment.hpp"
 
 namespace gantry::ir {
 namespace {
-
-// Constants are folded on the caller's thread, which may flush subnormals, round another way or
-// trap on division by zero.
-class DefaultFloatEnvironment {
- public:
-  DefaultFloatEnvironment() {
-    std::fegetenv(&saved_);
-    std::fesetenv(FE_DFL_ENV);
-  }
-  DefaultFloatEnvironment(const DefaultFloatEnvironment&) = delete;
-  DefaultFloatEnvironment& operator=(const DefaultFloatEnvironment&) = delete;
-  ~DefaultFloatEnvironment() { std::fesetenv(&saved_); }
-
- private:
-  std::fenv_t saved_{};
-};
 
 // Each round sees through one more level of pointers held in variables.
 constexpr int kMaxPromotionRounds = 32;

@@ -11,6 +11,7 @@ gantry_add_test(conformance
   kernel/barriers.cpp
   kernel/integers.cpp
   kernel/kernel_test.cpp
+  kernel/large_ranges.cpp
   kernel/maths.cpp
   kernel/preprocessor.cpp
   kernel/random_ir.cpp

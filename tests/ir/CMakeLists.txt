@@ -2,6 +2,7 @@ add_subdirectory(testing)
 
 gantry_add_test(ir
   barriers_test.cpp
+  coarsen_test.cpp
   forms_test.cpp
   manifest_test.cpp
   merge_test.cpp

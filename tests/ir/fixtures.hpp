@@ -3,6 +3,7 @@
 
 #include <gmock/gmock.h>
 
+#include <cstdlib>
 #include <functional>
 #include <string>
 #include <string_view>
@@ -41,6 +42,12 @@ inline std::string repeated(std::string_view text, int count) {
   std::string all;
   for (int i = 0; i < count; ++i) all += text;
   return all;
+}
+
+// GANTRY_RANDOM_KERNELS asks for a longer search.
+inline std::uint64_t random_kernel_count() {
+  const char* const wanted = std::getenv("GANTRY_RANDOM_KERNELS");
+  return wanted != nullptr ? std::stoull(wanted) : 100;
 }
 
 // The message of the Error that `action` throws.

@@ -1,9 +1,9 @@
 // Every pass, and the whole pipeline, must leave what a random kernel computes as it is.
 #include <gtest/gtest.h>
 
-#include <cstdlib>
 #include <functional>
 
+#include "fixtures.hpp"
 #include "gantry/ir/manifest.hpp"
 #include "gantry/ir/passes/dead_code.hpp"
 #include "gantry/ir/passes/inline_calls.hpp"
@@ -21,10 +21,8 @@
 namespace gantry::ir::testing {
 namespace {
 
-// GANTRY_RANDOM_KERNELS asks for a longer search.
 void for_each_random_kernel(const std::function<void(const RandomKernel&)>& check) {
-  const char* const wanted = std::getenv("GANTRY_RANDOM_KERNELS");
-  const std::uint64_t count = wanted != nullptr ? std::stoull(wanted) : 100;
+  const std::uint64_t count = random_kernel_count();
   for (std::uint64_t seed = 0; seed < count && !::testing::Test::HasFailure(); ++seed) {
     SCOPED_TRACE("seed " + std::to_string(seed));
     const RandomKernel random = generate_kernel(seed);

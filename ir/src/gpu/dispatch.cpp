@@ -18,6 +18,7 @@ ArgumentBlock::Extent ArgumentBlock::fill(const KernelInterface& interface,
   for (unsigned axis = 0; axis < 3; ++axis) {
     groups[axis] = (range.global[axis] - 1) / range.local[axis] + 1;
   }
+  groups[0] = (groups[0] - 1) / interface.row_length + 1;
   words_.resize(std::max<std::size_t>(words_.size(), interface.block_size / 8 + 1));
   dynamic_local_size_ = interface.dynamic_start;
 

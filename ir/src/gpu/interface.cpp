@@ -8,7 +8,7 @@
 namespace gantry::ir {
 namespace {
 
-constexpr std::uint32_t kPackedVersion = 0x31'4B'50'47;  // "GPK1".
+constexpr std::uint32_t kPackedVersion = 0x32'4B'50'47;  // "GPK2".
 
 // Followed by the slots, the constants and the code.
 struct PackedHeader {
@@ -16,7 +16,8 @@ struct PackedHeader {
   std::uint32_t slot_count;
   std::uint32_t block_size;
   std::array<std::uint32_t, 3> max_groups;
-  std::uint64_t has_dynamic_block;
+  std::uint32_t row_length;
+  std::uint32_t has_dynamic_block;
   std::uint64_t dynamic_start;
   std::uint64_t constants_size;
   std::uint64_t code_size;
@@ -58,6 +59,7 @@ std::string pack(const CompiledKernel& kernel) {
                                    .slot_count = static_cast<std::uint32_t>(interface.slots.size()),
                                    .block_size = interface.block_size,
                                    .max_groups = interface.max_groups,
+                                   .row_length = interface.row_length,
                                    .has_dynamic_block = interface.has_dynamic_block,
                                    .dynamic_start = interface.dynamic_start,
                                    .constants_size = interface.constants.size(),
@@ -71,6 +73,7 @@ CompiledKernel unpack(std::string_view bytes) {
   if (header.version != kPackedVersion) refuse_packed_code();
   CompiledKernel kernel{.interface = {.block_size = header.block_size,
                                       .max_groups = header.max_groups,
+                                      .row_length = header.row_length,
                                       .has_dynamic_block = header.has_dynamic_block != 0,
                                       .dynamic_start = header.dynamic_start}};
   for (std::uint32_t i = 0; i < header.slot_count; ++i) {

@@ -72,7 +72,8 @@ void guard_ragged_groups(GpuKernel& kernel) {
 
   Value is_inside = builder.boolean(true);
   for (unsigned axis = 0; axis < 3; ++axis) {
-    if (kernel.local_size[axis] == 1) continue;
+    const bool guards_itself = axis == 0 && kernel.interface.row_length > 1;
+    if (guards_itself || kernel.local_size[axis] == 1) continue;
     const Value id = builder.launch_query(Op::GlobalId, axis);
     const Value position =
         builder.binary(Op::Sub, id, builder.launch_query(Op::GlobalOffset, axis));

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <span>
 
+#include "gantry/ir/gpu/coarsen.hpp"
 #include "gantry/ir/prepare.hpp"
 #include "gpu/passes.hpp"
 
@@ -17,6 +18,9 @@ GpuKernel lower_for_gpu(const Module& program, const gantry_kernel_info& kernel,
                                               .facts = facts,
                                               .merging = Merging::Aligned}),
                     .interface = {.max_groups = target.max_groups}};
+  if (!kernel.uses_groups && knows(GANTRY_FACT_LARGE_RANGE)) {
+    lowered.interface.row_length = coarsen(lowered.module, facts.known);
+  }
   Function& function = lowered.module.functions.front();
   lowered.local_size = function.required_local_size;
   if (knows(GANTRY_FACT_LOCAL_SIZE)) std::ranges::copy(facts.local_size, lowered.local_size.data());
@@ -41,7 +45,7 @@ std::uint32_t facts_useful_on_gpu(const gantry_kernel_info& kernel) noexcept {
   std::uint32_t facts = GANTRY_FACT_LOCAL_SIZE | GANTRY_FACT_NO_ALIASING |
                         GANTRY_FACT_ALIGNED_BUFFERS | GANTRY_FACT_SMALL_IDS |
                         GANTRY_FACT_SMALL_BUFFERS | GANTRY_FACT_ZERO_OFFSET;
-  if (!kernel.uses_groups) facts |= GANTRY_FACT_WHOLE_GROUPS;
+  if (!kernel.uses_groups) facts |= GANTRY_FACT_WHOLE_GROUPS | GANTRY_FACT_LARGE_RANGE;
   for (const gantry_parameter* parameter : std::span(kernel.parameters, kernel.parameter_count)) {
     if (parameter->kind == GANTRY_PARAMETER_LOCAL) facts |= GANTRY_FACT_LOCAL_ARGUMENT_SIZES;
   }

@@ -228,4 +228,17 @@ bool unroll_loops(Function& function) {
   return false;
 }
 
+bool unroll_all_loops(Function& function) {
+  LoopSet loops;
+  for_each_instruction(function.body, [&](const Instruction& instruction) {
+    if (instruction.op == Op::Loop) loops.insert(&instruction);
+  });
+  if (loops.empty()) return false;
+  LoopSet refused;
+  Function unrolled = Unroller(function, loops, refused).run();
+  if (!refused.empty()) return false;
+  function = std::move(unrolled);
+  return true;
+}
+
 }  // namespace gantry::ir

@@ -41,6 +41,10 @@ std::uint32_t range_facts(const gantry_range& range) {
     if (range.offset[axis] != 0) facts &= ~GANTRY_FACT_ZERO_OFFSET;
     if (range.global[axis] % range.local[axis] != 0) facts &= ~GANTRY_FACT_WHOLE_GROUPS;
   }
+  if (range.global[0] >= GANTRY_LARGE_RANGE_WIDTH &&
+      range.global[0] * range.global[1] * range.global[2] >= GANTRY_LARGE_RANGE_ITEMS) {
+    facts |= GANTRY_FACT_LARGE_RANGE;
+  }
   return facts;
 }
 

@@ -29,6 +29,9 @@ class Builder {
   Instruction& append(Instruction instruction, std::span<const Type> result_types = {});
   Value append(Instruction instruction, Type result_type);
 
+  // Adds an instruction that already has its results and location.
+  void insert(Instruction instruction);
+
   // Makes a block of what `body` emits.
   Block block(const Body& body);
 

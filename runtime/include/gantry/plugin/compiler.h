@@ -53,6 +53,11 @@ typedef struct gantry_pass_factory {
 // Buffers up to this size count as small: byte offsets into them fit an int32 with room to spare.
 #define GANTRY_SMALL_BUFFER_LIMIT ((UINT64_C(1) << 31) - (UINT64_C(1) << 24))
 
+// A range with this many work-items in all, and this many along x, keeps a GPU busy even if each
+// thread runs several.
+#define GANTRY_LARGE_RANGE_ITEMS (UINT64_C(1) << 20)
+#define GANTRY_LARGE_RANGE_WIDTH 512
+
 // What a compiler may assume of every launch of the code it makes.
 typedef enum gantry_fact {
   GANTRY_FACT_LOCAL_SIZE = 1 << 0,            // The local size is `local_size`.
@@ -63,6 +68,7 @@ typedef enum gantry_fact {
   GANTRY_FACT_SMALL_BUFFERS = 1 << 5,         // None exceeds GANTRY_SMALL_BUFFER_LIMIT.
   GANTRY_FACT_ZERO_OFFSET = 1 << 6,
   GANTRY_FACT_WHOLE_GROUPS = 1 << 7,  // The local size divides the global size.
+  GANTRY_FACT_LARGE_RANGE = 1 << 8,   // The global size reaches both limits above.
 } gantry_fact;
 
 // Code compiled with no facts serves any launch.

@@ -45,6 +45,8 @@ struct KernelInterface {
   std::uint32_t block_size = 0;
   // The most groups that one dispatch may have on each axis.
   std::array<std::uint32_t, 3> max_groups{};
+  // How many work-items along x each thread runs.
+  std::uint32_t row_length = 1;
   // Local memory whose size the launch gives: `dynamic_start` bytes, then the local arguments.
   bool has_dynamic_block = false;
   std::uint64_t dynamic_start = 0;

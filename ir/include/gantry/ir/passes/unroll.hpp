@@ -10,4 +10,7 @@ namespace gantry::ir {
 // Returns whether anything changed.
 bool unroll_loops(Function& function);
 
+// Unrolls every loop, within the same bounds, or else none. Returns whether anything changed.
+bool unroll_all_loops(Function& function);
+
 }  // namespace gantry::ir
