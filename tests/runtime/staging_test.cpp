@@ -18,6 +18,11 @@ struct Staging : MockTest {
     script.on_copy = [this] { ++pieces; };
   }
 
+  ~Staging() override {
+    script.on_copy = nullptr;
+    script.on_allocate = nullptr;
+  }
+
   std::atomic<int> pieces = 0;
   Words words = Words(kWords);
   Words back = Words(kWords);
