@@ -20,6 +20,7 @@ gantry_add_static_library(gantry-ir
   src/manifest/manifest.cpp
   src/manifest/polynomial.cpp
   src/passes/dead_code.cpp
+  src/passes/float_atomics.cpp
   src/passes/folder.cpp
   src/passes/identities.cpp
   src/passes/inline_calls.cpp

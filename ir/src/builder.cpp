@@ -124,12 +124,13 @@ void Builder::if_then(Value condition, const std::function<void()>& then_body) {
 
 std::vector<Value> Builder::loop(
     std::vector<Value> initial,
-    const std::function<std::vector<Value>(std::span<const Value>)>& body) {
+    const std::function<std::vector<Value>(std::span<const Value>)>& body,
+    std::uint32_t unroll_hint) {
   std::vector<Value> parameters;
   parameters.reserve(initial.size());
   for (const Value value : initial) parameters.push_back(function_->new_value(type_of(value)));
 
-  Instruction repeated{.op = Op::Loop, .operands = std::move(initial)};
+  Instruction repeated{.op = Op::Loop, .operands = std::move(initial), .index = unroll_hint};
   Block& iteration = repeated.blocks.emplace_back(block([&] { return body(parameters); }));
   iteration.parameters = std::move(parameters);
 

@@ -1,6 +1,7 @@
 #include "gantry/ir/prepare.hpp"
 
 #include "gantry/ir/passes/dead_code.hpp"
+#include "gantry/ir/passes/float_atomics.hpp"
 #include "gantry/ir/passes/inline_calls.hpp"
 #include "gantry/ir/passes/link.hpp"
 #include "gantry/ir/passes/promote.hpp"
@@ -34,6 +35,7 @@ Module prepare_kernel(const Module& program, std::string_view name,
 
   // A helper is cleaned once, before it is copied many times.
   for (Function& function : module.functions) {
+    expand_float_atomics(function, preparation.is_native);
     if (!function.is_kernel) promote_and_simplify(function, module.constants);
   }
   inline_calls(module);

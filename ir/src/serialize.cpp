@@ -16,7 +16,7 @@ namespace gantry::ir {
 namespace {
 
 constexpr std::string_view kSignature = "GantryIR";
-constexpr std::uint32_t kVersion = 1;  // Changes with any field, operation or type.
+constexpr std::uint32_t kVersion = 2;  // Changes with any field, operation or type.
 
 template <typename T>
 concept Number = std::is_integral_v<T> || std::is_enum_v<T>;
@@ -45,14 +45,17 @@ void transfer(auto& archive, MaybeConst<Constant> auto& it) {
 void transfer(auto& archive, MaybeConst<Field> auto& it) { archive(it.offset, it.count, it.dtype); }
 void transfer(auto& archive, MaybeConst<Parameter> auto& it) {
   archive(it.kind, it.name, it.type_name, it.dtype, it.vector_width, it.size, it.alignment,
-          it.fields, it.hidden, it.hidden_index);
+          it.fields, it.hidden, it.hidden_index, it.opaque);
+}
+void transfer(auto& archive, MaybeConst<ReportSite> auto& it) {
+  archive(it.kind, it.message, it.value_count, it.location);
 }
 void transfer(auto& archive, MaybeConst<Function> auto& it) {
   archive(it.name, it.is_kernel, it.parameters, it.variables, it.types, it.body, it.location);
   for (auto& size : it.required_local_size) archive(size);
 }
 void transfer(auto& archive, MaybeConst<Module> auto& it) {
-  archive(it.files, it.constants, it.functions, it.relaxed_math);
+  archive(it.files, it.constants, it.functions, it.report_sites, it.relaxed_math);
 }
 
 class ByteWriter {
@@ -108,7 +111,11 @@ constexpr std::uint64_t largest() {
   } else if constexpr (std::same_as<T, gantry_parameter_kind>) {
     return GANTRY_PARAMETER_LOCAL;
   } else if constexpr (std::same_as<T, gantry_hidden>) {
-    return GANTRY_HIDDEN_REPORT;
+    return GANTRY_HIDDEN_IMAGE_LAYOUT;
+  } else if constexpr (std::same_as<T, gantry_opaque>) {
+    return GANTRY_OPAQUE_IMAGE_2D_ARRAY;
+  } else if constexpr (std::same_as<T, gantry_report_kind>) {
+    return GANTRY_REPORT_PRINT;
   } else if constexpr (std::is_enum_v<T>) {
     return largest<std::underlying_type_t<T>>();
   } else {

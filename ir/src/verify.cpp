@@ -141,7 +141,8 @@ class FunctionVerifier {
       require(field.offset + std::uint64_t{field.count} * size_of(field.dtype) <= parameter.size,
               "a field lies outside the parameter");
     }
-    if (parameter.hidden == GANTRY_HIDDEN_BUFFER_SIZE) {
+    if (parameter.hidden == GANTRY_HIDDEN_BUFFER_SIZE ||
+        parameter.hidden == GANTRY_HIDDEN_IMAGE_LAYOUT) {
       require(parameter.hidden_index < function_.parameters.size(), "no such parameter");
     } else if (parameter.hidden == GANTRY_HIDDEN_GLOBAL_OFFSET) {
       require(parameter.hidden_index < 3, "no such axis");
@@ -322,8 +323,11 @@ class FunctionVerifier {
     const Type space = type_of(atomic.operands[0]);
     require(space == Type::GlobalPointer || space == Type::LocalPointer,
             "expected a global or local pointer");
-    require(atomic.results.size() == 1 && is_integer(type_of(atomic.result())) &&
-                all_are(type_of(atomic.result()), Values{atomic.operands}.subspan(1)),
+    const Type type = type_of(atomic.operands[1]);
+    const bool adds_reals = static_cast<AtomicOp>(atomic.index) == AtomicOp::Add &&
+                            (type == Type::F32 || type == Type::F64);
+    require(atomic.results.size() == 1 && (is_integer(type) || adds_reals) &&
+                type_of(atomic.result()) == type && type_of(atomic.operands.back()) == type,
             "expected integers of one type");
   }
 

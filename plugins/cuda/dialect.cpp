@@ -174,6 +174,7 @@ class CudaDialect final : public ir::CDialect {
 
 bool has_builtin(std::string_view name) {
   const ir::BuiltinName parts(name);
+  if (parts.function == "atomic_add") return true;
   return intrinsic_for(name) || (parts.is_real() && ir::is_common_math_function(parts.function));
 }
 

@@ -40,8 +40,8 @@ std::uint64_t features_of(const Instruction& instruction, const Function& kernel
   };
   const Op op = instruction.op;
   if (op == Op::Atomic) {
-    return has(instruction.results, Type::I64) ? GANTRY_FEATURE_INT64_ATOMICS
-                                               : GANTRY_FEATURE_ATOMICS;
+    return bit_width(kernel.type_of(instruction.result())) == 64 ? GANTRY_FEATURE_INT64_ATOMICS
+                                                                 : GANTRY_FEATURE_ATOMICS;
   }
   // What has no operands has been moved, and a use of it names a better place.
   if (instruction.operands.empty()) return 0;
@@ -82,6 +82,9 @@ class ManifestStorage {
  public:
   explicit ManifestStorage(const Module& program) {
     files_.files = program.files;
+    for (const ReportSite& site : program.report_sites) {
+      sites_.push_back(&keep(describe_site(site)));
+    }
     const Preparation leave_builtins{.is_native = [](std::string_view) { return true; },
                                      .merging = Merging::None};
     std::vector<const gantry_kernel_info*> kernels;
@@ -109,6 +112,14 @@ class ManifestStorage {
 
   gantry_location place(Location location) const {
     return {files_.file_of(location), location.line, location.column};
+  }
+
+  gantry_report_site describe_site(const ReportSite& site) {
+    return {.struct_size = sizeof(gantry_report_site),
+            .value_count = site.value_count,
+            .message = keep(site.message).c_str(),
+            .location = place(site.location),
+            .kind = site.kind};
   }
 
   gantry_access_bound describe_bound(const AccessBound& bound) {
@@ -143,7 +154,8 @@ class ManifestStorage {
             .bound_count = count(bounds),
             .bounds = keep(bounds).data(),
             .hidden = parameter.hidden,
-            .hidden_index = parameter.hidden_index};
+            .hidden_index = parameter.hidden_index,
+            .opaque = parameter.opaque};
   }
 
   gantry_kernel_info describe_kernel(const Function& kernel) {
@@ -168,6 +180,8 @@ class ManifestStorage {
       }
     });
 
+    const bool reports =
+        std::ranges::count(kernel.parameters, GANTRY_HIDDEN_REPORT, &Parameter::hidden) != 0;
     const auto& local_size = kernel.required_local_size;
     return {.struct_size = sizeof(gantry_kernel_info),
             .name = keep(kernel.name).c_str(),
@@ -176,12 +190,15 @@ class ManifestStorage {
             .parameters = keep(parameters).data(),
             .requirement_count = count(requirements),
             .requirements = keep(requirements).data(),
+            .report_site_count = reports ? count(sites_) : 0,
+            .report_sites = sites_.data(),
             .required_local_size = {local_size[0], local_size[1], local_size[2]},
             .local_memory = local_memory_of(kernel),
             .uses_groups = uses_groups};
   }
 
   Module files_;  // Only for its file names.
+  std::vector<const gantry_report_site*> sites_;
   std::vector<std::shared_ptr<const void>> kept_;
 };
 

@@ -22,6 +22,7 @@ class Linker {
 
   Module link(const Function& kernel) && {
     linked_.files = program_.files;
+    linked_.report_sites = program_.report_sites;
     linked_.relaxed_math = program_.relaxed_math;
     request({&program_, &kernel, kernel.location});
     while (linked_.functions.size() < requests_.size()) {

@@ -14,13 +14,14 @@ std::string byte_array(std::string_view name, std::uint64_t size, std::uint32_t 
 
 }  // namespace
 
+// Not tgamma: drivers lose the sign of a result that underflows.
 bool is_common_math_function(std::string_view function) {
   static constexpr std::string_view kFunctions[] = {
-      "acos",     "acosh", "asin", "asinh",     "atan", "atan2", "atanh", "cbrt", "ceil",
-      "copysign", "cos",   "cosh", "erf",       "erfc", "exp",   "exp10", "exp2", "expm1",
-      "fabs",     "floor", "fma",  "fmax",      "fmin", "fmod",  "hypot", "log",  "log10",
-      "log1p",    "log2",  "pow",  "remainder", "rint", "round", "rsqrt", "sin",  "sinh",
-      "sqrt",     "tan",   "tanh", "tgamma",    "trunc"};
+      "acos",  "acosh",    "asin",  "asinh", "atan", "atan2", "atanh",     "cbrt",
+      "ceil",  "copysign", "cos",   "cosh",  "erf",  "erfc",  "exp",       "exp10",
+      "exp2",  "expm1",    "fabs",  "floor", "fma",  "fmax",  "fmin",      "fmod",
+      "hypot", "log",      "log10", "log1p", "log2", "pow",   "remainder", "rint",
+      "round", "rsqrt",    "sin",   "sinh",  "sqrt", "tan",   "tanh",      "trunc"};
   return std::ranges::find(kFunctions, function) != std::end(kFunctions);
 }
 
@@ -65,6 +66,10 @@ std::string CDialect::constant_address(std::uint32_t index) const {
 
 std::string CDialect::offset(const Operand& pointer, const Operand& bytes) const {
   return fmt::format("{} + (long){}", pointer.text, bytes.text);
+}
+
+std::string CDialect::unroll_hint(std::uint32_t copies) const {
+  return copies == kUnrollFully ? "#pragma unroll" : fmt::format("#pragma unroll {}", copies);
 }
 
 std::string CDialect::load(const Access& access) const {

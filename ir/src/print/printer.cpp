@@ -116,6 +116,7 @@ class StatementPrinter {
     for (std::size_t i = 0; i < body.parameters.size(); ++i) {
       define(body.parameters[i], text_of(loop.operands[i]));
     }
+    if (loop.index != 0) line("{}", dialect_.unroll_hint(loop.index));
     line("for (;;) {{");
     print_block(body, body.parameters, loop.results);
     line("}}");

@@ -128,6 +128,8 @@ class TextParser {
         module.files.push_back(tokens_.string());
       } else if (tokens_.accept("constant")) {
         module.constants.push_back(parse_constant());
+      } else if (tokens_.accept("report")) {
+        module.report_sites.push_back(parse_report_site());
       } else if (!tokens_.accept("\n")) {
         parse_function(module.functions.emplace_back());
       }
@@ -166,6 +168,14 @@ class TextParser {
     return constant;
   }
 
+  ReportSite parse_report_site() {
+    ReportSite site{.kind = tokens_.one_of<gantry_report_kind>(kReportKindNames, "a kind"),
+                    .message = tokens_.string()};
+    optional_number("values", site.value_count);
+    site.location = parse_location();
+    return site;
+  }
+
   void parse_function(Function& function) {
     function_ = &function;
     values_.clear();
@@ -195,6 +205,9 @@ class TextParser {
     if (tokens_.accept("hidden")) {
       parameter.hidden = tokens_.one_of<gantry_hidden>(kHiddenNames, "a hidden parameter's role");
       parameter.hidden_index = tokens_.number<std::uint32_t>();
+    }
+    if (tokens_.accept("opaque")) {
+      parameter.opaque = tokens_.one_of<gantry_opaque>(kOpaqueNames, "an image or sampler type");
     }
     return parameter;
   }
@@ -305,6 +318,7 @@ class TextParser {
       instruction.index = tokens_.one_of<std::uint32_t>(kScopeNames, "a memory scope");
     }
     if (has_numeric_index(op)) instruction.index = tokens_.number<std::uint32_t>();
+    if (op == Op::Loop) optional_number("unroll", instruction.index);
     if (op == Op::Argument) optional_number("at", instruction.immediate);
   }
 

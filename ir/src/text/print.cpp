@@ -48,6 +48,12 @@ class TextPrinter {
       for (const std::uint8_t byte : constant.bytes) put(" {}", byte);
       put("\n");
     }
+    for (const ReportSite& site : module_.report_sites) {
+      put("report {} {} values {}", kReportKindNames[site.kind], in_quotes(site.message),
+          site.value_count);
+      print_location(site.location);
+      put("\n");
+    }
     for (const Function& function : module_.functions) print_function(function);
     return std::move(text_);
   }
@@ -99,6 +105,7 @@ class TextPrinter {
     if (parameter.hidden != GANTRY_HIDDEN_NONE) {
       put(" hidden {} {}", kHiddenNames[parameter.hidden], parameter.hidden_index);
     }
+    if (parameter.opaque != GANTRY_OPAQUE_NONE) put(" opaque {}", kOpaqueNames[parameter.opaque]);
     put("\n");
   }
 
@@ -168,6 +175,7 @@ class TextPrinter {
     if (op == Op::Builtin) put(" {}", in_quotes(instruction.name));
     if (op == Op::Atomic) put(" {}", kAtomicNames.at(instruction.index));
     if (op == Op::Fence || op == Op::Barrier) put(" {}", kScopeNames.at(instruction.index));
+    if (op == Op::Loop && instruction.index != 0) put(" unroll {}", instruction.index);
     if (has_numeric_index(op)) put(" {}", instruction.index);
     if (op == Op::Argument && instruction.immediate != 0) put(" at {}", instruction.immediate);
   }

@@ -39,7 +39,12 @@ inline constexpr auto kParameterKindNames = std::to_array<std::string_view>({
     "value", "global", "constant", "local"});
 
 inline constexpr auto kHiddenNames = std::to_array<std::string_view>({
-    "none", "buffer_size", "global_offset", "report"});
+    "none", "buffer_size", "global_offset", "report", "image_layout"});
+
+inline constexpr auto kOpaqueNames = std::to_array<std::string_view>({
+    "none", "sampler", "image1d", "image2d", "image3d", "image1d_array", "image2d_array"});
+
+inline constexpr auto kReportKindNames = std::to_array<std::string_view>({"failure", "print"});
 // clang-format on
 
 static_assert(kOpNames.size() == static_cast<std::size_t>(kLastOp) + 1);

@@ -38,7 +38,8 @@ llvm::APInt identity_of(Update::BinOp update, unsigned bits) {
 // `expected` is null except to compare and exchange.
 llvm::Value* update_one(Simd& simd, const Atomic& atomic, llvm::Value* pointer,
                         llvm::Value* expected, llvm::Value* value) {
-  const Update::BinOp update = update_of(atomic.op);
+  const bool is_real = value->getType()->isFloatingPointTy();
+  const Update::BinOp update = is_real ? Update::FAdd : update_of(atomic.op);
   if (atomic.is_local) {
     llvm::Value* const old = simd.CreateLoad(value->getType(), pointer);
     llvm::Value* updated = llvm::buildAtomicRMWValue(update, simd, old, value);
@@ -89,7 +90,8 @@ llvm::Value* emit_atomic(Simd& simd, const Atomic& atomic) {
     return update_one(simd, atomic, pointer, expected, atomic.operands.back().first);
   }
   llvm::Value* const vector = simd.vector_of(atomic.operands.back());
-  if (atomic.address.offset.step.is_uniform() && update_of(atomic.op) != Update::Xchg) {
+  if (atomic.address.offset.step.is_uniform() && update_of(atomic.op) != Update::Xchg &&
+      vector->getType()->isIntOrIntVectorTy()) {
     return update_together(simd, atomic, vector);
   }
 

@@ -90,6 +90,7 @@ llvm::Value* refine_rsqrt(Simd& simd, llvm::Value* x, llvm::Value* estimate) {
 bool is_native_builtin(const Target& target, std::string_view name) {
   const BuiltinName builtin{name};
   const bool is_estimated = name == "rsqrt.f32" || name == "native_rsqrt.f32";
+  if (builtin.function == "atomic_add") return true;
   return builtin.function == "mul_hi" || builtin.intrinsic() != nullptr ||
          (is_estimated && target.isa == Isa::Avx512);
 }

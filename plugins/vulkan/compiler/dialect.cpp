@@ -28,6 +28,7 @@ using ir::Type;
 // A shader asks the device only for what it goes on to use.
 constexpr std::string_view kExtensions = R"glsl(#version 460
 #extension GL_EXT_buffer_reference2 : require
+#extension GL_EXT_control_flow_attributes : require
 #extension GL_EXT_shader_atomic_int64 : require
 #extension GL_EXT_shader_explicit_arithmetic_types : require
 #extension GL_EXT_shader_explicit_arithmetic_types_int64 : require
@@ -210,6 +211,11 @@ class GlslDialect final : public ir::Dialect {
     return fmt::format("atomic{}({}, {}{})", kNames[static_cast<int>(op)],
                        load({operands.front(), operands.back().type, 1, true}), before,
                        ir::comma_separated(operands.subspan(1)));
+  }
+
+  // GLSL takes no count.
+  std::string unroll_hint(std::uint32_t copies) const override {
+    return copies == 1 ? "[[dont_unroll]]" : "[[unroll]]";
   }
 
   std::string fence(std::uint32_t scopes) const override {

@@ -66,7 +66,8 @@ class Builder {
   // `body` takes the block's parameters and returns their next values. The results have the types
   // that its break_if calls give.
   std::vector<Value> loop(std::vector<Value> initial,
-                          const std::function<std::vector<Value>(std::span<const Value>)>& body);
+                          const std::function<std::vector<Value>(std::span<const Value>)>& body,
+                          std::uint32_t unroll_hint = 0);
   void break_if(Value condition, std::span<const Value> results = {});
 
  private:

@@ -100,6 +100,7 @@ struct Parameter {
   std::vector<Field> fields;
   gantry_hidden hidden = GANTRY_HIDDEN_NONE;
   std::uint32_t hidden_index = 0;
+  gantry_opaque opaque = GANTRY_OPAQUE_NONE;
 
   bool operator==(const Parameter&) const = default;
 };
@@ -126,11 +127,22 @@ struct Function {
   bool operator==(const Function&) const = default;
 };
 
+// The fields mean what those of gantry_report_site mean.
+struct ReportSite {
+  gantry_report_kind kind = GANTRY_REPORT_FAILURE;
+  std::string message;
+  std::uint32_t value_count = 0;
+  Location location;
+
+  bool operator==(const ReportSite&) const = default;
+};
+
 struct Module {
   std::vector<std::string> files;
   std::vector<Constant> constants;
-  std::vector<Function> functions;  // No function calls itself, directly or not.
-  bool relaxed_math = false;        // Built with -cl-fast-relaxed-math.
+  std::vector<Function> functions;       // No function calls itself, directly or not.
+  std::vector<ReportSite> report_sites;  // Of every kernel that has a report buffer.
+  bool relaxed_math = false;             // Built with -cl-fast-relaxed-math.
 
   const char* file_of(Location location) const {
     return location.file < files.size() ? files[location.file].c_str() : "<kernel>";

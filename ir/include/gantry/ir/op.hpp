@@ -88,7 +88,8 @@ enum class Op : std::uint8_t {
   Load,   // (pointer)
   Store,  // (pointer, values...)
   // (pointer, value), or (pointer, expected, value) to compare and exchange. `index` is the
-  // AtomicOp. Gives the old value. Relaxed, on global or local integers.
+  // AtomicOp. Gives the old value. Relaxed, on global or local integers; Add also takes an F32 or
+  // an F64.
   Atomic,
   Fence,    // Orders this work-item's accesses to the set of MemoryScope in `index`.
   Barrier,  // A fence at which the whole work-group meets.
@@ -103,13 +104,16 @@ enum class Op : std::uint8_t {
   // (integer). Runs block i if `cases[i]` holds it, or else the last block. Nothing falls through.
   Switch,
   // (initial values...). Repeats its block, whose parameters take the initial values and then what
-  // it yields, until a BreakIf gives the results.
+  // it yields, until a BreakIf gives the results. `index` is a hint: how many copies of the block
+  // to make (1: leave it rolled), kUnrollFully, or 0 for none.
   Loop,
   // (condition, results...). Stands directly in a loop's block, never deeper.
   BreakIf,
 };
 
 inline constexpr Op kLastOp = Op::BreakIf;
+
+inline constexpr std::uint32_t kUnrollFully = UINT32_MAX;
 
 enum class AtomicOp : std::uint8_t {
   Add,

@@ -36,6 +36,7 @@ class CDialect : public Dialect {
   std::string variable_address(std::uint32_t index) const override;
   std::string constant_address(std::uint32_t index) const override;
   std::string offset(const Operand& pointer, const Operand& bytes) const override;
+  std::string unroll_hint(std::uint32_t copies) const override;
   std::string load(const Access& access) const override;
   std::string store(const Access& access, Operands values) const override;
 

@@ -68,6 +68,9 @@ class Dialect {
   // `operands` are those of Op::Atomic.
   virtual std::string atomic(AtomicOp op, Operands operands) const = 0;
 
+  // The line before a loop that has this hint; see Op::Loop.
+  virtual std::string unroll_hint(std::uint32_t copies) const = 0;
+
   // These three are statements, without the last semicolon.
   virtual std::string store(const Access& access, Operands values) const = 0;
   virtual std::string fence(std::uint32_t scopes) const = 0;
