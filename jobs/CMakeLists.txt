@@ -13,6 +13,7 @@ add_library(gantry-jobs SHARED
   src/files/npy.cpp
   src/files/stream.cpp
   src/files/transaction.cpp
+  src/image_arguments.cpp
   src/job.cpp
   src/layouts.cpp
   src/plan.cpp

@@ -22,6 +22,7 @@ add_library(gantry SHARED
   src/launch/binding.cpp
   src/launch/bounds.cpp
   src/launch/facts.cpp
+  src/launch/images.cpp
   src/launch/launch.cpp
   src/launch/number.cpp
   src/launch/range.cpp
@@ -33,6 +34,7 @@ add_library(gantry SHARED
   src/operation/plan_cache.cpp
   src/runtime.cpp
   src/stream/command.cpp
+  src/stream/printer.cpp
   src/stream/progress.cpp
   src/stream/queue.cpp
   src/stream/report.cpp

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "context.hpp"
+#include "image_arguments.hpp"
 
 namespace gantry::jobs {
 namespace {
@@ -83,7 +84,7 @@ class Planner {
     if (node.is_null()) {
       arguments.add(nullptr);
     } else if (node.is_map()) {
-      arguments.add(Local{Expression(node.at("local")).size(scope_)});
+      add_map_argument(node, parameter, arguments);
     } else if (node.is_sequence()) {
       arguments.add(numbers(node, parameter));
     } else if (names_buffer(node.as_string(), parameter)) {
@@ -92,6 +93,20 @@ class Planner {
       arguments.add(job_.buffers[index].reinterpret ? buffer.reinterpret() : buffer);
     } else {
       arguments.add(numbers(node, parameter).front());
+    }
+  }
+
+  void add_map_argument(const yaml::Node& node, const gantry_parameter* parameter,
+                        Arguments& arguments) const {
+    if (const yaml::Node* name = node.find("image")) {
+      const std::size_t index =
+          at_node(*name, [&] { return job_.buffer_index(name->as_string()); });
+      arguments.add(
+          read_image_argument(node, buffers_.buffer(index), buffers_.layout(index), parameter));
+    } else if (const yaml::Node* settings = node.find("sampler")) {
+      arguments.add(read_sampler_argument(*settings));
+    } else {
+      arguments.add(Local{Expression(node.at("local")).size(scope_)});
     }
   }
 

@@ -172,6 +172,13 @@ std::vector<Expression> read_axes(const Node& step, std::string_view key, std::s
   return sizes;
 }
 
+void check_argument_keys(const Node& argument) {
+  if (argument.find("image")) return argument.check_keys({"image", "normalized", "order"});
+  argument.check_keys({"local", "image", "sampler"});
+  if (argument.entries().size() > 1)
+    argument.fail("an argument is only one of 'local' and 'sampler'");
+}
+
 LaunchSpec read_launch(const Node& node) {
   node.check_keys({"kernel", "global", "local", "offset", "round_up", "args", "repeat", "steps"});
   LaunchSpec launch{node, node.at("kernel"), read_sizes(node.at("global"), 1, 3)};
@@ -179,11 +186,7 @@ LaunchSpec read_launch(const Node& node) {
   launch.offset = read_axes(node, "offset", launch.global.size());
   launch.round_up = flag_under(node, "round_up");
   for (const Node& argument : items_under(node, "args")) {
-    if (argument.is_map()) {
-      refuse_key(argument, "image");
-      refuse_key(argument, "sampler");
-      argument.check_keys({"local"});
-    }
+    if (argument.is_map()) check_argument_keys(argument);
     launch.arguments.push_back(argument);
   }
   return launch;

@@ -39,6 +39,18 @@ class Device
   void synchronize() const { check(gantry_device_synchronize(handle())); }
   void reset() const { check(gantry_device_reset(handle())); }
 
+  // Calls `*receiver` with each std::string_view that kernels print; see
+  // gantry_device_redirect_printf. It is borrowed, and must not throw.
+  template <typename Receiver>
+  void redirect_printf(Receiver* receiver) const {
+    const gantry_sink sink{receiver, [](void* context, const void* data, std::size_t size) {
+                             (*static_cast<Receiver*>(context))(
+                                 std::string_view(static_cast<const char*>(data), size));
+                           }};
+    check(gantry_device_redirect_printf(handle(), &sink));
+  }
+  void restore_printf() const { check(gantry_device_redirect_printf(handle(), nullptr)); }
+
   // The contents are undefined.
   Buffer allocate(gantry_dtype dtype, std::uint64_t count,
                   gantry_memory_kind kind = GANTRY_MEMORY_DEVICE) const {

@@ -54,6 +54,24 @@ struct Bytes {
   std::span<const std::byte> bytes;
 };
 
+// An argument for an image parameter: a buffer seen as pixels. See gantry_image.
+class Image {
+ public:
+  enum Scale : bool { Plain, Normalized };
+
+  Image(Buffer pixels, Sizes size, gantry_channel_order order, Scale scale = Plain)
+      : pixels_(std::move(pixels)),
+        image_{pixels_.handle(), {size[0], size[1], size[2]}, order, scale} {}
+
+  const gantry_image& get() const { return image_; }
+
+ private:
+  Buffer pixels_;
+  gantry_image image_;
+};
+
+using Sampler = gantry_sampler;
+
 // A number whose type is known only at run time.
 class Number {
  public:
@@ -104,6 +122,10 @@ gantry_argument to_argument(const T& value) {
     return {GANTRY_ARGUMENT_BUFFER, GANTRY_DTYPE_NONE, 0, {nullptr}};
   } else if constexpr (std::is_same_v<T, Local>) {
     return {GANTRY_ARGUMENT_LOCAL, GANTRY_DTYPE_NONE, value.bytes, {}};
+  } else if constexpr (std::is_same_v<T, Image>) {
+    return data_argument(GANTRY_ARGUMENT_IMAGE, GANTRY_DTYPE_NONE, &value.get(), 0);
+  } else if constexpr (std::is_same_v<T, Sampler>) {
+    return data_argument(GANTRY_ARGUMENT_SAMPLER, GANTRY_DTYPE_NONE, &value, 0);
   } else if constexpr (std::is_same_v<T, Bytes>) {
     return data_argument(GANTRY_ARGUMENT_BYTES, GANTRY_DTYPE_NONE, value.bytes.data(),
                          value.bytes.size());
@@ -148,7 +170,7 @@ inline gantry_range to_range(const Range& range) {
 class Arguments {
  public:
   // Takes what a launch takes: a Buffer, nullptr, a number, an array or vector of numbers or of
-  // Number, Local, Bytes or a plain struct.
+  // Number, Local, Image, Sampler, Bytes or a plain struct.
   template <typename T>
   Arguments& add(const T& value) {
     if constexpr (std::is_same_v<T, Bytes>) {

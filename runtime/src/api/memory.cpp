@@ -51,6 +51,12 @@ gantry_error* gantry_device_collect(gantry_device* device) {
   return guard([&] { object(device).pool().collect(); });
 }
 
+gantry_error* gantry_device_redirect_printf(gantry_device* device, const gantry_sink* text) {
+  return guard([&] {
+    object(device).printer().redirect(text != nullptr && text->write != nullptr ? text : nullptr);
+  });
+}
+
 uint64_t gantry_device_step_size(const gantry_device* device) {
   return property(device, uint64_t{0}, [](Device& d) { return d.pool().step_size(); });
 }

@@ -53,7 +53,8 @@ void* Device::create_backend_queue(const gantry_native_handles* host_queue) cons
 
 std::shared_ptr<Queue> Device::open_queue(const gantry_native_handles* host_queue) {
   const auto role = host_queue != nullptr ? Queue::Role::Adopted : Queue::Role::Stream;
-  auto queue = std::make_shared<Queue>(driver_, pool_, create_backend_queue(host_queue), role);
+  auto queue =
+      std::make_shared<Queue>(driver_, pool_, printer_, create_backend_queue(host_queue), role);
   const std::lock_guard lock(queues_mutex_);
   return queues_.emplace_back(std::move(queue));
 }
@@ -81,7 +82,7 @@ void Device::transfer_now(gantry_command_kind direction, const gantry_transfer_c
                                            : kStagedDownloads];
   const std::lock_guard lock(channel.mutex);
   if (!channel.queue) {
-    channel.queue = std::make_shared<Queue>(driver_, pool_, create_backend_queue(nullptr),
+    channel.queue = std::make_shared<Queue>(driver_, pool_, printer_, create_backend_queue(nullptr),
                                             Queue::Role::Blocking);
   }
   if (is_staged && try_staged_transfer(*channel.queue, pool_, direction, command)) return;

@@ -29,6 +29,7 @@ class Device final : public gantry_device, public QueueOwner {
   const Driver& driver() const { return driver_; }
   Pool& pool() { return pool_; }
   const Pool& pool() const { return pool_; }
+  Printer& printer() { return printer_; }
   Graveyard& graveyard() { return graveyard_; }
   PlanCache& plans() { return *plans_; }
 
@@ -66,6 +67,7 @@ class Device final : public gantry_device, public QueueOwner {
   std::shared_ptr<const Setup> setup_;
   Driver driver_;
   Pool pool_;
+  Printer printer_;
   Graveyard graveyard_;
   std::unique_ptr<PlanCache> plans_;
   mutable std::mutex queues_mutex_;

@@ -8,7 +8,9 @@
 #include <utility>
 
 #include "gantry/error.hpp"
+#include "gantry/image_names.hpp"
 #include "gantry/names.hpp"
+#include "gantry/support/print_format.hpp"
 #include "launch/number.hpp"
 #include "registry/sized.hpp"
 
@@ -46,7 +48,9 @@ void check_bound(const gantry_kernel_info& kernel, const gantry_access_bound& bo
 }
 
 void check_parameter(const gantry_kernel_info& kernel, const gantry_parameter& parameter) {
-  expect(parameter.kind <= GANTRY_PARAMETER_UNKNOWN && parameter.hidden <= GANTRY_HIDDEN_REPORT,
+  expect(parameter.kind <= GANTRY_PARAMETER_UNKNOWN &&
+             parameter.hidden <= GANTRY_HIDDEN_IMAGE_LAYOUT &&
+             parameter.opaque <= GANTRY_OPAQUE_IMAGE_2D_ARRAY,
          kernel, "a parameter of an unknown kind");
   expect(std::has_single_bit(parameter.alignment), kernel, "an alignment that is no power of two");
   if (parameter.kind == GANTRY_PARAMETER_VALUE) {
@@ -60,8 +64,20 @@ void check_parameter(const gantry_kernel_info& kernel, const gantry_parameter& p
   expect(is_visible(&parameter) || parameter.hidden == GANTRY_HIDDEN_REPORT ||
              parameter.hidden_index < indices,
          kernel, "a hidden parameter whose index is out of range");
+  expect(parameter.hidden != GANTRY_HIDDEN_IMAGE_LAYOUT ||
+             image_axes(kernel.parameters[parameter.hidden_index]->opaque) != 0,
+         kernel, "the layout of something that is no image");
   for (const auto* bound : std::span(parameter.bounds, parameter.bound_count)) {
     check_bound(kernel, *bound);
+  }
+}
+
+void check_site(const gantry_kernel_info& kernel, const gantry_report_site& site) {
+  if (site.kind == GANTRY_REPORT_PRINT) {
+    expect(support::value_count(support::parse_print_format(site.message)) == site.value_count,
+           kernel, "a printf format that does not match its values");
+  } else {
+    expect(site.value_count <= kMaxReportValues, kernel, "a report site with too many values");
   }
 }
 
@@ -76,7 +92,7 @@ void check_kernel(const gantry_kernel_info& kernel) {
   for (const gantry_parameter* parameter : parameters_of(kernel))
     check_parameter(kernel, *parameter);
   for (const auto* site : std::span(kernel.report_sites, kernel.report_site_count)) {
-    expect(site->value_count <= kMaxReportValues, kernel, "a report site with too many values");
+    check_site(kernel, *site);
   }
   expect(std::ranges::count(kernel.required_local_size, 0U) % 3 == 0, kernel,
          "a required local size that is zero on some axes only");

@@ -5,6 +5,7 @@
 #include <string>
 
 #include "gantry/names.hpp"
+#include "launch/images.hpp"
 #include "launch/number.hpp"
 #include "launch/refusal.hpp"
 #include "memory/buffer.hpp"
@@ -39,6 +40,8 @@ gantry_dtype guess_dtype(const gantry_argument& number, std::uint32_t size) {
 }
 
 std::string describe_expected(const gantry_parameter& parameter) {
+  if (parameter.opaque == GANTRY_OPAQUE_SAMPLER) return "a sampler";
+  if (parameter.opaque != GANTRY_OPAQUE_NONE) return "an image";
   if (parameter.kind == GANTRY_PARAMETER_LOCAL) return "a size of local memory above zero";
   if (parameter.kind == GANTRY_PARAMETER_GLOBAL || parameter.kind == GANTRY_PARAMETER_CONSTANT) {
     return "a buffer";
@@ -84,6 +87,8 @@ void Binding::check_count(std::size_t count) const {
 
 void Binding::bind(std::uint32_t index, const gantry_argument& given) {
   const gantry_parameter& parameter = *info_.parameters[index];
+  if (parameter.opaque == GANTRY_OPAQUE_SAMPLER) return bind_sampler(index, given);
+  if (parameter.opaque != GANTRY_OPAQUE_NONE) return bind_image(index, given);
   switch (parameter.kind) {
     case GANTRY_PARAMETER_GLOBAL:
     case GANTRY_PARAMETER_CONSTANT: return bind_buffer(index, given);
@@ -125,6 +130,25 @@ void Binding::bind_buffer(std::uint32_t index, const gantry_argument& given) {
   }
   arguments_[index].region = buffer.region();
   resources_[index] = buffer.block();
+}
+
+void Binding::bind_image(std::uint32_t index, const gantry_argument& given) {
+  if (given.kind != GANTRY_ARGUMENT_IMAGE || given.image == nullptr ||
+      given.image->buffer == nullptr) {
+    refuse_kind(index, given);
+  }
+  bind_buffer(index, {.kind = GANTRY_ARGUMENT_BUFFER, .buffer = given.image->buffer});
+  const gantry_image_layout layout = checked_layout(info_, index, *given.image);
+  for (std::uint32_t i = kernel_.visible.parameter_count; i < info_.parameter_count; ++i) {
+    const gantry_parameter& other = *info_.parameters[i];
+    if (other.hidden == GANTRY_HIDDEN_IMAGE_LAYOUT && other.hidden_index == index)
+      put_value(i, layout);
+  }
+}
+
+void Binding::bind_sampler(std::uint32_t index, const gantry_argument& given) {
+  if (given.kind != GANTRY_ARGUMENT_SAMPLER || given.sampler == nullptr) refuse_kind(index, given);
+  put_value(index, checked_flags(info_, index, *given.sampler));
 }
 
 void Binding::bind_local(std::uint32_t index, const gantry_argument& given) {
@@ -211,6 +235,7 @@ gantry_region* Binding::bind_hidden(const gantry_range& range) {
   gantry_region* report = nullptr;
   for (std::uint32_t i = kernel_.visible.parameter_count; i < info_.parameter_count; ++i) {
     const gantry_parameter& parameter = *info_.parameters[i];
+    if (parameter.hidden == GANTRY_HIDDEN_IMAGE_LAYOUT) continue;  // Bound with its image.
     if (parameter.hidden == GANTRY_HIDDEN_REPORT) {
       arguments_[i] = {};
       report = &arguments_[i].region;
@@ -219,7 +244,7 @@ gantry_region* Binding::bind_hidden(const gantry_range& range) {
     const std::uint64_t value = parameter.hidden == GANTRY_HIDDEN_BUFFER_SIZE
                                     ? arguments_[parameter.hidden_index].region.size
                                     : range.offset[parameter.hidden_index];
-    std::memcpy(make_value(i, sizeof value), &value, sizeof value);
+    put_value(i, value);
   }
   return report;
 }

@@ -4,6 +4,7 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <cstring>
 #include <memory>
 #include <span>
 #include <vector>
@@ -59,11 +60,17 @@ class Binding {
   void check_count(std::size_t count) const;
   void bind(std::uint32_t index, const gantry_argument& given);
   void bind_buffer(std::uint32_t index, const gantry_argument& given);
+  void bind_image(std::uint32_t index, const gantry_argument& given);
+  void bind_sampler(std::uint32_t index, const gantry_argument& given);
   void bind_local(std::uint32_t index, const gantry_argument& given);
   void bind_value(std::uint32_t index, const gantry_argument& given);
   void bind_fields(std::uint32_t index, const gantry_argument& given);
   void bind_untyped_number(std::uint32_t index, const gantry_argument& given);
   std::byte* make_value(std::uint32_t index, std::size_t size);
+  template <typename T>
+  void put_value(std::uint32_t index, const T& value) {
+    std::memcpy(make_value(index, sizeof value), &value, sizeof value);
+  }
   void store(std::uint32_t index, const gantry_argument& number, gantry_dtype dtype,
              std::byte* to) const;
   void check_local_memory() const;

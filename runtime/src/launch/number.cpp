@@ -176,6 +176,11 @@ std::string describe_argument(const gantry_argument& argument) {
     case GANTRY_ARGUMENT_BYTES:
       return argument.data != nullptr ? fmt::format("{} bytes", argument.size) : "null bytes";
     case GANTRY_ARGUMENT_LOCAL: return fmt::format("{} bytes of local memory", argument.size);
+    case GANTRY_ARGUMENT_IMAGE:
+      return argument.image != nullptr && argument.image->buffer != nullptr ? "an image"
+                                                                            : "a null image";
+    case GANTRY_ARGUMENT_SAMPLER:
+      return argument.sampler != nullptr ? "a sampler" : "a null sampler";
   }
   return "an argument of an unknown kind";
 }

@@ -149,7 +149,7 @@ void Queue::check_marks(Lock& lock) {
 void Queue::advance(Serial serial) {
   while (!closed_reports_.empty() && closed_reports_.front().closed_at <= serial) {
     const Report& report = closed_reports_.front();
-    if (const auto failure = report.read()) note_failure(*failure, report.opened_at);
+    if (const auto failure = report.read(printer_)) note_failure(*failure, report.opened_at);
     closed_reports_.pop_front();
   }
   while (!marks_.empty() && marks_.front()->serial <= serial) {

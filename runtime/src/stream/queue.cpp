@@ -29,9 +29,10 @@ Mark::~Mark() {
   if (handle != nullptr && driver.may_destroy(handle)) driver.queue().destroy_mark(handle);
 }
 
-Queue::Queue(const Driver& driver, Pool& pool, void* handle, Role role)
+Queue::Queue(const Driver& driver, Pool& pool, Printer& printer, void* handle, Role role)
     : driver_(driver),
       pool_(pool),
+      printer_(printer),
       handle_(handle),
       holds_transfers_(role != Role::Blocking && !driver.has(GANTRY_TRAIT_ASYNC_TRANSFERS)),
       is_shared_(role == Role::Adopted) {}
@@ -65,7 +66,8 @@ void Queue::submit(const gantry_command& command, Resources resources) {
 void Queue::submit(const gantry_command& command, Resources resources,
                    const std::shared_ptr<const gantry_kernel_info>& kernel, gantry_region& report) {
   Lock lock = lock_usable();
-  auto open = std::ranges::find(open_reports_, kernel.get(), &Report::kernel);
+  auto open =
+      std::ranges::find_if(open_reports_, [&](const Report& one) { return one.serves(*kernel); });
   if (open == open_reports_.end()) {
     lock.unlock();
     Report fresh(pool_, kernel);
@@ -78,6 +80,7 @@ void Queue::submit(const gantry_command& command, Resources resources,
       note_failure(*failure, open->opened_at);  // What the buffer holds now means nothing.
     }
   }
+  if (const auto tag = open->turn_to(kernel)) push(command_of(*tag));
   report = open->region();
   push(command);
   note(resources);

@@ -54,7 +54,7 @@ class Queue : public std::enable_shared_from_this<Queue> {
   };
 
   // Takes over `handle`.
-  Queue(const Driver& driver, Pool& pool, void* handle, Role role);
+  Queue(const Driver& driver, Pool& pool, Printer& printer, void* handle, Role role);
   // Waits for the work, stops the worker and destroys the backend's queue.
   void close() noexcept;
 
@@ -130,6 +130,7 @@ class Queue : public std::enable_shared_from_this<Queue> {
 
   const Driver& driver_;
   Pool& pool_;
+  Printer& printer_;
   void* const handle_;
   const bool holds_transfers_;
   std::atomic<Serial> completed_ = 0;

@@ -20,6 +20,12 @@ GANTRY_API gantry_error* gantry_device_synchronize(gantry_device* device);
 // objects stay valid, and a context that the host shares is left as it is.
 GANTRY_API gantry_error* gantry_device_reset(gantry_device* device);
 
+// Sends what the device's kernels print to `text` or, if that is null, to standard output as at
+// first. The sink is copied. It is called by whichever thread finds the work done, one at a time,
+// until it is replaced or the device is released, and it must not use Gantry.
+GANTRY_API gantry_error* gantry_device_redirect_printf(gantry_device* device,
+                                                       const gantry_sink* text);
+
 typedef struct gantry_memory_statistics {
   uint64_t held_bytes;  // Taken from the backend: in use or cached.
   uint64_t held_buffers;

@@ -3,6 +3,7 @@
 #define GANTRY_C_LAUNCH_H
 
 #include "gantry/c/handles.h"
+#include "gantry/c/image.h"
 
 // Numbers take the parameter's declared type; one that does not fit is an error. Several numbers
 // fill a vector or a struct, one for each of its scalars.
@@ -15,6 +16,8 @@ typedef enum gantry_argument_kind {
   GANTRY_ARGUMENT_ARRAY = 5,  // `size` numbers of type `dtype` at `data`.
   GANTRY_ARGUMENT_BYTES = 6,  // `size` bytes at `data`, laid out as the kernel has them.
   GANTRY_ARGUMENT_LOCAL = 7,  // `size` bytes of local memory.
+  GANTRY_ARGUMENT_IMAGE = 8,
+  GANTRY_ARGUMENT_SAMPLER = 9,
 } gantry_argument_kind;
 
 typedef struct gantry_argument {
@@ -28,6 +31,8 @@ typedef struct gantry_argument {
     double real;
     const struct gantry_argument* items;
     const void* data;
+    const gantry_image* image;
+    const gantry_sampler* sampler;
   };
 } gantry_argument;
 
