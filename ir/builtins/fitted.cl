@@ -151,6 +151,37 @@ static float stirling_polynomial__f32(float x) {
   return p;
 }
 
+// exp2(x) = 1 + x p(x)
+static float quick_exp2_polynomial__f32(float x) {
+  float p = 0x1.e97308p-10f;
+  p = mad(p, x, 0x1.277732p-7f);
+  p = mad(p, x, 0x1.c91da2p-5f);
+  p = mad(p, x, 0x1.ebdb38p-3f);
+  p = mad(p, x, 0x1.62e4bcp-1f);
+  return p;
+}
+
+// log2(1 + x) = x p(x)
+static float quick_log2_polynomial__f32(float x) {
+  float p = -0x1.25dc2p-3f;
+  p = mad(p, x, 0x1.e33b68p-3f);
+  p = mad(p, x, -0x1.006f7ap-2f);
+  p = mad(p, x, 0x1.25ba02p-2f);
+  p = mad(p, x, -0x1.70b5bp-2f);
+  p = mad(p, x, 0x1.ec7a24p-2f);
+  p = mad(p, x, -0x1.7155c6p-1f);
+  p = mad(p, x, 0x1.715472p+0f);
+  return p;
+}
+
+// sin(x) = x + x^3 p(x^2)
+static float quick_sin_polynomial__f32(float x) {
+  float p = -0x1.834e4ap-13f;
+  p = mad(p, x, 0x1.105a48p-7f);
+  p = mad(p, x, -0x1.554fd2p-3f);
+  return p;
+}
+
 #define LN2_PART0_F64 (0x1.62e42fefa4p-1)
 #define LN2_PART1_F64 (-0x1.8432a1b0e2634p-43)
 #define LOG10_2_PART0_F64 (0x1.34413509f8p-2)

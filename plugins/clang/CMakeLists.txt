@@ -8,16 +8,20 @@ if(NOT LLVM_FOUND OR NOT GANTRY_CLANG_RESOURCE_INCLUDE_DIR
 endif()
 
 gantry_add_static_library(gantry-clang-frontend
+  src/constants.cpp
   src/device_builtins.cpp
   src/emitter.cpp
   src/expressions.cpp
   src/flow.cpp
   src/function.cpp
+  src/images.cpp
   src/layout.cpp
   src/operators.cpp
   src/options.cpp
   src/places.cpp
+  src/printf.cpp
   src/program.cpp
+  src/routines.cpp
   src/statements.cpp
   src/token_guard.cpp
   src/translate.cpp
@@ -32,12 +36,15 @@ target_compile_options(gantry-clang-frontend PRIVATE $<$<CXX_COMPILER_ID:GNU>:-W
 gantry_embed_file(gantry-clang-frontend "${GANTRY_CLANG_RESOURCE_INCLUDE_DIR}/opencl-c-base.h"
   opencl_c_base)
 gantry_embed_file(gantry-clang-frontend src/prelude.cl opencl_prelude)
+set(routines "${PROJECT_SOURCE_DIR}/ir/builtins/routines")
+gantry_embed_file(gantry-clang-frontend "${routines}/images.cl" image_routines)
+gantry_embed_file(gantry-clang-frontend "${routines}/work_group.cl" work_group_routines)
 
 # Named as files, because Clang's own CMake targets bring in the shared libLLVM.
 set(clang_libraries
   Frontend Driver Parse Serialization Sema APINotes Edit Analysis ASTMatchers AST Lex Basic Support)
 list(TRANSFORM clang_libraries REPLACE ".+" "${LLVM_LIBRARY_DIR}/libclang\\0.a")
-target_link_libraries(gantry-clang-frontend PUBLIC gantry::ir ${clang_libraries} Threads::Threads)
+target_link_libraries(gantry-clang-frontend PUBLIC gantry::ir gantry::support ${clang_libraries} Threads::Threads)
 gantry_link_llvm(gantry-clang-frontend
   bitreader frontendhlsl frontendopenmp option profiledata support targetparser windowsdriver)
 

@@ -6,10 +6,8 @@ gantry_add_test(clang
   builtins_test.cpp
   control_flow_test.cpp
   diagnostics_test.cpp
-  interpreter.cpp
   lowering_test.cpp
   maths_test.cpp
   translating.cpp
 )
-target_link_libraries(gantry-test-clang PRIVATE gantry::clang_frontend gantry::builtins)
-set_source_files_properties(interpreter.cpp PROPERTIES COMPILE_OPTIONS -O2)
+target_link_libraries(gantry-test-clang PRIVATE gantry::clang_frontend gantry::builtins gantry::ir_testing)

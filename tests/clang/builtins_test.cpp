@@ -7,7 +7,6 @@
 #include <sstream>
 
 #include "gantry/ir/walk.hpp"
-#include "interpreter.hpp"
 #include "translating.hpp"
 
 namespace gantry::frontend::test {
@@ -117,7 +116,7 @@ void check_integer_functions(const char* define) {
             T(Wide{high} + z),
             is_huge || product > Wide{1} << 100 ? Limits::max() : saturated(product + z)};
         std::vector<T> actual(expected.size());
-        interpret(kernel, {actual.data(), &x, &y, &z});
+        interpret(kernel, std::span(actual), x, y, z);
         ASSERT_EQ(actual, expected) << define << ": " << +x << ", " << +y << ", " << +z;
       }
     }
@@ -140,7 +139,7 @@ void expect_facts(std::string_view setup, std::initializer_list<const char*> fac
   std::string source = fmt::format("kernel void k(global int* holds) {{ {}\n", setup);
   for (const char* fact : facts) source += fmt::format("*holds++ = {};\n", fact);
   std::vector<int> holds(facts.size());
-  interpret(prepared(source + "}"), {holds.data()});
+  interpret(prepared(source + "}"), std::span(holds));
   for (std::size_t index = 0; index < holds.size(); ++index)
     EXPECT_EQ(holds[index], 1) << facts.begin()[index];
 }
@@ -221,7 +220,7 @@ TEST(Builtins, GroupCopiesStrideOnTheGlobalSide) {
     wait_group_events(1, &done);
   })");
   std::vector data = {0, 1, 2, 3, 4, 5};
-  interpret(kernel, {data.data()});
+  interpret(kernel, std::span(data));
   EXPECT_EQ(data, (std::vector{1, 3, 5, 3, 4, 5}));
   EXPECT_EQ(count_of(kernel, ir::Op::Barrier), 2);
 }

@@ -6,7 +6,6 @@
 #include <functional>
 #include <random>
 
-#include "interpreter.hpp"
 #include "translating.hpp"
 
 namespace gantry::frontend::test {
@@ -147,7 +146,7 @@ TEST(ControlFlow, RandomProgramsTakeThePathsThatCWould) {
       std::uint32_t expected = start;
       std::uint32_t actual = start;
       program.run(expected);
-      interpret(kernel, {&actual});
+      interpret(kernel, std::span(&actual, 1));
       ASSERT_EQ(actual, expected) << "from " << start << " in " << program.text;
     }
   }

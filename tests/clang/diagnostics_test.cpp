@@ -31,10 +31,14 @@ TEST(Diagnostics, WhatIsNotSupportedIsNamedWithItsLine) {
   const std::pair<std::string, const char*> cases[] = {
       {kernel_with("end: goto end;"), "goto is not supported"},
       {kernel_with("__asm__(\"nop\");"), "asm is not supported"},
-      {kernel_with("printf(\"%d\", n);"), "'printf' is not supported"},
+      {kernel_with("printf(\"%d %n\", n, o);"), "'%n' is not a conversion"},
+      {kernel_with("printf(\"%9999d\", n);"), "above 4096"},
+      {kernel_with("printf(\"%d %f\", n);"), "no argument for '%f'"},
+      {kernel_with("printf(\"%v2hld\", (int4)n);"), "cannot print 'int4'"},
+      {kernel_with("printf(\"%s\", o);"), "must be a string literal"},
       {kernel_with("switch (n) { case 0: return; if (*o) { case 1: ++*o; } }"),
        "case label inside"},
-      {kernel_with("switch (n) { case 1 ... 3: ++*o; }"), "case ranges"},
+      {kernel_with("switch (n) { case 1 ... 9999: ++*o; }"), "at most 1024 values"},
       {kernel_with("*o = ({ if (n) return; 1; });"), "jump out of a statement expression"},
       {kernel_with("*o = n ?: 1;"), "not supported"},
       {kernel_with("_Complex float z = 1;"), "not supported"},
@@ -47,14 +51,35 @@ TEST(Diagnostics, WhatIsNotSupportedIsNamedWithItsLine) {
       {"int g(int); int f(int n) { return g(n); } int g(int n) {\nreturn f(n); }" +
            kernel_with("*o = f(n);"),
        "'f' calls itself"},
-      {"\nconstant int a = 1; constant int* constant p = &a;" + kernel_with("*o = *p;"),
-       "no addresses"},
-      {"\nkernel void k(read_only image2d_t image) {}", "images and samplers are not supported"},
+      {"\nconstant int a = 1; constant long p = (long)&a;" + kernel_with("*o = p;"),
+       "only numbers known when compiling"},
       {"typedef struct { int a[2000]; } S;\nkernel void k(S s) {}", "at most 4096 bytes"},
   };
   for (const auto& [source, message] : cases) {
     EXPECT_THAT(error_of(source), AllOf(StartsWith("test.cl:2:"), HasSubstr(message))) << source;
   }
+}
+
+TEST(Diagnostics, RelyingOnLockstepIsAWarning) {
+  const auto warnings = [](const std::string& body, const Build& build = {}) {
+    const std::string start =
+        "void meet() { barrier(CLK_LOCAL_MEM_FENCE); } "
+        "kernel void k(volatile local int* s, int i) {\n";
+    return translated(start + body + "}", build).warnings;
+  };
+  const auto lockstep =
+      testing::ElementsAre(AllOf(StartsWith("test.cl:2:"), HasSubstr("lockstep")));
+  EXPECT_THAT(warnings("s[i] += s[i + 2]; s[i] += s[i + 1];"), lockstep);
+  EXPECT_THAT(warnings("for (int k = 16; k; k /= 2) s[i] += s[i + k];"), lockstep);
+  EXPECT_THAT(warnings("for (int k = 16; k; k /= 2) { s[i] += s[i + k]; meet(); }"),
+              testing::IsEmpty());
+  EXPECT_THAT(warnings("s[i] = 1; s[0] += 1;", {.flags = {"-w"}}), testing::IsEmpty());
+}
+
+TEST(Diagnostics, AProgramMayBringItsOwnWorkGroupFunctions) {
+  const ir::Module module =
+      prepared("int work_group_any(int x) { return x; }" + kernel_with("*o = work_group_any(n);"));
+  EXPECT_EQ(count_of(module, ir::Op::Barrier), 0);
 }
 
 TEST(Diagnostics, HasBuiltinPromisesOnlyWhatIsSupported) {

@@ -6,7 +6,6 @@
 #include "gantry/ir/manifest.hpp"
 #include "gantry/ir/text.hpp"
 #include "gantry/ir/walk.hpp"
-#include "interpreter.hpp"
 #include "translating.hpp"
 
 namespace gantry::frontend::test {
@@ -98,7 +97,7 @@ TEST(Lowering, AConstPrivateTableBecomesConstantData) {
   EXPECT_EQ(count_of(module, Op::Store), 1);
   int result = 0;
   const int index = 2;
-  interpret(module, {&result, &index});
+  interpret(module, std::span(&result, 1), index);
   EXPECT_EQ(result, 9);
 }
 
@@ -126,7 +125,7 @@ TEST(Lowering, LargeStructsAreCopiedAndClearedByLoops) {
   EXPECT_LT(count_of(translated(source).module, Op::Store), 30);
   std::array results = {-1, -1, -1};
   const int index = 1;
-  interpret(prepared(source), {results.data(), &index});
+  interpret(prepared(source), std::span(results), index);
   EXPECT_THAT(results, ElementsAre(2, 7, 0));
 }
 
@@ -171,6 +170,31 @@ TEST(Manifest, DescribesParametersAsDeclared) {
       std::vector(item.fields, item.fields + item.field_count),
       ElementsAre(FieldsAre(0, 1, GANTRY_DTYPE_INT8), FieldsAre(16, 3, GANTRY_DTYPE_FLOAT32),
                   FieldsAre(32, 2, GANTRY_DTYPE_INT32), FieldsAre(40, 1, GANTRY_DTYPE_INT16)));
+}
+
+// The interpreter fails where arithmetic that is marked as never wrapping does.
+TEST(Lowering, SpeculatedArithmeticMayWrap) {
+  const ir::Module kernel = prepared(R"(kernel void k(global int* o, int n, int m) {
+    o[0] = n < INT_MAX && n + 1 > m;
+    o[1] = n > 9 || n * 2 > m;
+    o[2] = n > 9 ? 7 : m - n - n;
+    if (n < 9) m = n + 3;
+    o[3] = m;
+  })");
+  std::array<int, 4> results{};
+  interpret(kernel, std::span(results), std::numeric_limits<int>::max(), -5);
+  EXPECT_THAT(results, ElementsAre(0, 1, 7, -5));
+}
+
+TEST(Lowering, UnrollHintsOutliveThePasses) {
+  for (const auto& [hint, expected] :
+       {std::pair{"_Pragma(\"unroll 4\")", "loop unroll 4 "},
+        {"_Pragma(\"nounroll\")", "loop unroll 1 "},
+        {"__attribute__((opencl_unroll_hint))", "loop unroll 4294967295 "}}) {
+    const ir::Module kernel = prepared(std::string("kernel void k(global int* o, int n) {") + hint +
+                                       " for (int i = 0; i < n; ++i) o[i] = i; }");
+    EXPECT_THAT(ir::to_text(kernel), testing::HasSubstr(expected));
+  }
 }
 
 }  // namespace

@@ -1,12 +1,14 @@
 #include "translating.hpp"
 
+#include <cstring>
+
 #include "gantry/error.hpp"
 #include "gantry/ir/builtins.hpp"
 #include "gantry/ir/prepare.hpp"
+#include "gantry/ir/testing/interpreter.hpp"
 #include "gantry/ir/verify.hpp"
 #include "gantry/ir/walk.hpp"
 #include "gantry/sdk/boundary.hpp"
-#include "interpreter.hpp"
 
 namespace gantry::frontend::test {
 
@@ -40,8 +42,22 @@ std::string error_of(std::string_view source, const Build& build) {
 }
 
 ir::Module prepared(std::string_view source, const Build& build) {
-  return ir::prepare_kernel(translated(source, build).module, "k",
-                            {.builtins = &ir::portable_builtins(), .is_native = is_core_builtin});
+  return ir::prepare_kernel(
+      translated(source, build).module, "k",
+      {.builtins = &ir::portable_builtins(), .is_native = ir::testing::is_core_builtin});
+}
+
+void interpret_bytes(const ir::Module& kernel,
+                     std::initializer_list<std::span<const std::byte>> values,
+                     std::span<std::byte> buffer) {
+  ir::testing::Launch launch;
+  const auto add = [&](std::span<const std::byte> bytes) {
+    std::memcpy(launch.arguments.emplace_back(bytes.size()).data(), bytes.data(), bytes.size());
+  };
+  add(buffer);
+  for (const auto value : values) add(value);
+  std::memcpy(buffer.data(), ir::testing::interpret(kernel, "k", launch).arguments[0].data(),
+              buffer.size());
 }
 
 std::size_t count_of(const ir::Module& module, ir::Op op) {

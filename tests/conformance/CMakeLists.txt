@@ -6,14 +6,19 @@ gantry_add_test(conformance
   device/streams.cpp
   guarded.cpp
   harness.cpp
+  kernel/accuracy.cpp
   kernel/arguments.cpp
   kernel/atomics.cpp
   kernel/barriers.cpp
+  kernel/extensions.cpp
+  kernel/halves.cpp
+  kernel/images.cpp
   kernel/integers.cpp
   kernel/kernel_test.cpp
   kernel/large_ranges.cpp
   kernel/maths.cpp
   kernel/preprocessor.cpp
+  kernel/printing.cpp
   kernel/random_ir.cpp
   kernel/twins.cpp
   kernel/vectors.cpp

@@ -132,6 +132,25 @@ steps: [{kernel: add, global: [3], local: [2], offset: [1], round_up: true, args
   EXPECT_THAT(job.buffer("x").read<int>(), ElementsAre(0, 1, 1, 1, 1, 0, 0));
 }
 
+TEST_F(Jobs, ImagesTakeTheirSizesFromTheBuffer) {
+  folder.write("image.cl",
+               R"(kernel void probe(global float4* out, image2d_t image, sampler_t sampler) {
+    *out = read_imagef(image, sampler, (float2)(1, 0.5f)) * (float)get_image_width(image);
+  })");
+  const Job job = run(R"(
+programs: [image.cl]
+buffers:
+  out: {dtype: float32, shape: [4]}
+  photo: {dtype: uint8, values: [[[9, 9, 9, 9], [0, 255, 51, 255]]]}
+steps:
+  - kernel: probe
+    global: 1
+    args: [out, {image: photo, normalized: true, order: bgra},
+           {sampler: {coords: normalized, address: clamp, filter: linear}}]
+)");
+  EXPECT_THAT(job.buffer("out").read<float>(), ElementsAre(testing::FloatEq(0.2f), 1, 0, 1));
+}
+
 TEST_F(Jobs, RepeatsNest) {
   const Job job = run(R"(
 params: {n: 3}

@@ -24,6 +24,7 @@ struct BuiltinCall {
   std::string_view name;
   std::vector<BuiltinArgument> arguments;
   Shape result;
+  bool is_relaxed = false;  // Under -cl-fast-relaxed-math.
 };
 
 // Each of these emits the call and gives its result, or emits nothing if it does not know the name.

@@ -68,10 +68,11 @@ std::optional<Values> lower_atomic(Emitter& emit, const BuiltinCall& call) {
   const std::string_view operation = call.name.substr(call.name.find('_') + 1);
   for (const AtomicFunction& function : kAtomicFunctions) {
     if (function.name != operation) continue;
-    const Type word = ir::integer_type(bit_width(call.result.type));
+    const Type word =
+        operation == "add" ? call.result.type : ir::integer_type(bit_width(call.result.type));
     Values operands{call.arguments.front()[0]};
     for (const BuiltinArgument& argument : std::span{call.arguments}.subspan(1)) {
-      operands.push_back(emit.bits_of(argument[0]));
+      operands.push_back(emit.bitcast(argument[0], word));
     }
     if (operands.size() == 1) operands.push_back(emit.constant(word, 1));
     const AtomicOp op = call.result.is_signed ? function.for_signed : function.for_unsigned;

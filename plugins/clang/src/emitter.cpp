@@ -27,6 +27,13 @@ std::string type_suffix(Shape shape) {
   return shape.width == 1 ? scalar : scalar + 'x' + std::to_string(shape.width);
 }
 
+Values Emitter::speculate(const Body& body) {
+  const bool outer = std::exchange(is_speculating_, true);
+  Values results = body();
+  is_speculating_ = outer;
+  return results;
+}
+
 Value Emitter::compare(Comparison comparison, Value left, Value right, bool is_signed) {
   const auto pick = [&](Op for_floats, Op for_signed, Op for_unsigned) {
     return is_float(type_of(left)) ? for_floats : is_signed ? for_signed : for_unsigned;

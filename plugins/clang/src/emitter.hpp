@@ -53,6 +53,12 @@ class Emitter : public ir::Builder {
  public:
   using Builder::Builder;
 
+  // Emits `body` although the source may skip it, so its signed arithmetic may wrap.
+  Values speculate(const Body& body);
+  Value binary(Op op, Value left, Value right, bool no_signed_wrap = false) {
+    return Builder::binary(op, left, right, no_signed_wrap && !is_speculating_);
+  }
+
   Value zero(Type type) { return constant(type, 0); }
   // A constant of the same type as `like`.
   Value constant_like(Value like, std::uint64_t bits) { return constant(type_of(like), bits); }
@@ -97,6 +103,8 @@ class Emitter : public ir::Builder {
  private:
   Value to_float(Value value, Shape from, Type to, Rounding rounding);
   Value widen_half(Value value);
+
+  bool is_speculating_ = false;
 };
 
 }  // namespace gantry::frontend

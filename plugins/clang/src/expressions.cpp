@@ -74,6 +74,7 @@ Values FunctionLowering::value(const Expr* expression) {
   expression = expression->IgnoreParens();
   const At at(*this, *expression);
   const QualType type = expression->getType();
+  if (type->isImageType()) return image(*expression);
   if (const auto* literal = dyn_cast<clang::CompoundLiteralExpr>(expression)) {
     return value(literal->getInitializer());
   }
@@ -151,6 +152,7 @@ Values FunctionLowering::lower_cast(const clang::CastExpr& expression) {
   switch (expression.getCastKind()) {
     case clang::CK_LValueToRValue:
     case clang::CK_NoOp: return value(operand);
+    case clang::CK_IntToOCLSampler: return {emit_.resize(scalar(operand), Type::I32, false)};
     case clang::CK_ToVoid: discard(operand); return {};
     case clang::CK_ArrayToPointerDecay: return {address_of(operand, type)};
     case clang::CK_NullToPointer:
@@ -213,8 +215,8 @@ Values FunctionLowering::lower_conditional(const clang::ConditionalOperator& exp
         holds.front(), [&] { return arm(expression.getTrueExpr()); },
         [&] { return arm(expression.getFalseExpr()); });
   }
-  const Values if_true = arm(expression.getTrueExpr());
-  const Values if_false = arm(expression.getFalseExpr());
+  const Values if_true = emit_.speculate([&] { return arm(expression.getTrueExpr()); });
+  const Values if_false = emit_.speculate([&] { return arm(expression.getFalseExpr()); });
   return each_component(shape_of(expression.getType()).width, [&](unsigned index) {
     return emit_.select(component(holds, index), component(if_true, index),
                         component(if_false, index));
@@ -234,11 +236,10 @@ Values FunctionLowering::lower_logical(const clang::BinaryOperator& expression) 
     });
   }
   const Value left = condition(expression.getLHS());
-  if (can_speculate(expression.getRHS())) {
-    return {emit_.binary(op, left, condition(expression.getRHS()))};
-  }
-  const Nested nested = program_.nest_block(where_);
   const Emitter::Body right = [&] { return Values{condition(expression.getRHS())}; };
+  if (can_speculate(expression.getRHS()))
+    return {emit_.binary(op, left, emit_.speculate(right).front())};
+  const Nested nested = program_.nest_block(where_);
   const Emitter::Body decided = [&] { return Values{emit_.boolean(!is_and)}; };
   return is_and ? emit_.if_else(left, right, decided) : emit_.if_else(left, decided, right);
 }

@@ -1,8 +1,11 @@
 #include "function.hpp"
 
-#include "builtin_calls.hpp"
-
 namespace gantry::frontend {
+namespace {
+
+constexpr std::uint64_t kGroupScratchBytes = 2048;  // What ir/builtins/routines/work_group.cl uses.
+
+}  // namespace
 
 FunctionLowering::At::At(FunctionLowering& lowering, const Stmt& node)
     : lowering_(lowering),
@@ -34,6 +37,11 @@ void FunctionLowering::lower(const clang::FunctionDecl& definition) {
   }
   lower_statement(definition.getBody(), 0);
   if (result_ && layout_.is_small(result_->type)) function.body.yields = load_leaves(*result_);
+  if (lockstep_.suspect().isValid()) {
+    program_.warn(lockstep_.suspect(),
+                  "volatile local memory is read after a write with no barrier between; work-items "
+                  "do not run in lockstep, so this may miss what another one wrote");
+  }
 }
 
 void FunctionLowering::read_kernel_parameters(const clang::FunctionDecl& definition) {
@@ -42,9 +50,15 @@ void FunctionLowering::read_kernel_parameters(const clang::FunctionDecl& definit
     kernel.required_local_size = {size->getXDim(), size->getYDim(), size->getZDim()};
   }
   for (const clang::ParmVarDecl* parameter : definition.parameters()) {
-    const std::uint32_t index = kernel.parameters.size();
     kernel.parameters.push_back(describe_parameter(*parameter, layout_));
+  }
+  for (const clang::ParmVarDecl* parameter : definition.parameters()) {
+    const std::uint32_t index = parameter->getFunctionScopeIndex();
     emit_.set_location(program_.locate(parameter->getLocation()));
+    if (parameter->getType()->isImageType()) {
+      read_image_argument(*parameter);
+      continue;
+    }
     Values values;
     for (const auto& [offset, shape] : layout_.leaves_of(parameter->getType(), where_)) {
       for (std::uint64_t lane = 0; lane < shape.width; ++lane) {
@@ -69,6 +83,10 @@ void FunctionLowering::read_helper_parameters(const clang::FunctionDecl& definit
     result_ = temporary(result, "result");
   }
   for (const clang::ParmVarDecl* parameter : definition.parameters()) {
+    if (parameter->getType()->isImageType()) {
+      read_image_parameter(*parameter);
+      continue;
+    }
     if (is_aggregate(parameter->getType())) {
       struct_parameters_[parameter] = new_parameter(Type::PrivatePointer);
       continue;
@@ -79,13 +97,42 @@ void FunctionLowering::read_helper_parameters(const clang::FunctionDecl& definit
   }
 }
 
-std::vector<Type> FunctionLowering::yield_types(QualType result) const {
-  std::vector<Type> types;
-  if (result->isVoidType() || !layout_.is_small(result)) return types;
-  for (const Leaf& leaf : layout_.leaves_of(result, where_)) {
-    types.insert(types.end(), leaf.shape.width, leaf.shape.type);
+std::uint32_t FunctionLowering::add_hidden_parameter(ir::Parameter parameter) {
+  emit_.function().parameters.push_back(std::move(parameter));
+  return emit_.function().parameters.size() - 1;
+}
+
+Value FunctionLowering::implicit(Implicit what) {
+  ir::Function& function = emit_.function();
+  const bool is_report = what == Implicit::ReportBuffer;
+  const Type type = is_report ? Type::GlobalPointer : Type::LocalPointer;
+  const auto [source, is_new] = implicit_sources_.try_emplace(what);
+  if (!function.is_kernel) {
+    if (is_new) {
+      source->second = function.body.parameters.size();
+      new_parameter(type);
+      implicit_parameters_.push_back(what);
+    }
+    return function.body.parameters[source->second];
   }
-  return types;
+  if (is_new && is_report) {
+    source->second = add_hidden_parameter(
+        {.kind = GANTRY_PARAMETER_GLOBAL, .name = "report", .hidden = GANTRY_HIDDEN_REPORT});
+  } else if (is_new) {
+    source->second = function.variables.size();
+    function.variables.push_back(
+        {"work_group_scratch", type, kGroupScratchBytes, sizeof(std::uint64_t), emit_.location()});
+  }
+  return emit_.append(
+      {.op = is_report ? Op::Argument : Op::VariableAddress, .index = source->second}, type);
+}
+
+Values FunctionLowering::call_function(std::uint32_t index, Values operands) {
+  const ir::Function& callee = program_.function(index);
+  std::vector<Type> types;
+  for (const Value yielded : callee.body.yields) types.push_back(callee.type_of(yielded));
+  return emit_.append({.op = Op::Call, .operands = std::move(operands), .index = index}, types)
+      .results;
 }
 
 // Gives what the helper yields or, for a large result, its address.
@@ -108,15 +155,32 @@ Values FunctionLowering::call_helper(const clang::CallExpr& expression,
                                      ? Values{copy_of(argument).address}
                                      : value(argument));
   }
-  const std::uint32_t callee = program_.helper(definition, where_);
-  const Values yields = emit_
-                            .append({.op = Op::Call, .operands = operands, .index = callee},
-                                    yield_types(expression.getType()))
-                            .results;
+  const Helper callee = program_.helper(definition, where_);
+  for (const Implicit what : callee.implicit_parameters) operands.push_back(implicit(what));
+  if (callee.has_barrier) lockstep_.note_barrier();
+  const Values yields = call_function(callee.index, operands);
   return has_large_result ? Values{operands.front()} : yields;
 }
 
+// The routines take (scratch, value) and, to broadcast, three ids. Halves are computed as floats.
+Values FunctionLowering::call_work_group_builtin(const BuiltinCall& call) {
+  const Shape shape = call.result;
+  const Shape computed = shape.type == Type::F16 ? Shape{Type::F32} : shape;
+  Values operands{implicit(Implicit::GroupScratch),
+                  emit_.cast(call.arguments[0][0], shape, computed)};
+  for (unsigned axis = 1; call.name == "work_group_broadcast" && axis <= 3; ++axis) {
+    operands.push_back(axis < call.arguments.size() ? call.arguments[axis][0]
+                                                    : emit_.zero(Type::I64));
+  }
+  const std::string name =
+      std::string(call.name.substr(call.name.find("group_"))) + '_' + type_suffix(computed);
+  const Value result = call_function(program_.routine(Library::WorkGroup, name), operands).front();
+  return {emit_.cast(result, computed, shape)};
+}
+
 Values FunctionLowering::call_builtin(const clang::CallExpr& expression, llvm::StringRef name) {
+  if (expression.getNumArgs() != 0 && expression.getArg(0)->getType()->isImageType())
+    return call_image_builtin(expression, name);
   BuiltinCall call{.name = name};
   if (!expression.getType()->isVoidType()) call.result = shape_of(expression.getType());
   for (const Expr* given : expression.arguments()) {
@@ -130,10 +194,13 @@ Values FunctionLowering::call_builtin(const clang::CallExpr& expression, llvm::S
     }
     call.arguments.push_back(std::move(argument));
   }
+  if (name == "barrier" || name == "wait_group_events" || name.starts_with("work_group_"))
+    lockstep_.note_barrier();
+  if (name.starts_with("work_group_")) return call_work_group_builtin(call);
+  call.is_relaxed = context_.getLangOpts().FastRelaxedMath;
   if (auto results = lower_device_builtin(emit_, call)) return *results;
   if (auto results = lower_value_builtin(emit_, call)) return *results;
-  fail(where_, "built-in function '" + name.str() + "' is not supported" +
-                   (call.result.type == Type::F16 ? " for half" : ""));
+  fail(where_, "built-in function '" + name.str() + "' is not supported");
 }
 
 Values FunctionLowering::call(const clang::CallExpr& expression) {
@@ -146,7 +213,13 @@ Values FunctionLowering::call(const clang::CallExpr& expression) {
   // prelude.cl lists these hints too.
   if (name == "__builtin_assume" || name == "__builtin_unreachable") return {};
   if (name == "__builtin_expect") return value(expression.getArg(0));
-  if (callee->getBuiltinID() != 0 || name == "printf") {
+  if (name == "printf" && callee->isVariadic()) return {call_printf(expression)};
+  // Those that prelude.cl declares.
+  if (const auto* extension = callee->getAttr<clang::AnnotateAttr>();
+      extension != nullptr && extension->getAnnotation() == "gantry") {
+    return call_builtin(expression, name);
+  }
+  if (callee->getBuiltinID() != 0) {
     if (auto known = constant_value(expression)) return *known;
     fail(where_, "'" + name + "' is not supported");
   }

@@ -7,7 +7,9 @@
 #include <llvm/ADT/ArrayRef.h>
 #include <llvm/ADT/DenseMap.h>
 
+#include "builtin_calls.hpp"
 #include "flow.hpp"
+#include "lockstep.hpp"
 #include "program.hpp"
 
 namespace gantry::frontend {
@@ -22,10 +24,6 @@ struct Place {
   llvm::SmallVector<unsigned, 4> components;
 };
 
-inline bool is_constant_data(const clang::VarDecl& variable) {
-  return variable.getType().getAddressSpace() == clang::LangAS::opencl_constant;
-}
-
 class FunctionLowering {
  public:
   FunctionLowering(ProgramLowering& program, ir::Function& function)
@@ -35,6 +33,8 @@ class FunctionLowering {
         emit_(function, function.body) {}
 
   void lower(const clang::FunctionDecl& definition);
+  const std::vector<Implicit>& implicit_parameters() const { return implicit_parameters_; }
+  bool has_barrier() const { return lockstep_.has_seen_barrier(); }
 
  private:
   using Statements = llvm::ArrayRef<const Stmt*>;
@@ -69,10 +69,20 @@ class FunctionLowering {
   void read_kernel_parameters(const clang::FunctionDecl& definition);
   void read_helper_parameters(const clang::FunctionDecl& definition);
   Value new_parameter(Type type);
+  std::uint32_t add_hidden_parameter(ir::Parameter parameter);
+  Value implicit(Implicit what);
+  Values call_function(std::uint32_t index, Values operands);
+  Values call_work_group_builtin(const BuiltinCall& call);
   Values call(const clang::CallExpr& expression);
   Values call_helper(const clang::CallExpr& expression, const clang::FunctionDecl& definition);
   Values call_builtin(const clang::CallExpr& expression, llvm::StringRef name);
-  std::vector<Type> yield_types(QualType result) const;
+
+  // images.cpp and printf.cpp.
+  void read_image_argument(const clang::ParmVarDecl& parameter);
+  void read_image_parameter(const clang::ParmVarDecl& parameter);
+  Values image(const Expr& expression);
+  Values call_image_builtin(const clang::CallExpr& expression, llvm::StringRef name);
+  Value call_printf(const clang::CallExpr& expression);
 
   // statements.cpp. The flags that come back are only meaningful for the jumps in `needed`.
   Exits exits_of(const Stmt* statement);
@@ -84,9 +94,9 @@ class FunctionLowering {
   const clang::IfStmt* as_early_exit(const Stmt* statement);
   Flow lower_segment(Statements segment, JumpSet needed);
   Flow lower_if(const clang::IfStmt& statement, Statements rest, JumpSet needed);
-  Flow lower_do(const clang::DoStmt& loop, JumpSet needed);
+  Flow lower_do(const clang::DoStmt& loop, std::uint32_t unroll_hint, JumpSet needed);
   Flow lower_loop(const Expr* test_before, const Stmt* body, const Expr* step,
-                  const Expr* test_after, JumpSet needed);
+                  const Expr* test_after, std::uint32_t unroll_hint, JumpSet needed);
   std::vector<CaseGroup> case_groups(const clang::SwitchStmt& statement, Type type);
   Flow lower_switch(const clang::SwitchStmt& statement, JumpSet needed);
   Flow lower_chain(Value selector, std::span<const CaseGroup> chain, JumpSet needed);
@@ -108,6 +118,9 @@ class FunctionLowering {
   Place copy_of(const Expr* expression);
   Values read(const Expr* object);
   Values load(const Place& from);
+  Values load_vector(Shape shape, const Place& from);
+  bool holds_address_codes(const Place& object) const;
+  bool is_volatile_local(const Place& object) const;
   void store(const Place& to, const Values& values);
   Values load_leaves(const Place& from);
   void store_leaves(const Place& to, llvm::ArrayRef<Value> values);
@@ -160,6 +173,11 @@ class FunctionLowering {
   llvm::DenseMap<const Expr*, std::uint32_t> table_reads_;
   llvm::DenseMap<const Stmt*, Exits> exits_;
   std::optional<Place> result_;
+  llvm::DenseMap<const clang::ValueDecl*, Values> images_;
+  std::vector<Implicit> implicit_parameters_;
+  // In a kernel, the index of the parameter or variable that supplies each.
+  std::map<Implicit, std::uint32_t> implicit_sources_;
+  LockstepWatch lockstep_;
 };
 
 }  // namespace gantry::frontend

@@ -14,9 +14,14 @@ std::optional<std::uint64_t> bits_of_number(const clang::APValue& value) {
   return std::nullopt;
 }
 
-std::string unsupported_type_message(QualType type) {
-  if (type->isImageType() || type->isSamplerT()) return "images and samplers are not supported";
-  return "type '" + spelling_of(type) + "' is not supported";
+// Whether `value` points into a `constant` variable or a string.
+bool points_to_constant_data(const clang::APValue& value) {
+  if (!value.isLValue() || value.isNullPointer()) return false;
+  const auto* variable = llvm::dyn_cast_or_null<clang::VarDecl>(
+      value.getLValueBase().dyn_cast<const clang::ValueDecl*>());
+  return variable != nullptr ? is_constant_data(*variable)
+                             : llvm::isa_and_nonnull<clang::StringLiteral>(
+                                   value.getLValueBase().dyn_cast<const Expr*>());
 }
 
 }  // namespace
@@ -44,6 +49,7 @@ Shape Layout::shape_of(QualType type, clang::SourceLocation where) const {
   }
   if (type->isPointerType()) return {pointer_into(type->getPointeeType().getAddressSpace())};
   if (type->isBooleanType()) return {Type::Bool};
+  if (type->isSamplerT()) return {Type::I32};
   if (type->isEventT()) return {Type::I64};
   if (type->isIntegerType() && !type->isBitIntType() && size_of(type) <= 8) {
     return {ir::integer_type(size_of(type) * 8), type->isSignedIntegerOrEnumerationType()};
@@ -51,7 +57,7 @@ Shape Layout::shape_of(QualType type, clang::SourceLocation where) const {
   if (type->isHalfType()) return {Type::F16};
   if (type->isSpecificBuiltinType(clang::BuiltinType::Float)) return {Type::F32};
   if (type->isSpecificBuiltinType(clang::BuiltinType::Double)) return {Type::F64};
-  fail(where, unsupported_type_message(type));
+  fail(where, "type '" + spelling_of(type) + "' is not supported");
 }
 
 std::vector<Leaf> Layout::leaves_of(QualType type, clang::SourceLocation where,
@@ -138,13 +144,21 @@ void Layout::flatten_into(FlatInitializer& flat, const Expr& initializer,
   }
 }
 
-std::optional<std::vector<std::uint8_t>> Layout::evaluate(const Expr& initializer) const {
+std::optional<ConstantData> Layout::evaluate(const Expr& initializer) const {
+  std::vector<ConstantData::Address> addresses;
   std::vector<std::uint8_t> bytes(object_size(initializer.getType(), initializer.getExprLoc()));
   for (const auto& [offset, value] : flatten(initializer).pieces) {
     if (offset + size_of(value->getType()) > bytes.size()) return std::nullopt;
     std::uint8_t* out = bytes.data() + offset;
     if (const auto* text = dyn_cast<clang::StringLiteral>(value)) {
       std::ranges::copy(text->getBytes().take_front(size_of(text->getType())), out);
+      continue;
+    }
+    if (Expr::EvalResult pointer; value->getType()->isPointerType() &&
+                                  value->EvaluateAsRValue(pointer, *context_, true) &&
+                                  !pointer.HasSideEffects && points_to_constant_data(pointer.Val)) {
+      addresses.push_back(
+          {offset, pointer.Val.getLValueBase(), pointer.Val.getLValueOffset().getQuantity()});
       continue;
     }
     const auto components = evaluate_components(*value, *context_);
@@ -154,7 +168,7 @@ std::optional<std::vector<std::uint8_t>> Layout::evaluate(const Expr& initialize
       for (unsigned byte = 0; byte < size; ++byte) *out++ = bits >> (8 * byte);
     }
   }
-  return bytes;
+  return ConstantData{std::move(bytes), std::move(addresses)};
 }
 
 std::optional<std::vector<std::uint64_t>> evaluate_components(const Expr& expression,

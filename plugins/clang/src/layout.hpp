@@ -28,6 +28,22 @@ struct FlatInitializer {
   bool leaves_zeros = false;  // Whether some of the object is left to be zero.
 };
 
+// The value of an object that is known when compiling.
+struct ConstantData {
+  // A pointer at `offset`, to `displacement` bytes into a `constant` variable or a string.
+  struct Address {
+    std::uint64_t offset;
+    clang::APValue::LValueBase target;
+    std::int64_t displacement;
+  };
+  std::vector<std::uint8_t> bytes;  // Zero where the addresses are.
+  std::vector<Address> addresses;
+};
+
+inline bool is_constant_data(const clang::VarDecl& variable) {
+  return variable.getType().getAddressSpace() == clang::LangAS::opencl_constant;
+}
+
 inline bool is_aggregate(QualType type) { return type->isRecordType() || type->isArrayType(); }
 
 // As OpenCL C writes it, without qualifiers.
@@ -55,7 +71,7 @@ class Layout {
 
   FlatInitializer flatten(const Expr& initializer) const;
   // The bytes of an object with this initialiser, if they are known when compiling.
-  std::optional<std::vector<std::uint8_t>> evaluate(const Expr& initializer) const;
+  std::optional<ConstantData> evaluate(const Expr& initializer) const;
 
  private:
   void flatten_into(FlatInitializer& flat, const Expr& initializer, std::uint64_t offset) const;

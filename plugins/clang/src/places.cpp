@@ -86,7 +86,6 @@ Place FunctionLowering::place_of_variable(const clang::VarDecl& variable) {
   const Type pointer_type = pointer_into(type.getAddressSpace());
   if (!variable.isLocalVarDeclOrParm() || variable.hasExternalStorage() ||
       variable.isStaticLocal() || pointer_type == Type::GlobalPointer) {
-    if (!is_aggregate(type)) shape_of(type);  // A sampler has its own message.
     fail(where_, "a variable that outlives its function must be in the constant address space");
   }
 
@@ -211,6 +210,11 @@ Place FunctionLowering::copy_of(const Expr* expression) {
 Values FunctionLowering::read(const Expr* object) {
   const clang::DeclRefExpr* name = enclosing_variable(object);
   const auto* variable = name != nullptr ? dyn_cast<clang::VarDecl>(name->getDecl()) : nullptr;
+  // A sampler never changes, and at program scope it has no memory.
+  if (variable != nullptr && variable->getType()->isSamplerT() &&
+      variable->getAnyInitializer() != nullptr) {
+    return value(variable->getAnyInitializer());
+  }
   if (is_private_table(variable)) {
     const std::uint64_t alignment = layout_.alignment_of(variable->getType());
     if (const auto index =
@@ -221,16 +225,35 @@ Values FunctionLowering::read(const Expr* object) {
   return load(place(object));
 }
 
+bool FunctionLowering::is_volatile_local(const Place& object) const {
+  return object.is_volatile && emit_.type_of(object.address) == Type::LocalPointer;
+}
+
+// See constants.cpp.
+bool FunctionLowering::holds_address_codes(const Place& object) const {
+  return emit_.type_of(object.address) == Type::ConstantPointer &&
+         llvm::any_of(layout_.leaves_of(context_.getBaseElementType(object.type), where_),
+                      [](const Leaf& leaf) { return leaf.shape.type == Type::ConstantPointer; });
+}
+
+Values FunctionLowering::load_vector(Shape shape, const Place& from) {
+  if (is_volatile_local(from)) lockstep_.note_read(where_);
+  if (shape.type != Type::ConstantPointer || emit_.type_of(from.address) != Type::ConstantPointer) {
+    return emit_.load_vector(shape, from.address, from.alignment, from.is_volatile);
+  }
+  const Values code = emit_.load_vector({Type::I64}, from.address, from.alignment);
+  return {emit_.append({.op = Op::Call, .operands = code, .index = program_.address_decoder()},
+                       shape.type)};
+}
+
 // `.hi` and `.odd` of three components name a fourth, which reads as zero and is never written.
 Values FunctionLowering::load(const Place& from) {
   Shape shape = shape_of(from.type);
-  if (from.components.empty()) {
-    return emit_.load_vector(shape, from.address, from.alignment, from.is_volatile);
-  }
+  if (from.components.empty()) return load_vector(shape, from);
   const unsigned first = std::min(std::ranges::min(from.components), shape.width - 1);
   shape.width = std::min(std::ranges::max(from.components) + 1, shape.width) - first;
   const Place start = part(from, std::uint64_t{first} * byte_size(shape.type), from.type);
-  const Values range = emit_.load_vector(shape, start.address, start.alignment, from.is_volatile);
+  const Values range = load_vector(shape, start);
   return each_component(from.components.size(), [&](unsigned index) {
     const unsigned position = from.components[index] - first;
     return position < range.size() ? range[position] : emit_.zero(shape.type);
@@ -238,6 +261,7 @@ Values FunctionLowering::load(const Place& from) {
 }
 
 void FunctionLowering::store(const Place& to, const Values& values) {
+  if (is_volatile_local(to)) lockstep_.note_write();
   const auto& components = to.components;
   if (components.empty())
     return emit_.store_vector(to.address, values, to.alignment, to.is_volatile);
@@ -259,8 +283,7 @@ Values FunctionLowering::load_leaves(const Place& from) {
   Values values;
   for (const auto& [offset, shape] : layout_.leaves_of(from.type, where_)) {
     const Place leaf = part(from, offset, from.type);
-    llvm::append_range(values,
-                       emit_.load_vector(shape, leaf.address, leaf.alignment, from.is_volatile));
+    llvm::append_range(values, load_vector(shape, leaf));
   }
   return values;
 }
@@ -286,7 +309,8 @@ void FunctionLowering::for_each_word(QualType type, std::uint64_t alignment,
 }
 
 void FunctionLowering::copy(const Place& to, const Place& from) {
-  if (layout_.is_small(to.type)) return store_leaves(to, load_leaves(from));
+  if (layout_.is_small(to.type) || holds_address_codes(from))
+    return store_leaves(to, load_leaves(from));
   for_each_word(to.type, std::min(to.alignment, from.alignment), [&](Value offset, Type word) {
     const Values bits = emit_.load_vector({word}, emit_.offset(from.address, offset),
                                           byte_size(word), from.is_volatile);

@@ -1,6 +1,7 @@
 #include "program.hpp"
 
 #include "function.hpp"
+#include "images.hpp"
 #include "limits.hpp"
 
 namespace gantry::frontend {
@@ -40,6 +41,8 @@ gantry_parameter_kind kind_of(Type type) {
 }
 
 std::string declared_type(QualType type) {
+  if (type->isImageType())
+    return llvm::StringRef(spelling_of(type.getCanonicalType())).ltrim('_').str();
   if (!type->isPointerType()) return spelling_of(type);
   const QualType pointee = type->getPointeeType();
   const Type space = pointer_into(pointee.getAddressSpace());
@@ -57,6 +60,16 @@ ir::Parameter describe_parameter(const clang::ParmVarDecl& declaration, const La
   const clang::SourceLocation where = declaration.getLocation();
   QualType type = declaration.getType();
   ir::Parameter parameter{.name = declaration.getName().str(), .type_name = declared_type(type)};
+  if (type->isImageType()) {
+    parameter.kind = GANTRY_PARAMETER_GLOBAL;
+    parameter.opaque = image_type_of(type, where).opaque;
+    return parameter;
+  }
+  if (type->isSamplerT()) {
+    parameter.opaque = GANTRY_OPAQUE_SAMPLER;
+    parameter.size = parameter.alignment = sizeof(std::uint32_t);
+    return parameter;
+  }
   if (type->isPointerType()) {
     parameter.kind = kind_of(layout.shape_of(type, where).type);
     type = type->getPointeeType();
@@ -106,49 +119,33 @@ std::string ProgramLowering::unique_name(llvm::StringRef name) {
   return earlier_uses == 0 ? name.str() : name.str() + '.' + std::to_string(earlier_uses);
 }
 
-std::uint32_t ProgramLowering::helper(const clang::FunctionDecl& definition,
-                                      clang::SourceLocation call) {
+Helper ProgramLowering::helper(const clang::FunctionDecl& definition, clang::SourceLocation call) {
   if (const auto found = helpers_.find(&definition); found != helpers_.end()) return found->second;
   if (!being_lowered_.insert(&definition).second) {
     fail(call, "'" + definition.getNameAsString() + "' calls itself; recursion is not allowed");
   }
   const Nested nested = nest_block(call);
   ir::Function function{.name = unique_name(definition.getName())};
-  FunctionLowering(*this, function).lower(definition);
+  FunctionLowering lowering(*this, function);
+  lowering.lower(definition);
+  return helpers_[&definition] = {add_function(std::move(function)), lowering.implicit_parameters(),
+                                  lowering.has_barrier()};
+}
+
+std::uint32_t ProgramLowering::add_function(ir::Function function) {
   module_.functions.push_back(std::move(function));
-  return helpers_[&definition] = module_.functions.size() - 1;
+  return module_.functions.size() - 1;
 }
 
-std::optional<std::uint32_t> ProgramLowering::constant(const Expr& initializer,
-                                                       llvm::StringRef name,
-                                                       std::uint64_t alignment) {
-  const auto [entry, is_new] = constants_.try_emplace(&initializer);
-  if (!is_new) return entry->second;
-  if (auto bytes = layout_.evaluate(initializer)) {
-    constant_bytes_ += bytes->size();
-    if (constant_bytes_ > kMaxObjectSize) {
-      fail(initializer.getExprLoc(), "a program's constant data may have at most " +
-                                         std::to_string(kMaxObjectSize) + " bytes");
-    }
-    entry->second = module_.constants.size();
-    module_.constants.push_back(
-        {unique_name(name), std::move(*bytes), static_cast<std::uint32_t>(alignment)});
-  }
-  return entry->second;
+std::uint32_t ProgramLowering::add_report_site(ir::ReportSite site) {
+  module_.report_sites.push_back(std::move(site));
+  return module_.report_sites.size() - 1;
 }
 
-std::uint32_t ProgramLowering::constant(const clang::VarDecl& variable, clang::SourceLocation use) {
-  const std::string name = variable.getNameAsString();
-  const clang::VarDecl* definition = nullptr;
-  const Expr* initializer = variable.getAnyInitializer(definition);
-  if (initializer == nullptr) fail(use, "'" + name + "' is declared but never given a value");
-  if (!is_aggregate(variable.getType())) layout_.shape_of(variable.getType(), use);
-  const auto index = constant(*initializer, name, context_->getDeclAlign(definition).getQuantity());
-  if (!index) {
-    fail(definition->getLocation(),
-         "constant data may hold only numbers known when compiling, and no addresses");
-  }
-  return *index;
+void ProgramLowering::warn(clang::SourceLocation where, llvm::StringRef message) const {
+  clang::DiagnosticsEngine& engine = context_->getDiagnostics();
+  if (engine.getIgnoreAllWarnings()) return;
+  engine.Report(where, engine.getCustomDiagID(clang::DiagnosticsEngine::Warning, "%0")) << message;
 }
 
 ir::Module ProgramLowering::lower(EntryPoints entry_points) && {
@@ -171,6 +168,7 @@ ir::Module ProgramLowering::lower(EntryPoints entry_points) && {
     FunctionLowering(*this, kernel).lower(*definition);
     module_.functions.push_back(std::move(kernel));
   }
+  define_address_decoder();
   return std::move(module_);
 }
 

@@ -5,8 +5,11 @@
 #include <llvm/ADT/DenseSet.h>
 #include <llvm/ADT/StringMap.h>
 
+#include <set>
+
 #include "gantry/frontend/translate.hpp"
 #include "layout.hpp"
+#include "routines.hpp"
 
 namespace gantry::frontend {
 
@@ -28,6 +31,15 @@ class Nested {
   unsigned* depth_;
 };
 
+// Memory that a kernel supplies to the helpers that need it, as a last, extra parameter.
+enum class Implicit : std::uint8_t { ReportBuffer, GroupScratch };
+
+struct Helper {
+  std::uint32_t index = 0;
+  std::vector<Implicit> implicit_parameters;
+  bool has_barrier = false;
+};
+
 class ProgramLowering {
  public:
   explicit ProgramLowering(const clang::ASTContext& context)
@@ -40,10 +52,20 @@ class ProgramLowering {
   ir::Location locate(clang::SourceLocation location);
 
   // These give an index into the module, and add the function or data when first asked.
-  std::uint32_t helper(const clang::FunctionDecl& definition, clang::SourceLocation call);
+  Helper helper(const clang::FunctionDecl& definition, clang::SourceLocation call);
   std::uint32_t constant(const clang::VarDecl& variable, clang::SourceLocation use);
   std::optional<std::uint32_t> constant(const Expr& initializer, llvm::StringRef name,
                                         std::uint64_t alignment);
+  std::uint32_t routine(Library library, std::string_view name) {
+    return routines_.import(library, name, module_);
+  }
+  // Constant data holds a code in place of each address. This function turns one into the other.
+  std::uint32_t address_decoder();
+
+  const ir::Function& function(std::uint32_t index) const { return module_.functions[index]; }
+  std::uint32_t add_report_site(ir::ReportSite site);
+  // Never an error, since it is only a suspicion.
+  void warn(clang::SourceLocation where, llvm::StringRef message) const;
 
   // A callee is lowered at its first call, so both depths run on through calls.
   Nested nest_block(clang::SourceLocation where);
@@ -51,16 +73,22 @@ class ProgramLowering {
 
  private:
   std::string unique_name(llvm::StringRef name);
+  std::uint32_t add_function(ir::Function function);
+  std::uint64_t address_code(const ConstantData::Address& address, clang::SourceLocation where);
+  void define_address_decoder();
 
   const clang::ASTContext* context_;
   Layout layout_;
   ir::Module module_;
   llvm::StringMap<std::uint32_t> files_;
   llvm::StringMap<unsigned> name_uses_;
-  llvm::DenseMap<const clang::FunctionDecl*, std::uint32_t> helpers_;
+  llvm::DenseMap<const clang::FunctionDecl*, Helper> helpers_;
+  Routines routines_;
   llvm::DenseSet<const clang::FunctionDecl*> being_lowered_;
   llvm::DenseMap<const Expr*, std::optional<std::uint32_t>> constants_;
   std::size_t constant_bytes_ = 0;
+  std::set<std::uint32_t> addressed_constants_;
+  std::optional<std::uint32_t> address_decoder_;
   unsigned block_depth_ = 0;
   unsigned syntax_depth_ = 0;
 };

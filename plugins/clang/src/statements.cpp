@@ -8,6 +8,8 @@ namespace {
 // After this many early exits, each nested in the last one's `else`, a flag starts a new run.
 constexpr unsigned kMaxNestedExits = 4;
 
+constexpr std::uint64_t kMaxCaseRange = 1024;
+
 // The statements of a block, or else the one statement, or none for null.
 std::vector<const Stmt*> statements_in(const Stmt* statement) {
   if (statement == nullptr) return {};
@@ -16,7 +18,7 @@ std::vector<const Stmt*> statements_in(const Stmt* statement) {
   return {block->body_begin(), block->body_end()};
 }
 
-// A statement without its labels and attributes. As there is no goto, neither has an effect.
+// A statement without its labels and attributes.
 const Stmt* undecorated(const Stmt* statement) {
   while (true) {
     if (const auto* labelled = dyn_cast<clang::LabelStmt>(statement)) {
@@ -27,6 +29,46 @@ const Stmt* undecorated(const Stmt* statement) {
       return statement;
     }
   }
+}
+
+// What `#pragma unroll` or opencl_unroll_hint asks of a loop; see ir::Op::Loop.
+std::uint32_t unroll_hint_of(const Stmt* statement, const clang::ASTContext& context) {
+  const auto* attributed = dyn_cast<clang::AttributedStmt>(statement);
+  if (attributed == nullptr) return 0;
+  using Hint = clang::LoopHintAttr;
+  for (const clang::Attr* attribute : attributed->getAttrs()) {
+    if (const auto* hint = dyn_cast<clang::OpenCLUnrollHintAttr>(attribute)) {
+      return hint->getUnrollHint() != 0 ? hint->getUnrollHint() : ir::kUnrollFully;
+    }
+    const auto* hint = dyn_cast<Hint>(attribute);
+    if (hint != nullptr && hint->getOption() == Hint::UnrollCount) {
+      return hint->getValue()->EvaluateKnownConstInt(context).getLimitedValue(ir::kUnrollFully);
+    }
+    if (hint != nullptr && hint->getOption() == Hint::Unroll) {
+      return hint->getState() == Hint::Disable ? 1 : ir::kUnrollFully;
+    }
+  }
+  return 0;
+}
+
+// The one value of a label, or all of a range's.
+std::vector<std::uint64_t> values_of(const clang::CaseStmt& label, Type type,
+                                     const clang::ASTContext& context) {
+  const llvm::APSInt low = label.getLHS()->EvaluateKnownConstInt(context);
+  const llvm::APSInt high =
+      label.caseStmtIsGNURange() ? label.getRHS()->EvaluateKnownConstInt(context) : low;
+  if (llvm::APSInt::compareValues(low, high) > 0)
+    fail(label.getEllipsisLoc(), "a case range may not be empty");
+  const std::uint64_t first = low.extOrTrunc(64).getZExtValue();
+  const std::uint64_t span = high.extOrTrunc(64).getZExtValue() - first;
+  if (span >= kMaxCaseRange) {
+    fail(label.getEllipsisLoc(),
+         "a case range may have at most " + std::to_string(kMaxCaseRange) + " values");
+  }
+  std::vector<std::uint64_t> values;
+  for (std::uint64_t step = 0; step <= span; ++step)
+    values.push_back(as_unsigned(type, first + step));
+  return values;
 }
 
 Flow jumped(Jump jump) {
@@ -66,6 +108,7 @@ FunctionLowering::Exits FunctionLowering::exits_of(const Stmt* statement) {
 }
 
 Flow FunctionLowering::lower_statement(const Stmt* statement, JumpSet needed) {
+  const std::uint32_t hint = unroll_hint_of(statement, context_);
   statement = undecorated(statement);
   const At at(*this, *statement);
   switch (statement->getStmtClass()) {
@@ -77,13 +120,13 @@ Flow FunctionLowering::lower_statement(const Stmt* statement, JumpSet needed) {
     case Stmt::ForStmtClass: {
       const auto* loop = cast<clang::ForStmt>(statement);
       if (loop->getInit() != nullptr) lower_statement(loop->getInit(), 0);
-      return lower_loop(loop->getCond(), loop->getBody(), loop->getInc(), nullptr, needed);
+      return lower_loop(loop->getCond(), loop->getBody(), loop->getInc(), nullptr, hint, needed);
     }
     case Stmt::WhileStmtClass: {
       const auto* loop = cast<clang::WhileStmt>(statement);
-      return lower_loop(loop->getCond(), loop->getBody(), nullptr, nullptr, needed);
+      return lower_loop(loop->getCond(), loop->getBody(), nullptr, nullptr, hint, needed);
     }
-    case Stmt::DoStmtClass: return lower_do(*cast<clang::DoStmt>(statement), needed);
+    case Stmt::DoStmtClass: return lower_do(*cast<clang::DoStmt>(statement), hint, needed);
     case Stmt::BreakStmtClass: return jumped(kBreak);
     case Stmt::ContinueStmtClass: return jumped(kContinue);
     case Stmt::ReturnStmtClass:
@@ -171,10 +214,11 @@ Flow FunctionLowering::lower_if(const clang::IfStmt& statement, Statements rest,
   return emit_branch(emit_, holds, needed, arm(statement.getThen()), arm(statement.getElse()));
 }
 
-Flow FunctionLowering::lower_do(const clang::DoStmt& loop, JumpSet needed) {
+Flow FunctionLowering::lower_do(const clang::DoStmt& loop, std::uint32_t unroll_hint,
+                                JumpSet needed) {
   const auto repeats = evaluate_components(*loop.getCond(), context_);
   if (repeats != std::vector<std::uint64_t>{0}) {
-    return lower_loop(nullptr, loop.getBody(), nullptr, loop.getCond(), needed);
+    return lower_loop(nullptr, loop.getBody(), nullptr, loop.getCond(), unroll_hint, needed);
   }
   Flow flow;
   flow[kReturn] = lower_statement(loop.getBody(), needed & kReturn)[kReturn];
@@ -183,7 +227,8 @@ Flow FunctionLowering::lower_do(const clang::DoStmt& loop, JumpSet needed) {
 
 // Every way out is a BreakIf in the loop's own block. Its result says whether it was a `return`.
 Flow FunctionLowering::lower_loop(const Expr* test_before, const Stmt* body, const Expr* step,
-                                  const Expr* test_after, JumpSet needed) {
+                                  const Expr* test_after, std::uint32_t unroll_hint,
+                                  JumpSet needed) {
   constexpr JumpSet kLeaving = kBreak | kReturn;
   const Nested nested = program_.nest_block(where_);
   const bool reports_return = (needed & exits_of(body).possible & kReturn) != 0;
@@ -197,7 +242,7 @@ Flow FunctionLowering::lower_loop(const Expr* test_before, const Stmt* body, con
   };
 
   const std::vector<const Stmt*> statements = statements_in(body);
-  const Values results = emit_.loop({}, [&](std::span<const Value>) {
+  const auto iteration = [&](std::span<const Value>) {
     leave_unless(test_before);
     for (Statements rest = statements; !rest.empty();) {
       // A `continue` skips the rest of the body, so from there on it is one piece.
@@ -211,7 +256,9 @@ Flow FunctionLowering::lower_loop(const Expr* test_before, const Stmt* body, con
     if (step != nullptr) discard(step);
     leave_unless(test_after);
     return Values{};
-  });
+  };
+  Values results;
+  lockstep_.note_loop([&] { results = emit_.loop({}, iteration, unroll_hint); });
   Flow flow;
   if (!results.empty()) flow[kReturn] = results.front();
   return flow;
@@ -225,9 +272,7 @@ std::vector<FunctionLowering::CaseGroup> FunctionLowering::case_groups(
     while (const auto* label = dyn_cast<clang::SwitchCase>(undecorated(child))) {
       if (groups.empty() || !groups.back().statements.empty()) groups.emplace_back();
       if (const auto* one = dyn_cast<clang::CaseStmt>(label)) {
-        if (one->caseStmtIsGNURange()) fail(one->getEllipsisLoc(), "case ranges are not supported");
-        const llvm::APSInt number = one->getLHS()->EvaluateKnownConstInt(context_);
-        groups.back().labels.push_back(as_unsigned(type, number.extOrTrunc(64).getZExtValue()));
+        llvm::append_range(groups.back().labels, values_of(*one, type, context_));
       } else {
         groups.back().is_default = true;
       }

@@ -97,7 +97,8 @@ class DiagnosticLog : public clang::DiagnosticConsumer {
 
 std::string extensions_flag(std::uint64_t features) {
   std::string flag =
-      "-cl-ext=-all,+cl_khr_byte_addressable_store,+cl_clang_storage_class_specifiers,"
+      "-cl-ext=-all,+cl_khr_3d_image_writes,+cl_khr_byte_addressable_store,+cl_clang_storage_class_"
+      "specifiers,"
       "+cl_khr_global_int32_base_atomics,+cl_khr_global_int32_extended_atomics,"
       "+cl_khr_local_int32_base_atomics,+cl_khr_local_int32_extended_atomics";
   for (const OptionalFeature& optional : kOptionalFeatures) {
@@ -178,13 +179,25 @@ void parse(clang::CompilerInstance& compiler, DiagnosticLog& log) {
   clang::ParseAST(preprocessor, &consumer, compiler.getASTContext());
 }
 
-Translation translate_here(const gantry_source& source, EntryPoints entry_points) {
+bool misses_work_group_function(const std::string& error) {
+  return llvm::StringRef(error).contains("undeclared identifier 'work_group_");
+}
+
+// Programs for OpenCL C 1.2 may define work_group_ functions themselves, so Gantry's are declared
+// only for a second reading of one that turns out to need them.
+Translation translate_here(const gantry_source& source, EntryPoints entry_points,
+                           bool declares_work_group_functions = false) {
   DiagnosticLog log(source);
   clang::CompilerInstance compiler;
   configure(compiler, source, log);
+  if (declares_work_group_functions)
+    compiler.getPreprocessorOpts().addMacroDef("__GANTRY_WORK_GROUP_FUNCTIONS");
   compiler.createDiagnostics(&log, false);
   add_sources(compiler, source);
   parse(compiler, log);
+  if (!declares_work_group_functions && llvm::any_of(log.errors, misses_work_group_function)) {
+    return translate_here(source, entry_points, true);
+  }
   try {
     if (log.errors.empty()) {
       return {lower_program(compiler.getASTContext(), entry_points), std::move(log.warnings)};

@@ -7,8 +7,6 @@
 namespace gantry::frontend {
 namespace {
 
-using namespace std::string_view_literals;
-
 // These stay named calls, one for each component.
 constexpr std::array kNamedByComponent = std::to_array<std::string_view>({
     "acos",       "acosh",   "acospi", "add_sat", "asin",      "asinh",  "asinpi",    "atan",
@@ -36,8 +34,25 @@ constexpr std::array kNamedByVector = std::to_array<std::string_view>({
     "normalize",
 });
 
-// Computing these in float would not give the right half.
-constexpr std::array kNotForHalves = {"fract"sv, "nan"sv, "nextafter"sv};
+// Under -cl-fast-relaxed-math, these functions of floats are cheaper ones with this prefix.
+constexpr auto kRelaxedPrefixes = std::to_array<std::pair<std::string_view, std::string_view>>({
+    {"cos", "native_"},
+    {"exp", "native_"},
+    {"exp10", "native_"},
+    {"exp2", "native_"},
+    {"log", "native_"},
+    {"log10", "native_"},
+    {"log2", "native_"},
+    {"pow", "relaxed_"},
+    {"powr", "native_"},
+    {"sin", "native_"},
+    {"sincos", "relaxed_"},
+    {"tan", "native_"},
+});
+
+constexpr std::uint64_t kHalfOne = 0x3c00;
+constexpr std::uint64_t kHalfQuietNan = 0x7e00;
+constexpr std::uint64_t kHalfSign = 0x8000;
 
 constexpr std::array<std::pair<std::string_view, Comparison>, 6> kComparisons = {{
     {"isequal", Comparison::Equal},
@@ -91,11 +106,32 @@ std::optional<Value> test_floats(Emitter& emit, std::string_view name, Value x, 
   return std::nullopt;
 }
 
+Value next_half_after(Emitter& emit, Value x, Value y) {
+  const auto bits = [&](std::uint64_t value) { return emit.constant(Type::I16, value); };
+  const Value zero = emit.zero(Type::F16);
+  const Value rises = emit.binary(Op::FloatLess, x, y);
+  const Value shrinks = emit.binary(Op::Xor, rises, emit.binary(Op::FloatLess, zero, x));
+  const Value stepped =
+      emit.binary(Op::Add, emit.bits_of(x), emit.select(shrinks, bits(0xffff), bits(1)));
+  const Value smallest = emit.select(rises, bits(1), bits(kHalfSign | 1));
+  const Value next = emit.select(emit.binary(Op::FloatEqual, x, zero), smallest, stepped);
+  const Value ordered =
+      emit.select(emit.binary(Op::FloatEqual, x, y), y, emit.bitcast(next, Type::F16));
+  return emit.select(*test_floats(emit, "isunordered", x, y),
+                     emit.constant(Type::F16, kHalfQuietNan), ordered);
+}
+
 // One component of a function that is a few plain operations, which analyses then see through.
 std::optional<Value> expand_component(Emitter& emit, const BuiltinCall& call, const Values& in) {
   const std::string_view name = call.name;
   const Shape shape = call.arguments.front().shape;
   const bool is_signed = shape.is_signed;
+  if (name == "nextafter") return next_half_after(emit, in[0], in[1]);
+  if (name == "nan") {
+    const Value code = emit.binary(Op::And, in[0], emit.constant(Type::I16, kHalfSign - 1));
+    return emit.bitcast(emit.binary(Op::Or, code, emit.constant(Type::I16, kHalfQuietNan)),
+                        Type::F16);
+  }
   if (name == "min") return emit.minimum(in[0], in[1], is_signed);
   if (name == "max") return emit.maximum(in[0], in[1], is_signed);
   if (name == "clamp") return emit.minimum(emit.maximum(in[0], in[1], is_signed), in[2], is_signed);
@@ -141,6 +177,20 @@ Values operands_at(const BuiltinCall& call, unsigned index) {
   return operands;
 }
 
+std::string name_to_call(const BuiltinCall& call) {
+  const bool may_relax = call.is_relaxed && call.result.type == Type::F32;
+  for (const auto& [function, prefix] : kRelaxedPrefixes) {
+    if (may_relax && call.name == function) return std::string(prefix).append(function);
+  }
+  return std::string(call.name);
+}
+
+// The float just below 1 rounds to the half 1, which `fract` never gives.
+Value below_one(Emitter& emit, Value half) {
+  const Value is_one = emit.binary(Op::FloatEqual, half, emit.constant(Type::F16, kHalfOne));
+  return emit.select(is_one, emit.constant(Type::F16, kHalfOne - 1), half);
+}
+
 Values call_by_component(Emitter& emit, const BuiltinCall& call) {
   const Shape first = call.arguments.front().shape;
   const BuiltinArgument& last = call.arguments.back();
@@ -149,10 +199,11 @@ Values call_by_component(Emitter& emit, const BuiltinCall& call) {
 
   Values written;
   Values returned = each_component(call.result.width, [&](unsigned index) {
-    const Values results = emit.call_builtin(call.name, {first.type, first.is_signed},
+    const Values results = emit.call_builtin(name_to_call(call), {first.type, first.is_signed},
                                              operands_at(call, index), result_types);
     if (results.size() == 2) written.push_back(results.back());
-    return results.front();
+    const bool is_half_fract = call.name == "fract" && first.type == Type::F16;
+    return is_half_fract ? below_one(emit, results.front()) : results.front();
   });
   if (!written.empty()) emit.store_vector(last[0], written, byte_size(last.pointee.type));
   return returned;
@@ -200,10 +251,11 @@ Rounding rounding_named_by(std::string_view name) {
 std::optional<Values> lower_value_builtin(Emitter& emit, const BuiltinCall& call) {
   const std::string_view name = call.name;
   if (call.arguments.empty() || is_pointer(call.arguments.front().shape.type)) return std::nullopt;
-  if (call.result.type == Type::F16 && is_listed(kNotForHalves, name)) return std::nullopt;
   const BuiltinArgument& first = call.arguments.front();
 
-  if (is_listed(kNamedByComponent, name) || name.starts_with("native_") ||
+  // Computing these in float would not give the right half.
+  const bool needs_bits = call.result.type == Type::F16 && (name == "nan" || name == "nextafter");
+  if ((is_listed(kNamedByComponent, name) && !needs_bits) || name.starts_with("native_") ||
       name.starts_with("half_")) {
     return call_by_component(emit, call);
   }

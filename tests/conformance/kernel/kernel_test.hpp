@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <numbers>
 #include <optional>
 #include <span>
 #include <string>
@@ -11,6 +12,8 @@
 #include "harness.hpp"
 
 namespace gantry::conformance {
+
+inline constexpr Exact kPi = std::numbers::pi_v<Exact>;
 
 using Words = std::vector<std::uint32_t>;
 

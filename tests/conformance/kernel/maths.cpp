@@ -4,14 +4,11 @@
 #include <cfloat>
 #include <cmath>
 #include <limits>
-#include <numbers>
 
 #include "kernel/kernel_test.hpp"
 
 namespace gantry::conformance {
 namespace {
-
-constexpr Exact kPi = std::numbers::pi_v<Exact>;
 
 // Subnormal numbers are left out, since a device may flush them.
 template <typename T>
@@ -67,45 +64,12 @@ GANTRY_CONFORMANCE_SUITE(Doubles, MathsTest);
     expect_function<double>(#name, ulps, REFERENCE(value)); \
   }
 
-FLOAT_FUNCTION(divide, 2.5, x / y)
+// These are rounded correctly. accuracy.cpp has the other functions.
 FLOAT_FUNCTION(fma, 0, std::fma(static_cast<float>(x), static_cast<float>(y), -1.0f))
-FLOAT_FUNCTION(sqrt, 3, std::sqrt(x))
-FLOAT_FUNCTION(rsqrt, 2, 1 / std::sqrt(x))
-FLOAT_FUNCTION(cbrt, 2, std::cbrt(x))
-FLOAT_FUNCTION(exp, 3, std::exp(x))
-FLOAT_FUNCTION(exp2, 3, std::exp2(x))
-FLOAT_FUNCTION(exp10, 3, std::pow(10.0L, x))
-FLOAT_FUNCTION(expm1, 3, std::expm1(x))
-FLOAT_FUNCTION(log, 3, std::log(x))
-FLOAT_FUNCTION(log2, 3, std::log2(x))
-FLOAT_FUNCTION(log10, 3, std::log10(x))
-FLOAT_FUNCTION(log1p, 2, std::log1p(x))
-FLOAT_FUNCTION(sin, 4, std::sin(x))
-FLOAT_FUNCTION(cos, 4, std::cos(x))
-FLOAT_FUNCTION(tan, 5, std::tan(x))
-FLOAT_FUNCTION(asin, 4, std::asin(x))
-FLOAT_FUNCTION(acos, 4, std::acos(x))
-FLOAT_FUNCTION(atan, 5, std::atan(x))
-FLOAT_FUNCTION(sinh, 4, std::sinh(x))
-FLOAT_FUNCTION(cosh, 4, std::cosh(x))
-FLOAT_FUNCTION(tanh, 5, std::tanh(x))
-FLOAT_FUNCTION(erf, 16, std::erf(x))
-FLOAT_FUNCTION(pow, 16, std::pow(x, y))
-FLOAT_FUNCTION(pown, 16, std::pow(x, 3))
-FLOAT_FUNCTION(atan2, 6, std::atan2(x, y))
-FLOAT_FUNCTION(hypot, 4, std::hypot(x, y))
-FLOAT_FUNCTION(fmod, 0, std::fmod(x, y))
 
 DOUBLE_FUNCTION(divide, 0, static_cast<double>(x) / static_cast<double>(y))
 DOUBLE_FUNCTION(fma, 0, std::fma(static_cast<double>(x), static_cast<double>(y), -1.0))
 DOUBLE_FUNCTION(sqrt, 0, std::sqrt(static_cast<double>(x)))
-DOUBLE_FUNCTION(exp, 3, std::exp(x))
-DOUBLE_FUNCTION(log, 3, std::log(x))
-DOUBLE_FUNCTION(sin, 4, std::sin(x))
-DOUBLE_FUNCTION(cos, 4, std::cos(x))
-DOUBLE_FUNCTION(tanh, 5, std::tanh(x))
-DOUBLE_FUNCTION(pow, 16, std::pow(x, y))
-DOUBLE_FUNCTION(atan2, 6, std::atan2(x, y))
 
 Results exact_functions(float x, float y) {
   float whole = 0;

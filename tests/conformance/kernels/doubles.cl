@@ -7,20 +7,15 @@
     double x = xs[i], y = ys[i];                                                           \
     out[i] = (value);                                                                      \
   }
-#define UNARY(name) KERNEL(name##_double, name(x))
-#define BINARY(name) KERNEL(name##_double, name(x, y))
 
-// clang-format off
-UNARY(sqrt) UNARY(exp) UNARY(log) UNARY(sin) UNARY(cos) UNARY(tanh)
-BINARY(pow) BINARY(atan2)
+KERNEL(sqrt_double, sqrt(x))
 KERNEL(divide_double, x / y)
 KERNEL(fma_double, fma(x, y, -1.0))
-// clang-format on
 
 #define RESULT(value) out[row++ * get_global_size(0) + i] = (value)
 
-        kernel
-    void exact(global double* out, global const double* xs, global const double* ys, double scale) {
+kernel void exact(global double* out, global const double* xs, global const double* ys,
+                  double scale) {
   int i = get_global_id(0), row = 0;
   double x = xs[i], y = ys[i];
   RESULT(x + y);

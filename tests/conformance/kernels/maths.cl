@@ -1,28 +1,12 @@
-// One kernel for each floating-point function. It has the function's name and the suffix _float.
+// Floating-point functions.
 
-#define KERNEL(name, value)                                                             \
-  kernel void name(global float* out, global const float* xs, global const float* ys) { \
-    int i = get_global_id(0);                                                           \
-    float x = xs[i], y = ys[i];                                                         \
-    out[i] = (value);                                                                   \
-  }
-#define UNARY(name) KERNEL(name##_float, name(x))
-#define BINARY(name) KERNEL(name##_float, name(x, y))
+kernel void fma_float(global float* out, global const float* xs, global const float* ys) {
+  int i = get_global_id(0);
+  out[i] = fma(xs[i], ys[i], -1.0f);
+}
 
-// clang-format off
-UNARY(sqrt) UNARY(rsqrt) UNARY(cbrt)
-UNARY(exp) UNARY(exp2) UNARY(exp10) UNARY(expm1)
-UNARY(log) UNARY(log2) UNARY(log10) UNARY(log1p)
-UNARY(sin) UNARY(cos) UNARY(tan) UNARY(asin) UNARY(acos) UNARY(atan)
-UNARY(sinh) UNARY(cosh) UNARY(tanh) UNARY(erf)
-BINARY(pow) BINARY(atan2) BINARY(hypot) BINARY(fmod)
-KERNEL(divide_float, x / y)
-KERNEL(fma_float, fma(x, y, -1.0f))
-KERNEL(pown_float, pown(x, 3))
-    // clang-format on
-
-    // A function's result is wanted by some work-items only, in a loop that they leave one by one.
-    kernel void under_divergence(global float* out, global const float* xs, float uniform) {
+// A function's result is wanted by some work-items only, in a loop that they leave one by one.
+kernel void under_divergence(global float* out, global const float* xs, float uniform) {
   int i = get_global_id(0);
   float sum = 0;
   for (int k = 0; k < i % 4; k++) sum += xs[i] > 1 ? log(xs[i] + k) : exp(uniform) * cos(xs[i]);

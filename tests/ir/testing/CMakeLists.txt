@@ -1,5 +1,6 @@
 # The reference interpreter and the generator of random kernels, for any test of a pass or backend.
 gantry_add_static_library(gantry-ir-testing
+  core_builtins.cpp
   generator.cpp
   interpreter.cpp
   random_values.cpp)

@@ -7,6 +7,7 @@
 #include <map>
 #include <span>
 
+#include "core_builtins.hpp"
 #include "gantry/error.hpp"
 #include "gantry/ir/evaluate.hpp"
 #include "gantry/ir/text.hpp"
@@ -106,6 +107,7 @@ void check_promises(const Instruction& instruction, Type type, Bits a, Bits b) {
 Bits apply_atomic(AtomicOp op, Type type, Bits old, std::span<const Bits> values) {
   constexpr std::array kOps{Op::Add,       Op::Sub,       Op::And,         Op::Or,         Op::Xor,
                             Op::SignedMin, Op::SignedMax, Op::UnsignedMin, Op::UnsignedMax};
+  if (is_float(type)) return evaluate(Op::FloatAdd, type, type, std::array{old, values[0]});
   if (op == AtomicOp::Exchange) return values[0];
   if (op == AtomicOp::CompareExchange) return old == values[0] ? values[1] : old;
   return evaluate(kOps.at(static_cast<std::size_t>(op)), type, type, std::array{old, values[0]});
@@ -216,6 +218,10 @@ class WorkItem {
       case Op::Call:
         return call(&instruction, module, module.functions[instruction.index], operands);
       case Op::Builtin: {
+        if (is_core_builtin(instruction.name)) {
+          return set(instruction.result(),
+                     core_builtin(instruction.name, type_of(instruction.operands[0]), operands));
+        }
         const Function& body = function_named(group_->builtins, instruction.name);
         return call(&instruction, *group_->builtins, body, operands);
       }

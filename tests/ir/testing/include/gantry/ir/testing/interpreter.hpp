@@ -28,9 +28,13 @@ struct Outcome {
   bool skipped_a_barrier = false;  // Some barrier was passed by only part of a group.
 };
 
+// Those that gantry/ir/builtins.hpp asks of every backend.
+bool is_core_builtin(std::string_view name);
+
 // Each work-item runs to its next barrier; then those at the earliest one go on. Memory starts as
-// zero. A Builtin runs its body from `builtins`. Throws an Error at an access that is out of bounds
-// or misaligned, an unguarded division or shift, a false no_signed_wrap, or an endless loop.
+// zero. A Builtin that is not a core one runs its body from `builtins`. Throws an Error at an
+// access that is out of bounds or misaligned, an unguarded division or shift, a false
+// no_signed_wrap, or an endless loop.
 Outcome interpret(const Module& module, std::string_view kernel, const Launch& launch,
                   const Module* builtins = nullptr, Order order = Order::Forward);
 
