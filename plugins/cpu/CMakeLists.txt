@@ -30,6 +30,7 @@ gantry_link_llvm(gantry-cpu-codegen passes runtimedyld x86codegen)
 
 gantry_add_plugin(cpu
   execution/bell.cpp
+  execution/division.cpp
   execution/kernel.cpp
   execution/launch_tasks.cpp
   execution/loaded_object.cpp

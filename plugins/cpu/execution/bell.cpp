@@ -5,13 +5,16 @@
 #include <unistd.h>
 #include <xmmintrin.h>
 
-#include <climits>
-
 namespace gantry::cpu {
 
 void Bell::ring() {
   ++rings_;
-  if (sleepers_.load() != 0) syscall(SYS_futex, &rings_, FUTEX_WAKE_PRIVATE, INT_MAX);
+  wake_two();
+}
+
+// Waking costs microseconds for each thread, so those that wake share it: each wakes two more.
+void Bell::wake_two() {
+  if (sleepers_.load() != 0) syscall(SYS_futex, &rings_, FUTEX_WAKE_PRIVATE, 2);
 }
 
 void Bell::spin_then_sleep(std::uint32_t seen) {
@@ -33,6 +36,7 @@ void Bell::sleep(std::uint32_t seen, const timespec* timeout) {
   ++sleepers_;
   syscall(SYS_futex, &rings_, FUTEX_WAIT_PRIVATE, seen, timeout);
   --sleepers_;
+  if (rings() != seen) wake_two();
 }
 
 }  // namespace gantry::cpu

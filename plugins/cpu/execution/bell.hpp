@@ -19,6 +19,7 @@ class alignas(64) Bell {
   void sleep_for(std::uint32_t seen, std::chrono::microseconds at_most);
 
  private:
+  void wake_two();
   void sleep(std::uint32_t seen, const timespec* timeout);
 
   std::atomic<std::uint32_t> rings_{0};

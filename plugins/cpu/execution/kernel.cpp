@@ -23,7 +23,7 @@ Kernel::Kernel(std::string_view code, const gantry_kernel_info& info)
     : info_(info), header_(header_of(code)), object_(std::in_place, code.substr(sizeof header_)) {}
 
 void Kernel::record_nanoseconds_per_item(float measured) {
-  // Every thread of a launch reports, so a small change is not worth taking the cache line for.
+  // A small change is not worth taking the cache line from the threads that read it.
   const float known = nanoseconds_per_item();
   if (std::abs(measured - known) > known / 4) pace_.store(measured, std::memory_order_relaxed);
 }

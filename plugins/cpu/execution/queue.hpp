@@ -22,7 +22,10 @@ struct Mark {
 
 class Queue {
  public:
-  explicit Queue(Scheduler& scheduler) : scheduler_(scheduler), line_(scheduler.thread_count()) {}
+  explicit Queue(Scheduler& scheduler) : scheduler_(scheduler), line_(scheduler.add_line()) {}
+  ~Queue() { scheduler_.remove_line(line_); }
+  Queue(const Queue&) = delete;
+  Queue& operator=(const Queue&) = delete;
 
   void submit(std::span<const gantry_command> commands);
   void finish() { scheduler_.finish(line_); }
@@ -38,7 +41,7 @@ class Queue {
   void add(Task&& task) { scheduler_.submit(line_, std::move(task)); }
 
   Scheduler& scheduler_;
-  TaskLine line_;
+  TaskLine& line_;
 };
 
 }  // namespace gantry::cpu

@@ -10,13 +10,15 @@ constexpr std::size_t kLongestLine = 4096;
 constexpr std::chrono::milliseconds kStandInPeriod{1};
 constexpr int kIdlePeriodsBeforeSleep = 20;
 
-// Calling the workers costs a few microseconds of moving cache lines between cores.
-bool is_worth_sharing(const Task& task) {
-  constexpr float kNanoseconds = 4000;
+// Each further thread costs a microsecond or so of moving cache lines between cores.
+unsigned seats_worth_filling(const Task& task, unsigned seats) {
+  constexpr float kNanosecondsPerSeat = 2500;
   return std::visit(
-      [](const auto& work) {
+      [&](const auto& work) {
         const auto units = static_cast<float>(work.unit_count());
-        return units > 1 && units * work.nanoseconds_per_unit() > kNanoseconds;
+        const float worth =
+            std::min(units, units * work.nanoseconds_per_unit() / kNanosecondsPerSeat);
+        return static_cast<unsigned>(std::clamp(worth, 1.0F, static_cast<float>(seats)));
       },
       task);
 }
@@ -31,7 +33,9 @@ void run_share(const Work& work, Division& division, unsigned seat, Workspace& w
   });
   if constexpr (requires { work.record_nanoseconds_per_unit(0); }) {
     const std::chrono::duration<float, std::nano> elapsed = Clock::now() - start;
-    if (done != 0) work.record_nanoseconds_per_unit(elapsed.count() / static_cast<float>(done));
+    // One report is enough: that of the first to finish.
+    if (done != 0 && division.is_open())
+      work.record_nanoseconds_per_unit(elapsed.count() / static_cast<float>(done));
   }
 }
 
@@ -95,32 +99,46 @@ Scheduler::Scheduler(unsigned threads) : workspaces_(threads) { ForkGuard::insta
 
 Scheduler::~Scheduler() {
   ForkGuard::instance().remove(this);
-  {
-    const Lock lock{lock_};
-    stopping_ = true;
-  }
+  stopping_ = true;
   worker_bell_.ring();
   stand_in_bell_.ring();
   threads_.join();
 }
 
+TaskLine& Scheduler::add_line() {
+  const Lock lock{lock_};
+  if (spare_lines_.empty()) {
+    spare_lines_.reserve(lines_.size() + 1);
+    busy_lines_.reserve(lines_.size() + 1);
+    return lines_.emplace_back(thread_count());
+  }
+  TaskLine* const line = spare_lines_.back();
+  spare_lines_.pop_back();
+  return *line;
+}
+
+void Scheduler::remove_line(TaskLine& line) {
+  const Lock lock{lock_};
+  line.failure_ = nullptr;
+  spare_lines_.push_back(&line);
+}
+
 void Scheduler::submit(TaskLine& line, Task&& task) {
-  const bool call_workers = is_worth_sharing(task);
   Lock lock{lock_};
   start_threads();
-  if (line.tasks_.size() >= kLongestLine)
+  if (line.tasks_.size() >= kLongestLine) {
     work_until(line, line.completed_ + kLongestLine / 2, lock);
-  busy_lines_.reserve(busy_lines_.size() + 1);
+  }
   line.tasks_.push_back(std::move(task));
   if (line.tasks_.size() == 1) {
     busy_lines_.push_back(&line);
+    if (busy_lines_.size() == 2) several_lines_busy_ = true;
     begin_first_task(line);
+  } else if (line.seats_wanted_ == 1 && seats_worth_filling(line.tasks_.back(), 2) == 2) {
+    call_workers(line, 2);  // Short tasks that nobody has started must not hold up a long one.
   }
   ++submissions_;
-  const bool wake_stand_in = std::exchange(stand_in_asleep_, false);
-  lock.unlock();
-  if (call_workers) worker_bell_.ring();
-  if (wake_stand_in) stand_in_bell_.ring();
+  if (std::exchange(stand_in_asleep_, false)) stand_in_bell_.ring();
 }
 
 Scheduler::Ticket Scheduler::end_of(const TaskLine& line) {
@@ -158,26 +176,28 @@ void Scheduler::start_threads() {
 }
 
 void Scheduler::work_as_worker(unsigned seat) {
-  for (Lock lock{lock_}; !stopping_;) {
-    if (TaskLine* line = line_with_work()) {
-      work_on(*line, seat, lock);
-      continue;
+  for (std::uint32_t seen = worker_bell_.rings(); !stopping_; seen = worker_bell_.rings()) {
+    TaskLine* const line = line_wanting(seat);
+    if (line == nullptr) {
+      worker_bell_.spin_then_sleep(seen);
+    } else if (line->division_.enter() && work_inside(*line, seat)) {
+      const Lock lock{lock_};
+      retire_first_task(*line);
+      if (waiters_ == 0 && !line->tasks_.empty()) call_workers(*line, seat + 1);
     }
-    const std::uint32_t seen = worker_bell_.rings();
-    lock.unlock();
-    worker_bell_.spin_then_sleep(seen);
-    lock.lock();
   }
 }
 
 void Scheduler::work_as_stand_in() {
   int idle_periods = 0;
   std::uint64_t known_submissions = 0;
-  for (Lock lock{lock_}; !stopping_;) {
-    const std::uint32_t seen = stand_in_bell_.rings();
+  for (std::uint32_t seen = stand_in_bell_.rings(); !stopping_; seen = stand_in_bell_.rings()) {
+    Lock lock{lock_};
     const bool has_new_work = std::exchange(known_submissions, submissions_) != submissions_;
     // Whatever is still there after a whole period was not as short as it was thought to be.
-    if (!has_new_work && line_with_work() != nullptr) worker_bell_.ring();
+    for (TaskLine* line : busy_lines_) {
+      if (!has_new_work && line->division_.is_open()) call_workers(*line, thread_count());
+    }
     while (waiters_ == 0 && line_with_work() != nullptr) {
       take_first_seat(*line_with_work(), lock);
     }
@@ -188,68 +208,86 @@ void Scheduler::work_as_stand_in() {
     if (is_idle) stand_in_bell_.sleep(seen);
     // Also after a long sleep: whoever woke it is probably about to wait, and do the work.
     stand_in_bell_.sleep_for(is_idle ? seen + 1 : seen, kStandInPeriod);
-    lock.lock();
   }
 }
 
 void Scheduler::work_until(TaskLine& line, Ticket ticket, Lock& lock) {
   ++waiters_;
   while (line.completed_ < ticket) {
-    if (!line.all_taken_ && !first_seat_taken_) {
-      take_first_seat(line, lock);
-      continue;
+    if (line.division_.is_open()) {
+      if (!first_seat_taken_) {
+        take_first_seat(line, lock);
+        continue;
+      }
+      first_seat_wanted_ = true;
+      call_workers(line, thread_count());
     }
-    const bool lacks_seat = !line.all_taken_;
-    first_seat_wanted_ |= lacks_seat;
     const std::uint32_t seen = progress_bell_.rings();
     lock.unlock();
-    if (lacks_seat) worker_bell_.ring();
     progress_bell_.spin_then_sleep(seen);
     lock.lock();
   }
   --waiters_;
 }
 
-TaskLine* Scheduler::line_with_work() const {
-  const auto found = std::ranges::find(busy_lines_, false, &TaskLine::all_taken_);
+TaskLine* Scheduler::line_with_work(unsigned seat) const {
+  const auto found =
+      std::ranges::find_if(busy_lines_, [seat](TaskLine* line) { return line->wants(seat); });
   return found == busy_lines_.end() ? nullptr : *found;
 }
 
+TaskLine* Scheduler::line_wanting(unsigned seat) {
+  TaskLine* const called = latest_call_;
+  if (called != nullptr && called->wants(seat)) return called;
+  if (!several_lines_busy_) return nullptr;
+  const Lock lock{lock_};
+  return line_with_work(seat);
+}
+
+void Scheduler::call_workers(TaskLine& line, unsigned seats) {
+  if (seats <= line.seats_wanted_) return;
+  line.seats_wanted_ = seats;
+  if (latest_call_ != &line) latest_call_ = &line;
+  worker_bell_.ring();
+}
+
 void Scheduler::take_first_seat(TaskLine& line, Lock& lock) {
+  // Under the lock, so that the task is still the one that the caller saw.
+  if (!line.division_.enter()) return;
   first_seat_taken_ = true;
-  work_on(line, 0, lock);
+  lock.unlock();
+  const bool was_last = work_inside(line, 0);
+  lock.lock();
   first_seat_taken_ = false;
+  if (was_last) retire_first_task(line);
   if (std::exchange(first_seat_wanted_, false)) progress_bell_.ring();
 }
 
-void Scheduler::work_on(TaskLine& line, unsigned seat, Lock& lock) {
-  ++line.threads_inside_;
-  const Task& task = line.tasks_.front();
-  lock.unlock();
-  std::exception_ptr failure;
+// Returns whether this thread was the last to leave, and so must retire the task.
+bool Scheduler::work_inside(TaskLine& line, unsigned seat) {
   try {
     std::visit([&](const auto& work) { run_share(work, line.division_, seat, workspaces_[seat]); },
-               task);
+               *line.first_);
   } catch (...) {
-    failure = std::current_exception();
+    const Lock lock{lock_};
+    if (!line.failure_) {
+      line.failure_ = std::current_exception();
+      line.failed_ticket_ = line.completed_ + 1;
+    }
   }
-  lock.lock();
-
-  if (failure && !line.failure_) {
-    line.failure_ = failure;
-    line.failed_ticket_ = line.completed_ + 1;
-  }
-  line.all_taken_ = true;
-  if (--line.threads_inside_ == 0) retire_first_task(line);
+  return line.division_.leave();
 }
 
 void Scheduler::begin_first_task(TaskLine& line) {
+  line.first_ = &line.tasks_.front();
+  const unsigned seats = seats_worth_filling(*line.first_, thread_count());
+  line.seats_wanted_.store(1, std::memory_order_relaxed);
   std::visit(
       [&](const auto& work) {
-        line.division_.reset(work.unit_count(), work.nanoseconds_per_unit());
+        line.division_.open(work.unit_count(), work.nanoseconds_per_unit(), seats);
       },
-      line.tasks_.front());
-  line.all_taken_ = false;
+      *line.first_);
+  call_workers(line, seats);
 }
 
 void Scheduler::retire_first_task(TaskLine& line) {
@@ -258,11 +296,15 @@ void Scheduler::retire_first_task(TaskLine& line) {
   // To the back, so that one long line does not starve the others.
   const auto place = std::ranges::find(busy_lines_, &line);
   std::rotate(place, place + 1, busy_lines_.end());
-  if (line.tasks_.empty()) {
-    busy_lines_.pop_back();
-  } else {
+  if (!line.tasks_.empty()) {
     begin_first_task(line);
-    if (is_worth_sharing(line.tasks_.front())) worker_bell_.ring();
+  } else {
+    busy_lines_.pop_back();
+    if (busy_lines_.size() == 1) {
+      latest_call_ = busy_lines_.front();
+      several_lines_busy_ = false;
+      worker_bell_.ring();  // A worker may have read the two above on either side of the change.
+    }
   }
   progress_bell_.ring();
 }

@@ -29,12 +29,14 @@ class TaskLine {
  private:
   friend class Scheduler;
 
+  bool wants(unsigned seat) const { return seat < seats_wanted_ && division_.is_open(); }
+
   std::deque<Task> tasks_;
   std::uint64_t completed_ = 0;
-  // These three are about the first task.
+  // These three are about the first task. Workers read them without the scheduler's lock.
+  const Task* first_ = nullptr;
+  std::atomic<unsigned> seats_wanted_{0};
   Division division_;
-  unsigned threads_inside_ = 0;
-  bool all_taken_ = false;
   // The first failure that no call to `finish` has reported, and the ticket of its task.
   std::exception_ptr failure_;
   std::uint64_t failed_ticket_ = 0;
@@ -50,6 +52,10 @@ class Scheduler {
   ~Scheduler();
 
   unsigned thread_count() const { return static_cast<unsigned>(workspaces_.size()); }
+
+  // A line's memory lasts as long as the scheduler, since a late worker may still look at it.
+  TaskLine& add_line();
+  void remove_line(TaskLine& line);
 
   // Waits only if the line is thousands of tasks long.
   void submit(TaskLine& line, Task&& task);
@@ -69,23 +75,32 @@ class Scheduler {
   void work_as_stand_in();
   void work_until(TaskLine& line, Ticket ticket, Lock& lock);
 
-  TaskLine* line_with_work() const;
+  TaskLine* line_with_work(unsigned seat = 0) const;
+  TaskLine* line_wanting(unsigned seat);
+  void call_workers(TaskLine& line, unsigned seats);
   void take_first_seat(TaskLine& line, Lock& lock);
-  void work_on(TaskLine& line, unsigned seat, Lock& lock);
+  bool work_inside(TaskLine& line, unsigned seat);
   void begin_first_task(TaskLine& line);
   void retire_first_task(TaskLine& line);
 
   std::vector<Workspace> workspaces_;  // One for each seat.
   Threads threads_;
 
-  SpinLock lock_;
+  alignas(64) SpinLock lock_;
+  std::deque<TaskLine> lines_;
+  std::vector<TaskLine*> spare_lines_;
   std::vector<TaskLine*> busy_lines_;
   std::uint64_t submissions_ = 0;
   unsigned waiters_ = 0;
   bool first_seat_taken_ = false;
   bool first_seat_wanted_ = false;
   bool stand_in_asleep_ = false;
-  bool stopping_ = false;
+
+  // What a worker reads before it needs the lock: sixteen threads taking turns at that would cost
+  // more than many launches do.
+  alignas(64) std::atomic<TaskLine*> latest_call_{nullptr};
+  std::atomic<bool> several_lines_busy_{false};
+  std::atomic<bool> stopping_{false};
 
   Bell worker_bell_;
   Bell stand_in_bell_;
