@@ -20,6 +20,7 @@ gantry_add_static_library(gantry-cpu-codegen
   codegen/simd.cpp
   codegen/strides.cpp
   codegen/sweep.cpp
+  codegen/unanimity.cpp
   codegen/width.cpp
   codegen/window.cpp
 )

@@ -73,19 +73,6 @@ Values ItemEmitter::arm_conditions(const ir::Instruction& instruction) {
   return conditions;
 }
 
-// Whether the condition only compares ids with bounds, so that it changes at few places on a row.
-bool ItemEmitter::is_mostly_unanimous(ir::Value condition, unsigned depth) const {
-  constexpr unsigned kDeepestCondition = 8;
-  if (step_of(condition).has_stride()) return true;
-  const ir::Instruction* const definition = subject_.definitions[condition];
-  const bool is_test = subject_.kernel.type_of(condition) == ir::Type::Bool &&
-                       definition != nullptr && is_pure(definition->op);
-  return is_test && depth < kDeepestCondition &&
-         std::ranges::all_of(
-             definition->operands,
-             [&](ir::Value operand) { return is_mostly_unanimous(operand, depth + 1); });
-}
-
 void ItemEmitter::emit_branch(const ir::Instruction& instruction, Mask mask) {
   const Merge results = begin_merge(instruction.results);
   if (step_of(instruction.operands[0]).is_uniform()) {
@@ -99,21 +86,22 @@ void ItemEmitter::emit_branch(const ir::Instruction& instruction, Mask mask) {
 void ItemEmitter::emit_divergent_branch(const ir::Instruction& instruction, const Merge& results,
                                         Mask mask) {
   const std::vector<ir::Block>& arms = instruction.blocks;
-  const Values conditions = arm_conditions(instruction);
   llvm::BasicBlock* const after = simd_.new_block();
 
   // A bounds guard lets all lanes through nearly every time: that case gets a copy with no mask.
-  if (mask == nullptr && instruction.op == ir::Op::If && unmasked_copies_ < kMostUnmaskedCopies &&
-      is_mostly_unanimous(instruction.operands[0], 0)) {
+  const Unanimity unanimity = (*this)[instruction.operands[0]].unanimity;
+  if (unanimity && mask == nullptr && unmasked_copies_ < kMostUnmaskedCopies) {
     ++unmasked_copies_;
-    for (std::size_t i = 0; i < arms.size(); ++i) {
-      if (arms[i].instructions.empty()) continue;
-      simd_.leave_if(simd_.all(conditions[i]), after,
-                     [&] { emit_arm(arms[i], results, nullptr, nullptr); });
+    for (const bool truth : {true, false}) {
+      llvm::Value* const all_agree = truth ? unanimity.all_true : unanimity.all_false;
+      if (all_agree == simd_.getFalse()) continue;
+      simd_.leave_if(all_agree, after,
+                     [&] { emit_arm(arms[truth ? 0 : 1], results, nullptr, nullptr); });
     }
     --unmasked_copies_;
   }
 
+  const Values conditions = arm_conditions(instruction);
   // Arms that only yield go first and need no jump; the very first need not spare any lane.
   Mask spare = nullptr;
   for (const bool only_yields : {true, false}) {
@@ -136,23 +124,21 @@ void ItemEmitter::emit_divergent_branch(const ir::Instruction& instruction, cons
 void ItemEmitter::emit_unmasked_iterations(const ir::Block& body, const Merge& parameters) {
   const auto test = std::ranges::find_if_not(body.instructions, ir::is_pure, &ir::Instruction::op);
   if (unmasked_copies_ == kMostUnmaskedCopies || test->op != ir::Op::BreakIf ||
-      std::ranges::count(body.instructions, ir::Op::BreakIf, &ir::Instruction::op) != 1 ||
-      !is_mostly_unanimous(test->operands[0], 0)) {
+      std::ranges::count(body.instructions, ir::Op::BreakIf, &ir::Instruction::op) != 1) {
     return;
   }
 
   llvm::BasicBlock* const top = simd_.new_block();
-  llvm::BasicBlock* const after = simd_.new_block();
   simd_.jump_into(top);
   end_merge(parameters);
+  for (auto at = body.instructions.begin(); at != test; ++at) emit(*at, nullptr);
+  const Unanimity leaving = (*this)[test->operands[0]].unanimity;
+  if (!leaving) return;
+
+  llvm::BasicBlock* const after = simd_.new_block();
+  simd_.leave_if(simd_.CreateNot(leaving.all_false), after, [] {});
   ++unmasked_copies_;
-  for (const ir::Instruction& instruction : body.instructions) {
-    if (&instruction == &*test) {
-      simd_.leave_if(simd_.any(simd_.vector_of((*this)[test->operands[0]])), after, [] {});
-    } else {
-      emit(instruction, nullptr);
-    }
-  }
+  for (auto at = test + 1; at != body.instructions.end(); ++at) emit(*at, nullptr);
   --unmasked_copies_;
   supply(parameters, body.yields);
   simd_.CreateBr(top);

@@ -56,7 +56,6 @@ class ItemEmitter {
   void end_merge(const Merge& merge);
   void emit_arm(const ir::Block& arm, const Merge& results, Mask mask, Mask blend);
   Values arm_conditions(const ir::Instruction& instruction);
-  bool is_mostly_unanimous(ir::Value condition, unsigned depth) const;
   void emit_branch(const ir::Instruction& instruction, Mask mask);
   void emit_divergent_branch(const ir::Instruction& instruction, const Merge& results, Mask mask);
   void emit_loop(const ir::Instruction& loop, Mask mask);

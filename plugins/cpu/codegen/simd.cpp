@@ -48,6 +48,11 @@ llvm::Value* Simd::last_lane(const Lanes& strided) {
   return CreateAdd(strided.first, llvm::ConstantInt::getSigned(strided.first->getType(), span));
 }
 
+std::pair<llvm::Value*, llvm::Value*> Simd::extremes(const Lanes& strided) {
+  llvm::Value* const last = last_lane(strided);
+  return strided.step.stride > 0 ? std::pair{strided.first, last} : std::pair{last, strided.first};
+}
+
 llvm::BasicBlock* Simd::new_block() {
   return llvm::BasicBlock::Create(getContext(), "", GetInsertBlock()->getParent());
 }

@@ -12,6 +12,14 @@
 
 namespace gantry::cpu {
 
+// Two scalar tests on a condition's lanes, active or not. Each may fail even though it could pass.
+struct Unanimity {
+  llvm::Value* all_true = nullptr;
+  llvm::Value* all_false = nullptr;
+
+  explicit operator bool() const { return all_true != nullptr; }
+};
+
 // One IR value in all the lanes of a vector of work-items.
 struct Lanes {
   ir::Step step;
@@ -22,6 +30,8 @@ struct Lanes {
   llvm::Value* all = nullptr;
   // For a value that is mostly strided: whether it is this time. Null means that it is.
   llvm::Value* guard = nullptr;
+  // For a condition on which lanes mostly agree.
+  Unanimity unanimity;
 
   static Lanes uniform(llvm::Value* value) { return {.first = value}; }
   static Lanes varying(llvm::Value* vector) {
@@ -65,6 +75,8 @@ class Simd : public llvm::IRBuilder<> {
   // Where `base` is null, `offset` is an address.
   llvm::Value* pointer_at(llvm::Value* base, llvm::Value* offset);
   llvm::Value* last_lane(const Lanes& strided);
+  // The lowest and the highest lane, unless the value wraps between them.
+  std::pair<llvm::Value*, llvm::Value*> extremes(const Lanes& strided);
 
   // The conjunction of two masks, or of two guards.
   llvm::Value* both(llvm::Value* a, llvm::Value* b) {

@@ -1,6 +1,7 @@
 #include "codegen/strides.hpp"
 
 #include "codegen/arithmetic.hpp"
+#include "codegen/unanimity.hpp"
 
 namespace gantry::cpu {
 namespace {
@@ -28,7 +29,11 @@ class StrideEmitter {
       if (step.modulo_32) result.all = on_vectors();
       return result;
     }
-    if (!step.has_stride() || !guess(result)) return Lanes::varying(on_vectors());
+    if (!step.has_stride() || !guess(result)) {
+      result = Lanes::varying(on_vectors());
+      if (type_ == ir::Type::Bool) result.unanimity = unanimity_of(simd_, instruction_, operands_);
+      return result;
+    }
     // A division is slow enough to be worth jumping over when the guess is right.
     result.all = !is_division(op())
                      ? on_vectors()
@@ -95,11 +100,12 @@ class StrideEmitter {
     const std::size_t choice = ir::usual_choice(operands_[1].step, operands_[2].step);
     const Lanes& usual = operands_[choice];
     if (usual.first == nullptr || usual.step.stride != result.step.stride) return false;
-    llvm::Value* const condition = simd_.vector_of(operands_[0]);
+    // A choice that depends on data is no better than a guess at the data.
+    const Unanimity condition = operands_[0].unanimity;
+    if (!condition) return false;
     result.step.modulo_32 = usual.step.modulo_32;
     result.first = usual.first;
-    result.guard =
-        simd_.both(usual.guard, simd_.all(choice == 1 ? condition : simd_.CreateNot(condition)));
+    result.guard = simd_.both(usual.guard, choice == 1 ? condition.all_true : condition.all_false);
     return true;
   }
 
@@ -107,9 +113,7 @@ class StrideEmitter {
     const bool slopes_first = operands_[0].step.stride != 0;
     const Lanes& value = operands_[slopes_first ? 0 : 1];
     llvm::Value* const bound = operands_[slopes_first ? 1 : 0].first;
-    llvm::Value* lowest = value.first;
-    llvm::Value* highest = simd_.last_lane(value);
-    if (value.step.stride < 0) std::swap(lowest, highest);
+    const auto [lowest, highest] = simd_.extremes(value);
 
     const bool is_maximum = op() == Op::SignedMax || op() == Op::UnsignedMax;
     result.first = value.first;

@@ -47,6 +47,7 @@ class WindowLayout {
 
   // Loads all but the gap at the end, which may be outside the buffer: the last pieces overlap.
   llvm::Value* load_unmasked(llvm::Value* start) const {
+    if (!has_gaps()) return simd_.CreateAlignedLoad(type(), pointer_to(start, 0), llvm::Align{});
     const unsigned last_start = size() - (pitch_ - window_.count) - width_;
     Values pieces;
     Shuffle picks;
