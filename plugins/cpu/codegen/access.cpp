@@ -95,8 +95,9 @@ class AccessEmitter {
       return transfer();
     }
     // The processor cannot mask this access, so it pays to see whether it has to.
+    llvm::Value* const needs_no_mask = window.needs_no_mask(simd_, start, is_store());
     window.mask = nullptr;
-    return simd_.usually(simd_.all(access_.mask), transfer, [&] { return compactly(spread); });
+    return simd_.usually(needs_no_mask, transfer, [&] { return compactly(spread); });
   }
 
   Scatter scatter(llvm::Value* base, llvm::Value* offsets) const {

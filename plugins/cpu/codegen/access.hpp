@@ -1,4 +1,4 @@
-// Loads and stores. An inactive lane touches no memory that an active one would not.
+// Loads and stores. An inactive lane writes nothing, and reads only pages that an active one reads.
 #pragma once
 
 #include "codegen/addresses.hpp"

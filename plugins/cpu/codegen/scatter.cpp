@@ -1,9 +1,8 @@
 #include "codegen/scatter.hpp"
 
-#include <llvm/Analysis/VectorUtils.h>
-
 #include <bit>
 
+#include "codegen/interleave.hpp"
 #include "codegen/window.hpp"
 
 namespace gantry::cpu {
@@ -113,10 +112,7 @@ Values Scatter::load(Simd& simd) const {
     const unsigned length =
         std::min<unsigned>(std::bit_floor(count - vectors.size()), kLongestPieceBytes / size);
     llvm::Value* const whole = load_pieces(simd, pointers, vectors.size() * size, scalar, length);
-    for (unsigned n = 0; n < length; ++n) {
-      vectors.push_back(
-          simd.CreateShuffleVector(whole, llvm::createStrideMask(n, length, simd.width())));
-    }
+    vectors.append(deinterleave(simd, whole, length));
   }
   return vectors;
 }

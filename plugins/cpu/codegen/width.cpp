@@ -21,6 +21,7 @@ class CostEstimate {
   double in_lanes = 0;
   double one_at_a_time = 0;
   std::size_t vector_instructions = 0;
+  std::size_t longest_access = 0;  // In scalars, of those that need shuffles.
   bool walks_rows = false;
 
  private:
@@ -60,7 +61,10 @@ class CostEstimate {
     in_lanes += runs / busy * (is_scattered ? kGather : varies ? kVector : kScalar);
     one_at_a_time += runs * kItems * (is_choice && varies ? kUnpredictableChoice : kScalar);
     vector_instructions += is_scattered ? 16 : varies ? 1 : 0;
-    walks_rows |= is_scattered && runs > 1 && moved_values(instruction).size() > 1;
+    if (is_access && !first.is_uniform() && moved_values(instruction).size() > 1) {
+      longest_access = std::max(longest_access, moved_values(instruction).size());
+      walks_rows |= is_scattered && runs > 1;
+    }
   }
 
   const Subject& subject_;
@@ -123,7 +127,7 @@ unsigned registers_in_flight(const Subject& subject, const Target& target,
   // Each row is a stream of its own, and too many streams evict each other's cache lines.
   if (cost.walks_rows) return 1;
   const unsigned room = target.isa == Isa::Avx512 ? 80 : 48;
-  const unsigned pressure = RegisterPressure{subject}.most;
+  const std::size_t pressure = RegisterPressure{subject}.most + cost.longest_access;
   unsigned registers = kMostInFlight;
   while (registers > 1 && (registers * pressure > room ||
                            registers * cost.vector_instructions > kMostVectorInstructions)) {

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cstdlib>
 
+#include "codegen/interleave.hpp"
+
 namespace gantry::cpu {
 namespace {
 
@@ -18,31 +20,31 @@ class WindowLayout {
   llvm::Type* type() const { return llvm::FixedVectorType::get(window_.scalar, size()); }
   bool has_gaps() const { return window_.count < pitch_; }
 
-  unsigned position(unsigned lane, unsigned n) const {
-    return (window_.pitch > 0 ? lane : width_ - 1 - lane) * pitch_ + n;
+  unsigned position(unsigned lane) const {
+    return (window_.pitch > 0 ? lane : width_ - 1 - lane) * pitch_;
   }
 
   llvm::Value* pointer_to(llvm::Value* start, unsigned wanted) const {
-    const std::int64_t distance = std::int64_t{wanted} - position(0, 0);
+    const std::int64_t distance = std::int64_t{wanted} - position(0);
     return simd_.CreateGEP(window_.scalar, start, simd_.getInt64(distance));
   }
 
-  // At each scalar's position `source(lane, n)`, and `gap` elsewhere.
-  Shuffle spread(int gap, llvm::function_ref<unsigned(unsigned, unsigned)> source) const {
-    Shuffle picks(size(), gap);
+  llvm::Value* mask() const {
+    Shuffle picks(size(), static_cast<int>(width_));
     for (unsigned lane = 0; lane < width_; ++lane) {
-      for (unsigned n = 0; n < window_.count; ++n) {
-        picks[position(lane, n)] = static_cast<int>(source(lane, n));
-      }
+      std::fill_n(picks.begin() + position(lane), window_.count, static_cast<int>(lane));
     }
-    return picks;
+    llvm::Value* const lanes = simd_.mask_vector(window_.mask);
+    return simd_.CreateShuffleVector(lanes, llvm::Constant::getNullValue(lanes->getType()), picks);
   }
 
-  llvm::Value* mask() const {
-    llvm::Value* const lanes = simd_.mask_vector(window_.mask);
-    return simd_.CreateShuffleVector(
-        lanes, llvm::Constant::getNullValue(lanes->getType()),
-        spread(static_cast<int>(width_), [](unsigned lane, unsigned /*n*/) { return lane; }));
+  llvm::Value* is_within_one_page(llvm::Value* start) const {
+    constexpr std::uint64_t kPage = 4096;
+    llvm::Value* const lowest = simd_.CreatePtrToInt(pointer_to(start, 0), simd_.getInt64Ty());
+    const std::uint64_t bytes = type()->getPrimitiveSizeInBits() / 8;
+    return simd_.CreateICmpULE(
+        simd_.CreateAdd(simd_.CreateAnd(lowest, kPage - 1), simd_.getInt64(bytes)),
+        simd_.getInt64(kPage));
   }
 
   // Loads all but the gap at the end, which may be outside the buffer: the last pieces overlap.
@@ -68,6 +70,10 @@ class WindowLayout {
   unsigned width_;
   unsigned pitch_;
 };
+
+void reverse_lanes(Simd& simd, Values& vectors) {
+  for (llvm::Value*& vector : vectors) vector = simd.CreateVectorReverse(vector);
+}
 
 // An ordinary store first reads the line that it overwrites, which is a third of a copy's traffic.
 void store_whole(Simd& simd, llvm::Value* vector, llvm::Value* pointer, llvm::Value* bypass_cache) {
@@ -98,6 +104,12 @@ bool Window::is_worthwhile(const Simd& simd, bool is_store) const {
          simd.target().has_masked_access(scalar->getScalarSizeInBits() / 8);
 }
 
+llvm::Value* Window::needs_no_mask(Simd& simd, llvm::Value* start, bool is_store) const {
+  llvm::Value* const all_active = simd.all(mask);
+  return is_store ? all_active
+                  : simd.CreateOr(all_active, WindowLayout{simd, *this}.is_within_one_page(start));
+}
+
 Values Window::load(Simd& simd, llvm::Value* start) const {
   const WindowLayout layout{simd, *this};
   llvm::Value* const whole =
@@ -105,26 +117,21 @@ Values Window::load(Simd& simd, llvm::Value* start) const {
           ? layout.load_unmasked(start)
           : simd.CreateMaskedLoad(layout.type(), layout.pointer_to(start, 0), llvm::Align{},
                                   layout.mask(), llvm::Constant::getNullValue(layout.type()));
-  Values vectors;
-  for (unsigned n = 0; n < count; ++n) {
-    Shuffle picks;
-    for (unsigned lane = 0; lane < simd.width(); ++lane) {
-      picks.push_back(static_cast<int>(layout.position(lane, n)));
-    }
-    llvm::Value* const vector = simd.CreateShuffleVector(whole, picks);
-    // An inactive lane's private memory may never have been written.
-    vectors.push_back(is_private ? simd.CreateFreeze(vector) : vector);
-  }
+  // An inactive lane's private memory may never have been written.
+  Values vectors =
+      deinterleave(simd, is_private ? simd.CreateFreeze(whole) : whole, std::abs(pitch));
+  vectors.truncate(count);
+  if (pitch < 0) reverse_lanes(simd, vectors);
   return vectors;
 }
 
 void Window::store(Simd& simd, llvm::Value* start, llvm::ArrayRef<llvm::Value*> vectors) const {
   const WindowLayout layout{simd, *this};
   llvm::Value* const lowest = layout.pointer_to(start, 0);
-  llvm::Value* whole = simd.CreateShuffleVector(
-      simd.join(vectors), layout.spread(llvm::PoisonMaskElem, [&](unsigned lane, unsigned n) {
-        return n * simd.width() + lane;
-      }));
+  Values padded{vectors};
+  if (pitch < 0) reverse_lanes(simd, padded);
+  padded.resize(std::abs(pitch), llvm::PoisonValue::get(vectors.front()->getType()));
+  llvm::Value* whole = interleave(simd, padded);
   if (layout.has_gaps() || (mask != nullptr && !is_private)) {
     simd.CreateMaskedStore(whole, lowest, llvm::Align{}, layout.mask());
     return;

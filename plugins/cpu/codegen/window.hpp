@@ -12,6 +12,9 @@ struct Window {
   // Whether this beats a gather or scatter.
   bool is_worthwhile(const Simd& simd, bool is_store) const;
 
+  // An i1: whether all lanes are active, or this is a load within a page that an active lane reads.
+  llvm::Value* needs_no_mask(Simd& simd, llvm::Value* start, bool is_store) const;
+
   // `start` points to the first lane's scalars. There is one vector for each of `count`.
   Values load(Simd& simd, llvm::Value* start) const;
   void store(Simd& simd, llvm::Value* start, llvm::ArrayRef<llvm::Value*> vectors) const;

@@ -1,0 +1,122 @@
+#include "codegen/interleave.hpp"
+
+#include <llvm/Analysis/VectorUtils.h>
+
+#include <bit>
+
+namespace gantry::cpu {
+namespace {
+
+// Before AVX-512, only shuffles within blocks of 16 bytes are cheap, and LLVM does not find them by
+// itself. So whole blocks are dealt out first, and each block is then transposed on its own.
+class BlockShuffles {
+ public:
+  BlockShuffles(Simd& simd, llvm::Type* type, unsigned count)
+      : simd_(simd), count_(count), block_(128 / type->getScalarSizeInBits()) {}
+
+  bool are_better() const {
+    return simd_.target().isa != Isa::Avx512 && count_ > 1 && std::has_single_bit(count_) &&
+           block_ <= 4 && simd_.width() % block_ == 0;
+  }
+
+  Values deinterleave(llvm::Value* whole) const {
+    Values dealt;
+    for (unsigned n = 0; n < count_; ++n) {
+      const auto source = [&](unsigned block, unsigned i) {
+        return (block * count_ + n) * block_ + i;
+      };
+      dealt.push_back(settled(simd_.CreateShuffleVector(whole, picks(simd_.width(), source))));
+    }
+    return unzip(dealt);
+  }
+
+  llvm::Value* interleave(const Values& vectors) const {
+    return simd_.CreateShuffleVector(
+        simd_.join(zip(vectors)), picks(count_ * simd_.width(), [&](unsigned block, unsigned i) {
+          return block % count_ * simd_.width() + block / count_ * block_ + i;
+        }));
+  }
+
+ private:
+  llvm::SmallVector<int, 64> picks(unsigned size,
+                                   llvm::function_ref<unsigned(unsigned, unsigned)> source) const {
+    llvm::SmallVector<int, 64> result;
+    for (unsigned i = 0; i < size; ++i)
+      result.push_back(static_cast<int>(source(i / block_, i % block_)));
+    return result;
+  }
+
+  // Keeps LLVM from merging this shuffle with the next into one that it then does badly.
+  llvm::Value* settled(llvm::Value* vector) const {
+    llvm::Type* const floats =
+        simd_.vector_type(block_ == 4 ? simd_.getFloatTy() : simd_.getDoubleTy());
+    return simd_.CreateBitCast(
+        simd_.CreateArithmeticFence(simd_.CreateBitCast(vector, floats), floats),
+        vector->getType());
+  }
+
+  // Each block takes scalar `source(i)` of a's block followed by b's.
+  llvm::Value* within_blocks(llvm::Value* a, llvm::Value* b,
+                             llvm::function_ref<unsigned(unsigned)> source) const {
+    const auto position = [&](unsigned block, unsigned i) {
+      return source(i) / block_ * simd_.width() + block * block_ + source(i) % block_;
+    };
+    return settled(simd_.CreateShuffleVector(a, b, picks(simd_.width(), position)));
+  }
+
+  Values unzip(const Values& vectors) const {
+    if (vectors.size() == 1) return vectors;
+    Values result(vectors.size());
+    for (const unsigned parity : {0, 1}) {
+      Values half;
+      for (std::size_t n = 0; n < vectors.size(); n += 2) {
+        half.push_back(
+            within_blocks(vectors[n], vectors[n + 1], [&](unsigned i) { return 2 * i + parity; }));
+      }
+      for (const auto [n, vector] : llvm::enumerate(unzip(half))) result[2 * n + parity] = vector;
+    }
+    return result;
+  }
+
+  Values zip(const Values& vectors) const {
+    if (vectors.size() == 1) return vectors;
+    std::array<Values, 2> by_parity;
+    for (const auto [n, vector] : llvm::enumerate(vectors)) by_parity[n % 2].push_back(vector);
+    const Values evens = zip(by_parity[0]);
+    const Values odds = zip(by_parity[1]);
+    Values result;
+    for (const auto [even, odd] : llvm::zip(evens, odds)) {
+      for (const unsigned start : {0U, block_ / 2}) {
+        result.push_back(
+            within_blocks(even, odd, [&](unsigned i) { return i % 2 * block_ + start + i / 2; }));
+      }
+    }
+    return result;
+  }
+
+  Simd& simd_;
+  unsigned count_;
+  unsigned block_;  // Scalars in a block.
+};
+
+}  // namespace
+
+llvm::Value* interleave(Simd& simd, llvm::ArrayRef<llvm::Value*> vectors) {
+  const BlockShuffles blocks(simd, vectors.front()->getType(), vectors.size());
+  if (blocks.are_better()) return blocks.interleave(Values{vectors});
+  return simd.CreateShuffleVector(simd.join(vectors),
+                                  llvm::createInterleaveMask(simd.width(), vectors.size()));
+}
+
+Values deinterleave(Simd& simd, llvm::Value* whole, unsigned count) {
+  const BlockShuffles blocks{simd, whole->getType(), count};
+  if (blocks.are_better()) return blocks.deinterleave(whole);
+  Values vectors;
+  for (unsigned n = 0; n < count; ++n) {
+    vectors.push_back(
+        simd.CreateShuffleVector(whole, llvm::createStrideMask(n, count, simd.width())));
+  }
+  return vectors;
+}
+
+}  // namespace gantry::cpu
