@@ -1,26 +1,19 @@
-// What the tests of one backend share: its device, and the files installed beside the program.
+// The fixture for the tests of one backend.
 #pragma once
 
 #include <gmock/gmock.h>
 
 #include <cstdlib>
-#include <filesystem>
 #include <string>
 
 #include "gantry/gantry.hpp"
 
 namespace gantry::test {
 
-// `relative` is to the root of the build tree or the install tree.
-inline std::string installed(const std::string& relative) {
-  return std::filesystem::read_symlink("/proc/self/exe").parent_path().parent_path() / relative;
-}
-
 // Skips if the backend has no device, unless GANTRY_REQUIRE_BACKENDS names it.
 class DeviceTest : public testing::Test {
  protected:
-  explicit DeviceTest(std::string name, const Config& config = {})
-      : backend(std::move(name)), runtime(config) {}
+  explicit DeviceTest(std::string name) : backend(std::move(name)) {}
 
   void SetUp() override {
     try {

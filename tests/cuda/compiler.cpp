@@ -4,7 +4,7 @@
 #include <span>
 #include <vector>
 
-#include "common/device_test.hpp"
+#include "common/install_tree.hpp"
 #include "gantry/ir/manifest.hpp"
 #include "gantry/ir/serialize.hpp"
 #include "gantry/plugin.h"
@@ -31,7 +31,7 @@ void call_plugin(Function* function, Inputs... inputs) {
 struct Factories {
   explicit Factories(const std::string& plugin) {
     decltype(gantry_plugin_entry)* entry = nullptr;
-    support::SharedLibrary(installed("lib/gantry/gantry-" + plugin + ".so"), plugin)
+    support::SharedLibrary(install_tree() / ("lib/gantry/gantry-" + plugin + ".so"), plugin)
         .resolve(entry, "gantry_plugin_entry");
     const auto ignore = [](void* /*self*/, const auto* /*factory*/) {};
     const gantry_registrar registrar{

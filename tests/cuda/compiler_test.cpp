@@ -1,9 +1,11 @@
 // Feeds the printed CUDA C to NVRTC, and reads the PTX for what makes it right and fast.
 #include "compiler.hpp"
 
+#include <gmock/gmock.h>
+
 #include <filesystem>
 
-#include "common/device_test.hpp"
+#include "common/install_tree.hpp"
 #include "common/scratch.hpp"
 #include "gantry/ir/testing/generator.hpp"
 #include "gantry/support/file.hpp"
@@ -29,7 +31,7 @@ void expect_cubins(const ir::Module& program) {
 TEST(CudaCompiler, CompilesEveryConformanceKernel) {
   int files = 0;
   for (const auto& entry :
-       std::filesystem::directory_iterator(installed("share/gantry/conformance"))) {
+       std::filesystem::directory_iterator(install_tree() / "share/gantry/conformance")) {
     if (entry.path().extension() != ".cl") continue;
     SCOPED_TRACE(entry.path().filename());
     expect_cubins(translate(support::read_file(entry.path(), 1 << 20), entry.path()));
@@ -82,6 +84,16 @@ TEST(CudaCode, UnrollsLoopsAndStepsThroughMemory) {
   EXPECT_THAT(ptx, HasSubstr("+4]"));
 }
 
+TEST(CudaCode, KeepsAnArrayInRegistersThroughALoopWithSeveralConditions) {
+  EXPECT_THAT(ptx_of(kFloats, R"(
+      float a[6];
+      for (int k = 0; k < 6; k++) a[k] = y[k];
+      int k = 5;
+      for (; k > 0 && a[k - 1] > x[i] && x[k] != 0; k--) a[k] = a[k - 1];
+      y[i] = a[2] + a[4] + k;)"),
+              Not(HasSubstr(".local")));
+}
+
 TEST(CudaCode, MovesVectorsWholeWhereTheyAreAligned) {
   const std::string copy = "vstore4(vload4(i, x).wzyx, i, y);";
   EXPECT_THAT(ptx_of(kFloats, copy),
@@ -130,6 +142,14 @@ TEST(CudaCode, ComputesWithHalvesWithoutAHeader) {
   EXPECT_THAT(
       ptx_of("global half* x, double d", "x[i] = x[i] * x[0] + (half)d;"),
       AllOf(HasSubstr("cvt.f32.f16"), HasSubstr("cvt.rn.f16.f32"), HasSubstr("cvt.rn.f16.f64")));
+}
+
+TEST(CudaCode, UsesOnlyMathsThatNvrtcHasWithoutAHeader) {
+  const std::string sum =
+      "x[i] = acosh(x[0]) + asinh(x[1]) + atanh(x[2]) + erfc(x[3]) + remainder(x[4], x[5]) + "
+      "tgamma(x[6]) + exp10(x[7]) + rsqrt(x[8]);";
+  EXPECT_THAT(ptx_of("global float* x", sum), HasSubstr("st.global.f32"));
+  EXPECT_THAT(ptx_of("global double* x", sum), HasSubstr("st.global.f64"));
 }
 
 TEST(CudaCode, HoldsNoneOfTheUsersText) {

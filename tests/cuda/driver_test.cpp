@@ -7,6 +7,7 @@
 #include <thread>
 
 #include "common/device_test.hpp"
+#include "common/install_tree.hpp"
 #include "common/scratch.hpp"
 #include "fake/state.hpp"
 #include "gantry/interop/cuda.hpp"
@@ -22,7 +23,7 @@ using testing::HasSubstr;
 FakeCuda& load_fakes() {
   const auto load = [](const std::string& file) {
     void* const library =
-        dlopen(installed("lib/gantry-tests/cuda-driver/" + file).c_str(), RTLD_NOW);
+        dlopen((install_tree() / "lib/gantry-tests/cuda-driver" / file).c_str(), RTLD_NOW);
     if (library == nullptr) throw std::runtime_error(dlerror());
     return library;
   };

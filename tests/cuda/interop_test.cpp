@@ -34,7 +34,7 @@ CUcontext current_context() {
 // A context that is not the primary one, and is current while this lives.
 struct HostCuda {
   HostCuda() {
-    HOST_CUDA(cuCtxCreate, &context, nullptr, 0, 0);
+    HOST_CUDA(cuCtxCreate_v4, &context, nullptr, 0, 0);
     HOST_CUDA(cuStreamCreate, &stream, CU_STREAM_NON_BLOCKING);
     HOST_CUDA(cuMemAlloc, &memory, 4 * sizeof(int));
   }

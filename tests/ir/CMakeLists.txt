@@ -4,6 +4,7 @@ gantry_add_test(ir
   barriers_test.cpp
   coarsen_test.cpp
   forms_test.cpp
+  gpu_test.cpp
   manifest_test.cpp
   merge_test.cpp
   prepare_test.cpp

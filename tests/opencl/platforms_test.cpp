@@ -1,5 +1,6 @@
 // Listing and choosing among the platforms of a fake driver; see fake/icd.cpp.
 #include "common/device_test.hpp"
+#include "common/install_tree.hpp"
 #include "common/scratch.hpp"
 
 namespace gantry::test {
@@ -11,7 +12,8 @@ using testing::HasSubstr;
 class OpenClPlatforms : public testing::Test {
  protected:
   OpenClPlatforms() {
-    vendors.write("fake.icd", installed("lib/gantry-tests/opencl-platforms/icd.so") + "\n");
+    vendors.write("fake.icd",
+                  install_tree().string() + "/lib/gantry-tests/opencl-platforms/icd.so\n");
     setenv("OCL_ICD_VENDORS", vendors.path().c_str(), 1);
     setenv("OCL_ICD_PLATFORM_SORT", "none", 1);
     unsetenv("OCL_ICD_FILENAMES");

@@ -150,7 +150,7 @@ CUresult cuDevicePrimaryCtxRelease(CUdevice device) {
   --state.primary_references.at(device);
   return CUDA_SUCCESS;
 }
-CUresult cuCtxCreate(CUcontext* context, CUctxCreateParams*, unsigned, CUdevice device) {
+CUresult cuCtxCreate_v4(CUcontext* context, CUctxCreateParams*, unsigned, CUdevice device) {
   return cuCtxPushCurrent(*context = new CUctx_st{device});
 }
 CUresult cuCtxDestroy(CUcontext context) {

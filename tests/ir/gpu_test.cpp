@@ -4,7 +4,7 @@
 #include <cstring>
 #include <numeric>
 
-#include "common/scratch.hpp"
+#include "fixtures.hpp"
 #include "gantry/ir/builder.hpp"
 #include "gantry/ir/gpu/dispatch.hpp"
 #include "gantry/ir/gpu/lower.hpp"
@@ -127,8 +127,7 @@ TEST(CompiledKernels, SurvivePackingAndAreRefusedIfCutShort) {
   EXPECT_TRUE(unpack(bytes).interface == kernel.interface);
   EXPECT_EQ(unpack(bytes).code, kernel.code);
   for (std::size_t size = 0; size < bytes.size(); ++size) {
-    EXPECT_THAT(test::failure_of([&] { unpack(bytes.substr(0, size)); }),
-                ::testing::HasSubstr("damaged"));
+    EXPECT_THAT(error_of([&] { unpack(bytes.substr(0, size)); }), ::testing::HasSubstr("damaged"));
   }
 }
 
