@@ -152,8 +152,8 @@ Nvrtc::Output Nvrtc::compile(const std::string& source, const std::string& name,
 
   const nvrtcResult result =
       api_.nvrtcCompileProgram(program, static_cast<int>(arguments.size()), arguments.data());
-  const std::string log(
-      support::trim(read(api_.nvrtcGetProgramLogSize, api_.nvrtcGetProgramLog).c_str()));
+  std::string log = read(api_.nvrtcGetProgramLogSize, api_.nvrtcGetProgramLog);
+  log = support::trim(log.substr(0, log.find('\0')));
   if (result != NVRTC_SUCCESS) {
     throw Error(GANTRY_ERROR_COMPILE, fmt::format("NVRTC could not compile {} ({}):\n{}", name,
                                                   api_.nvrtcGetErrorString(result), log));

@@ -8,6 +8,7 @@
 
 #include "dialect.hpp"
 #include "gantry/error.hpp"
+#include "gantry/ir/gpu/rewrite.hpp"
 #include "memory.hpp"
 
 namespace gantry::opencl {
@@ -41,7 +42,9 @@ void Kernel::set_portable_arguments(const gantry_launch_command& launch,
                      ? constants_.get()
                      : buffer_of(launch.arguments[slot.index].region));
   }
-  if (!interface_->slots.empty()) set(index++, (interface_->block_size + 7) / 8 * 8, block.data());
+  if (!interface_->slots.empty()) {
+    set(index++, ir::align_up(interface_->block_size, 8), block.data());
+  }
   if (interface_->has_dynamic_block) {
     set(index, std::max<std::uint64_t>(block.dynamic_local_size(), ir::kLocalAlignment), nullptr);
   }

@@ -75,7 +75,7 @@ TEST_F(OpenCl, TheHostsWorkFollowsGantrysOnItsQueue) {
   const Buffer buffer = device.allocate<int>(4);
   const Stream stream = device.stream();
   stream.fill(buffer, 7);
-  const auto [memory, offset] = opencl::memory(buffer.view(1, 2));
+  auto [memory, offset] = opencl::memory(buffer.view(1, 2));
   const int nine = 9;
   clEnqueueFillBuffer(opencl::queue(stream), memory, &nine, sizeof nine, offset, 2 * sizeof nine, 0,
                       nullptr, nullptr);

@@ -139,8 +139,8 @@ void lay_out_slots(GpuKernel& kernel) {
   const std::vector<Slot> unordered = std::move(interface.slots);
   std::vector<std::uint32_t> order(unordered.size());
   std::iota(order.begin(), order.end(), 0);
-  std::ranges::stable_sort(order, std::greater{},
-                           [&](std::uint32_t i) { return byte_size(unordered[i].type); });
+  std::ranges::sort(
+      order, {}, [&](std::uint32_t i) { return std::pair(8 - byte_size(unordered[i].type), i); });
 
   Function& function = kernel.module.functions.front();
   function.parameters.clear();

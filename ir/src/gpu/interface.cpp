@@ -1,6 +1,5 @@
 #include "gantry/ir/gpu/interface.hpp"
 
-#include <cstring>
 #include <type_traits>
 
 #include "gantry/error.hpp"
@@ -41,7 +40,7 @@ std::string_view take_front(std::string_view& bytes, std::uint64_t size) {
 template <typename Plain>
 Plain take_plain(std::string_view& bytes) {
   Plain plain;
-  std::memcpy(&plain, take_front(bytes, sizeof plain).data(), sizeof plain);
+  take_front(bytes, sizeof plain).copy(reinterpret_cast<char*>(&plain), sizeof plain);
   return plain;
 }
 
