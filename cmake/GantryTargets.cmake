@@ -23,7 +23,8 @@ function(gantry_configure_target target)
     # GCC 12 reports these falsely inside the standard library.
     $<$<COMPILE_LANG_AND_ID:CXX,GNU>:-Wno-restrict -Wno-maybe-uninitialized>
     -ffunction-sections -fdata-sections)
-  target_link_options(${target} PRIVATE LINKER:--gc-sections LINKER:--as-needed)
+  # The disk cache tells builds of the runtime and of plugins apart by their ids.
+  target_link_options(${target} PRIVATE LINKER:--gc-sections LINKER:--as-needed LINKER:--build-id)
 endfunction()
 
 # gantry_add_static_library(<target> <source>...)

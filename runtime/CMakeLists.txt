@@ -15,8 +15,11 @@ add_library(gantry SHARED
   src/device/driver.cpp
   src/device/interop.cpp
   src/device/process.cpp
+  src/kernel/compile.cpp
   src/kernel/manifest.cpp
   src/kernel/module.cpp
+  src/kernel/portable.cpp
+  src/kernel/source.cpp
   src/kernel/translate.cpp
   src/kernel/variants.cpp
   src/launch/binding.cpp
@@ -83,3 +86,21 @@ target_sources(gantry PRIVATE
 target_compile_definitions(gantry PRIVATE BOOST_DLL_USE_STD_FS)
 target_link_libraries(gantry PRIVATE
   gantry::support_yaml Boost::headers ${YAML_CPP_LIBRARIES} ${CMAKE_DL_LIBS})
+
+# The disk cache, targets and bundles.
+find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
+find_library(XXHASH_LIBRARY xxhash REQUIRED)
+target_sources(gantry PRIVATE
+  src/aot/bundle.cpp
+  src/aot/emit.cpp
+  src/aot/target.cpp
+  src/api/bundle.cpp
+  src/api/target.cpp
+  src/cache/build_id.cpp
+  src/cache/dependency.cpp
+  src/cache/disk_cache.cpp
+  src/store/manifest_bytes.cpp
+  src/store/seal.cpp
+)
+target_include_directories(gantry SYSTEM PRIVATE ${XXHASH_INCLUDE_DIR})
+target_link_libraries(gantry PRIVATE ${XXHASH_LIBRARY})

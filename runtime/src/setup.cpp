@@ -14,6 +14,7 @@ namespace gantry::core {
 Setup::Setup(const Config& config)
     : settings_(config.effective_settings()),
       registry_(settings_.plugin_folders()),
+      cache_(settings_),
       notes_(registry_.notes()) {
   settings_ = checked(std::move(settings_), registry_);
   std::ranges::move(absent_names(settings_, registry_), std::back_inserter(notes_));

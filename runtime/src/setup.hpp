@@ -6,6 +6,7 @@
 #include <string_view>
 #include <vector>
 
+#include "cache/disk_cache.hpp"
 #include "choice/choice.hpp"
 #include "config/config.hpp"
 #include "registry/registry.hpp"
@@ -19,6 +20,7 @@ class Setup {
 
   const Settings& settings() const { return settings_; }
   const Registry& registry() const { return registry_; }
+  const DiskCache& cache() const { return cache_; }
   // What is allowed but perhaps not meant, such as a section for a backend that is not installed.
   const std::vector<std::string>& notes() const { return notes_; }
 
@@ -34,6 +36,7 @@ class Setup {
  private:
   Settings settings_;
   Registry registry_;
+  DiskCache cache_;
   std::vector<std::string> notes_;
 };
 

@@ -92,10 +92,10 @@ class Device
   // `name` is for messages.
   Program build(std::string_view source, const BuildOptions& options = {},
                 const std::string& name = "<source>") const {
-    return build_from(name, source.empty() ? "" : source.data(), source.size(), options);
+    return build_from({name, source, options});
   }
   Program build_file(const std::string& path, const BuildOptions& options = {}) const {
-    return build_from(path, nullptr, 0, options);
+    return build_from({path, std::nullopt, options});
   }
   // A kernel from a function such as `[](const WorkGroup&, float* y, const float* x, float a) {}`.
   // Pointers take buffers, a LocalPointer takes local memory, and the rest are values.
@@ -126,20 +126,8 @@ class Device
   }
 
  private:
-  Program build_from(const std::string& name, const char* data, std::size_t size,
-                     const BuildOptions& options) const {
-    const auto defines = detail::c_strings(options.defines);
-    const auto include_dirs = detail::c_strings(options.include_dirs);
-    const auto flags = detail::c_strings(options.flags);
-    const gantry_build_options converted{
-        sizeof converted,    static_cast<std::uint32_t>(defines.size()),
-        defines.data(),      static_cast<std::uint32_t>(include_dirs.size()),
-        include_dirs.data(), static_cast<std::uint32_t>(flags.size()),
-        flags.data()};
-    const char* language = options.language.empty() ? nullptr : options.language.c_str();
-    const gantry_program_source source{sizeof source, name.c_str(), data,
-                                       size,          language,     &converted};
-    return detail::make<Program>(gantry_device_build, handle(), &source);
+  Program build_from(const detail::ProgramSource& source) const {
+    return detail::make<Program>(gantry_device_build, handle(), source.get());
   }
 };
 

@@ -28,13 +28,13 @@ class DeviceInfo {
   explicit DeviceInfo(const gantry_device_info& borrowed) {
     struct Owner {
       gantry_device_info info;
-      std::array<std::string, 5> strings;
+      std::array<std::string, 6> strings;
     };
     const auto owner = std::make_shared<Owner>();
     gantry_device_info& info = owner->info = borrowed;
     auto copy = owner->strings.begin();
     for (const char** text : {&info.name, &info.vendor, &info.driver_version, &info.toolkit_version,
-                              &info.unusable_reason}) {
+                              &info.unusable_reason, &info.no_compiler_reason}) {
       if (*text != nullptr) *text = (copy++)->assign(*text).c_str();
     }
     info_ = {owner, &info};

@@ -3,6 +3,8 @@
 #define GANTRY_H
 
 #include "gantry/c/buffer.h"
+#include "gantry/c/bundle.h"
+#include "gantry/c/compile.h"
 #include "gantry/c/config.h"
 #include "gantry/c/device.h"
 #include "gantry/c/error.h"
@@ -14,5 +16,6 @@
 #include "gantry/c/program.h"
 #include "gantry/c/runtime.h"
 #include "gantry/c/stream.h"
+#include "gantry/c/target.h"
 
 #endif  // GANTRY_H

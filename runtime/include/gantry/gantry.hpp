@@ -2,6 +2,8 @@
 #pragma once
 
 #include "gantry/buffer.hpp"
+#include "gantry/bundle.hpp"
+#include "gantry/compile.hpp"
 #include "gantry/config.hpp"
 #include "gantry/device.hpp"
 #include "gantry/error.hpp"
@@ -11,3 +13,4 @@
 #include "gantry/program.hpp"
 #include "gantry/runtime.hpp"
 #include "gantry/stream.hpp"
+#include "gantry/target.hpp"

@@ -29,14 +29,17 @@ Result result_of(Function function, Inputs... inputs) {
   return result;
 }
 
+inline gantry_sink sink_for(std::string& text) {
+  return {&text, [](void* context, const void* data, size_t size) {
+            static_cast<std::string*>(context)->append(static_cast<const char*>(data), size);
+          }};
+}
+
 // Calls a C function whose last parameter is a sink for text.
 template <typename Function, typename... Inputs>
 std::string text_of(Function function, Inputs... inputs) {
   std::string text;
-  const gantry_sink sink{&text, [](void* context, const void* data, size_t size) {
-                           static_cast<std::string*>(context)->append(
-                               static_cast<const char*>(data), size);
-                         }};
+  const gantry_sink sink = sink_for(text);
   check(function(inputs..., &sink));
   return text;
 }

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "gantry/c/device_info.h"
+#include "gantry/c/manifest.h"
 
 namespace gantry {
 
@@ -67,6 +68,21 @@ inline constexpr auto kPlatformNames = std::to_array<Named<gantry_platform>>({
     {GANTRY_PLATFORM_POCL, "pocl"},
 });
 
+// A value is in the private address space.
+inline constexpr auto kAddressSpaceNames = std::to_array<Named<gantry_parameter_kind>>({
+    {GANTRY_PARAMETER_VALUE, "private"},
+    {GANTRY_PARAMETER_GLOBAL, "global"},
+    {GANTRY_PARAMETER_CONSTANT, "constant"},
+    {GANTRY_PARAMETER_LOCAL, "local"},
+});
+
+inline constexpr auto kRoleNames = std::to_array<Named<gantry_parameter_role>>({
+    {GANTRY_ROLE_SCALAR, "scalar"},
+    {GANTRY_ROLE_INPUT_BUFFER, "input buffer"},
+    {GANTRY_ROLE_OUTPUT_BUFFER, "output buffer"},
+    {GANTRY_ROLE_LOCAL_MEMORY, "local memory"},
+});
+
 // "unknown" for a value that `table` lacks.
 template <typename Enum, std::size_t N>
 constexpr std::string_view name_in(const std::array<Named<Enum>, N>& table, Enum value) {
@@ -107,6 +123,7 @@ constexpr std::string_view name_of(gantry_memory_kind kind) {
 constexpr std::string_view name_of(gantry_platform platform) {
   return name_in(kPlatformNames, platform);
 }
+constexpr std::string_view name_of(gantry_parameter_role role) { return name_in(kRoleNames, role); }
 
 // The members of a set of gantry_feature.
 inline std::vector<std::string> feature_names(std::uint64_t features) {

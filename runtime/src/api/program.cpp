@@ -12,8 +12,8 @@ gantry_error* gantry_device_build(gantry_device* device, const gantry_program_so
                                   gantry_program** program) {
   return guard(program, [&] {
     Device& target = object(device);
-    Translation translation = translate(target.setup().registry(), target.driver(),
-                                        read_sized(&required(source, "the source")));
+    Translation translation =
+        translate(target.setup(), target.driver(), read_sized(&required(source, "the source")));
     return Ref<Program>::make(target,
                               std::make_unique<Module>(target.driver(), std::move(translation)))
         .leak();
@@ -72,4 +72,15 @@ const gantry_kernel_info* gantry_kernel_get_info(const gantry_kernel* kernel) {
 
 gantry_error* gantry_kernel_max_group_size(gantry_kernel* kernel, uint32_t* size) {
   return guard(size, [&] { return object(kernel).code().variants.get({}).max_group_size; });
+}
+
+gantry_parameter_role gantry_parameter_get_role(const gantry_parameter* parameter) {
+  switch (parameter != nullptr ? parameter->kind : GANTRY_PARAMETER_UNKNOWN) {
+    case GANTRY_PARAMETER_VALUE: return GANTRY_ROLE_SCALAR;
+    case GANTRY_PARAMETER_LOCAL: return GANTRY_ROLE_LOCAL_MEMORY;
+    case GANTRY_PARAMETER_UNKNOWN: return GANTRY_ROLE_UNKNOWN;
+    default:
+      return (parameter->access & GANTRY_ACCESS_WRITE) != 0 ? GANTRY_ROLE_OUTPUT_BUFFER
+                                                            : GANTRY_ROLE_INPUT_BUFFER;
+  }
 }

@@ -17,6 +17,10 @@ namespace {
 // Why a device will not do, if it will not.
 std::optional<std::string> shortfall(const gantry_device_info& device, const Settings& settings) {
   if (device.unusable_reason) return device.unusable_reason;
+  if (device.no_compiler_reason && (!settings.backend || settings.backend->size() != 1)) {
+    return fmt::format("{}; to run bundles on it, ask for its backend alone",
+                       device.no_compiler_reason);
+  }
   if (settings.required_kind && device.kind != *settings.required_kind) {
     return fmt::format("its kind is {}, but the config requires {}", name_of(device.kind),
                        name_of(*settings.required_kind));

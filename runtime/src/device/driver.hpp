@@ -39,6 +39,7 @@ class Driver {
 
   void* handle() const { return handle_; }
   const gantry_device_table& device() const { return backend().device; }
+  const char* target() const { return device().target(handle_); }
   const gantry_queue_table& queue() const { return backend().queue; }
   const gantry_interop_table& interop() const { return interop_; }
   const gantry_native_table& native() const { return native_; }

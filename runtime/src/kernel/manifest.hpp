@@ -15,6 +15,7 @@ namespace gantry::core {
 inline constexpr std::uint32_t kMaxReportValues = 64;
 
 // Its structs have this version's sizes, no name in it is null, and every index in it is in range.
+// What is added to these structs must also be added to store/manifest_bytes.cpp.
 class Manifest {
  public:
   // Throws if `written` is malformed. Nobody can see into a native kernel, so it uses groups.
@@ -38,6 +39,10 @@ class Manifest {
   gantry_manifest full_;
   gantry_manifest visible_;
 };
+
+inline std::span<const gantry_kernel_info* const> kernels_of(const gantry_manifest& manifest) {
+  return {manifest.kernels, manifest.kernel_count};
+}
 
 inline std::span<const gantry_parameter* const> parameters_of(const gantry_kernel_info& kernel) {
   return {kernel.parameters, kernel.parameter_count};

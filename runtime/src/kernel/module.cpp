@@ -8,6 +8,7 @@
 #include "gantry/error.hpp"
 #include "gantry/names.hpp"
 #include "gantry/support/suggest.hpp"
+#include "kernel/compile.hpp"
 #include "registry/call.hpp"
 
 namespace gantry::core {
@@ -37,13 +38,14 @@ KernelCode::KernelCode(const Driver& on, Resource& of,
 
 Module::Module(const Driver& driver, Translation translation)
     : driver_(driver), translation_(std::move(translation)) {
-  const gantry_manifest& full = translation_.manifest->full();
+  const gantry_manifest& full = translation_.program.manifest->full();
   const gantry_compiler_factory* compiler = translation_.compiler;
   for (std::uint32_t i = 0; i < full.kernel_count; ++i) {
     const gantry_kernel_info* info = full.kernels[i];
-    KernelCode& code = add_kernel(
-        i, [this, info](const gantry_facts& facts) { return compile_and_load(*info, facts); });
-    if (compiler != nullptr && compiler->useful_facts != nullptr) {
+    KernelCode& code =
+        add_kernel(i, [this, i](const gantry_facts& facts) { return load_kernel(i, facts); });
+    // A bundle's code serves every launch, so that nothing is compiled.
+    if (compiler != nullptr && compiler->useful_facts != nullptr && translation_.binaries.empty()) {
       code.useful_facts = compiler->useful_facts(compiler->self, info);
     }
   }
@@ -55,18 +57,18 @@ Module::Module(const Driver& driver, const gantry_kernel_info& info, gantry_host
     Driver::refuse_ability(driver.backend(), "run a function of the host's as a kernel");
   }
   const gantry_kernel_info* const kernels[] = {&info};
-  translation_.manifest = std::make_shared<Manifest>(
+  translation_.program.manifest = std::make_shared<Manifest>(
       gantry_manifest{sizeof(gantry_manifest), 1, kernels}, /*is_native=*/true);
   add_kernel(0, [this, function](const gantry_facts&) {
     gantry_loaded_kernel loaded{.struct_size = sizeof loaded};
     call_plugin(driver_.native().load_function, driver_.handle(), function,
-                translation_.manifest->full().kernels[0], &loaded);
+                translation_.program.manifest->full().kernels[0], &loaded);
     return loaded;
   });
 }
 
 KernelCode& Module::add_kernel(std::uint32_t index, const Variants::Load& load) {
-  const auto& manifest = translation_.manifest;
+  const auto& manifest = translation_.program.manifest;
   const std::shared_ptr<const gantry_kernel_info> info(manifest, manifest->full().kernels[index]);
   const gantry_kernel_info& visible = *manifest->visible().kernels[index];
   return kernels_.try_emplace(info->name, driver_, *this, info, visible, load).first->second;
@@ -86,22 +88,14 @@ KernelCode& Module::kernel(std::string_view name) {
   return found->second;
 }
 
-gantry_loaded_kernel Module::compile_and_load(const gantry_kernel_info& info,
-                                              const gantry_facts& facts) const {
-  gantry_bytes code{translation_.code.data(), translation_.code.size()};
-  auto load = driver_.device().load;
-  std::string compiled;
-  if (const gantry_compiler_factory* compiler = translation_.compiler) {
-    const gantry_compile_request request{sizeof request, code, &info,
-                                         driver_.device().target(driver_.handle()), &facts};
-    const gantry_sink sink = sink_into(compiled);
-    call_plugin(compiler->compile, compiler->self, &request, &sink);
-    code = {compiled.data(), compiled.size()};
-  } else if (driver_.native().load != nullptr) {
-    load = driver_.native().load;
-  }
+gantry_loaded_kernel Module::load_kernel(std::uint32_t index, const gantry_facts& facts) const {
+  if (translation_.compiler != nullptr) return load_portable(driver_, translation_, index, facts);
+  const BuiltProgram& program = translation_.program;
+  const auto load =
+      driver_.native().load != nullptr ? driver_.native().load : driver_.device().load;
   gantry_loaded_kernel loaded{.struct_size = sizeof loaded};
-  call_plugin(load, driver_.handle(), code, &info, &loaded);
+  call_plugin(load, driver_.handle(), gantry_bytes{program.code.data(), program.code.size()},
+              program.manifest->full().kernels[index], &loaded);
   return loaded;
 }
 

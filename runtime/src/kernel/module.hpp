@@ -36,16 +36,15 @@ class Module : public Resource {
   // A module whose one kernel is a function of the host's.
   Module(const Driver& driver, const gantry_kernel_info& info, gantry_host_function function);
 
-  const gantry_manifest& manifest() const { return translation_.manifest->visible(); }
-  const std::vector<std::string>& warnings() const { return translation_.warnings; }
+  const gantry_manifest& manifest() const { return translation_.program.manifest->visible(); }
+  const std::vector<std::string>& warnings() const { return translation_.program.warnings; }
   HostLoan& loan() { return loan_; }
   // Throws if there is none of that name, or if the device lacks a feature that it needs.
   KernelCode& kernel(std::string_view name);
 
  private:
   KernelCode& add_kernel(std::uint32_t index, const Variants::Load& load);
-  gantry_loaded_kernel compile_and_load(const gantry_kernel_info& info,
-                                        const gantry_facts& facts) const;
+  gantry_loaded_kernel load_kernel(std::uint32_t index, const gantry_facts& facts) const;
 
   const Driver& driver_;
   Translation translation_;

@@ -2,71 +2,16 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
 #include <span>
 
-#include "failure.hpp"
+#include "aot/bundle.hpp"
 #include "gantry/error.hpp"
-#include "gantry/support/file.hpp"
 #include "gantry/support/text.hpp"
+#include "kernel/compile.hpp"
 #include "registry/call.hpp"
 
 namespace gantry::core {
 namespace {
-
-// Lets `step` replace the translation's program, and add warnings.
-template <typename Step>
-void run_step(Translation& translation, Step step) {
-  struct Output {
-    Translation next;
-    DeferredFailure failure;
-  } output{.next = {.compiler = translation.compiler}};
-  const gantry_program_sink sink{
-      sizeof sink, &output,
-      [](void* context, gantry_bytes code, const gantry_manifest* manifest) noexcept {
-        auto& self = *static_cast<Output*>(context);
-        self.failure.catch_from([&] {
-          self.next.manifest = std::make_shared<Manifest>(*manifest, self.next.compiler == nullptr);
-          self.next.code.assign(static_cast<const char*>(code.data), code.size);
-        });
-      },
-      [](void* context, const char* message) noexcept {
-        auto& self = *static_cast<Output*>(context);
-        self.failure.catch_from([&] { self.next.warnings.emplace_back(message); });
-      }};
-  step(&sink);
-  output.failure.rethrow();
-  std::ranges::move(output.next.warnings, std::back_inserter(translation.warnings));
-  if (output.next.manifest) {
-    translation.manifest = std::move(output.next.manifest);
-    translation.code = std::move(output.next.code);
-  }
-  if (!translation.manifest) throw Error(GANTRY_ERROR_INTERNAL, "a plugin returned no program");
-}
-
-std::string source_text(const gantry_program_source& source, const char* name) {
-  if (source.data == nullptr) return support::read_file(name, GANTRY_MAX_SOURCE_SIZE);
-  if (source.size > GANTRY_MAX_SOURCE_SIZE) {
-    throw Error(GANTRY_ERROR_INVALID_ARGUMENT,
-                fmt::format("{}: the source has {} bytes; the limit is {}", name, source.size,
-                            support::readable_byte_size(GANTRY_MAX_SOURCE_SIZE)));
-  }
-  return {static_cast<const char*>(source.data), source.size};
-}
-
-gantry_build_options checked_options(const gantry_build_options* written) {
-  if (written == nullptr) return {.struct_size = sizeof(gantry_build_options)};
-  const gantry_build_options options = read_sized(written);
-  const auto has_null = [](const char* const* list, std::uint32_t count) {
-    return count != 0 && (list == nullptr || std::count(list, list + count, nullptr) != 0);
-  };
-  if (has_null(options.defines, options.define_count) ||
-      has_null(options.include_dirs, options.include_dir_count) ||
-      has_null(options.flags, options.flag_count)) {
-    throw Error(GANTRY_ERROR_INVALID_ARGUMENT, "a build option is null");
-  }
-  return options;
-}
 
 std::span<const gantry_native_language> languages_of(const Driver& driver) {
   const gantry_native_table& table = driver.native();
@@ -102,41 +47,59 @@ const gantry_frontend_factory& find_frontend(const Registry& registry, const Dri
   }
 }
 
-}  // namespace
+Translation for_compiler(const Setup& setup, const Driver& driver, const Source& source,
+                         std::string_view format) {
+  return {.name = source.name,
+          .compiler = &setup.registry().compiler(driver.backend().name, format),
+          .cache = &setup.cache()};
+}
 
-Translation translate(const Registry& registry, const Driver& driver,
-                      const gantry_program_source& source) {
-  driver.check_usable();
-  if (source.name == nullptr && source.data == nullptr) {
-    throw Error(GANTRY_ERROR_INVALID_ARGUMENT, "the source has neither a text nor a file's name");
+void require_compiler(const Driver& driver, const Source& source, std::string_view what_it_needs) {
+  if (const char* reason = driver.info().no_compiler_reason) {
+    throw Error(GANTRY_ERROR_UNAVAILABLE, fmt::format("{}: {} on {}: {}", source.name,
+                                                      what_it_needs, driver.label(), reason));
   }
-  const char* name = source.name != nullptr ? source.name : "<source>";
-  const std::string text = source_text(source, name);
-  const gantry_build_options options = checked_options(source.options);
-  const gantry_source input{.struct_size = sizeof input,
-                            .name = name,
-                            .text = {text.data(), text.size()},
-                            .options = &options,
-                            .features = driver.info().features,
-                            .device_name = driver.info().name};
+}
 
-  Translation translation{.name = name};
-  if (const char* language = native_language(driver, source.language, name)) {
-    run_step(translation, [&](const gantry_program_sink* sink) {
+Translation from_bundle(const Setup& setup, const Driver& driver, const Source& source) {
+  const Bundle bundle = Bundle::read(source);
+  const Bundle::Image* image = bundle.image_for(setup.registry(), driver);
+  if (image == nullptr) require_compiler(driver, source, "none of the bundle's code runs");
+  const Bundle::Program& program = image != nullptr ? bundle.programs[image->program]
+                                                    : bundle.program_for(driver.info().features);
+  Translation translation = for_compiler(setup, driver, source, program.format);
+  translation.program = program.built;
+  if (image != nullptr) translation.binaries = image->kernels;
+  return translation;
+}
+
+Translation from_source(const Setup& setup, const Driver& driver, const Source& source) {
+  const gantry_source input = source.abi(driver.info().features, driver.info().name);
+  if (const char* language = native_language(driver, source.language, source.name)) {
+    ProgramCollector collector(/*is_native=*/true);
+    collector.run([&](const gantry_program_sink* sink) {
       call_plugin(driver.native().build, driver.handle(), language, &input, sink);
     });
-    return translation;
+    return {.name = source.name, .program = std::move(collector.program)};
   }
-  const gantry_frontend_factory& frontend = find_frontend(registry, driver, source.language, name);
-  translation.compiler = &registry.compiler(driver.backend().name, frontend.format);
-  run_step(translation, [&](const gantry_program_sink* sink) {
-    call_plugin(frontend.translate, frontend.self, &input, sink);
-  });
-  for (const gantry_pass_factory* pass : registry.passes(frontend.format)) {
-    run_step(translation, [&](const gantry_program_sink* sink) {
-      const gantry_bytes code{translation.code.data(), translation.code.size()};
-      call_plugin(pass->run, pass->self, code, &translation.manifest->full(), &options, sink);
-    });
+  const gantry_frontend_factory& frontend =
+      find_frontend(setup.registry(), driver, source.language, source.name);
+  require_compiler(driver, source, "only a bundle can run");
+  Translation translation = for_compiler(setup, driver, source, frontend.format);
+  translation.program = build_portable(setup, frontend, input);
+  return translation;
+}
+
+}  // namespace
+
+Translation translate(const Setup& setup, const Driver& driver,
+                      const gantry_program_source& given) {
+  driver.check_usable();
+  const Source source(given);
+  Translation translation = Bundle::is_in(source) ? from_bundle(setup, driver, source)
+                                                  : from_source(setup, driver, source);
+  if (translation.compiler != nullptr && setup.cache().is_on()) {
+    translation.code_identity = code_identity(*translation.compiler, driver, translation.program);
   }
   return translation;
 }

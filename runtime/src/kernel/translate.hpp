@@ -1,26 +1,25 @@
-// Takes a program's source through a front end and the passes, or through its own backend.
+// Makes a program of a source or a bundle, for one device.
 #pragma once
 
-#include <memory>
 #include <string>
 #include <vector>
 
 #include "device/driver.hpp"
 #include "gantry/c/program.h"
-#include "kernel/manifest.hpp"
-#include "registry/registry.hpp"
+#include "kernel/portable.hpp"
 
 namespace gantry::core {
 
 struct Translation {
-  std::string name;  // For messages.
-  std::string code;  // What `compiler` reads or, with no compiler, what the backend loads.
+  std::string name;        // For messages.
+  BuiltProgram program{};  // Its code is what `compiler` reads or else what the backend loads.
   const gantry_compiler_factory* compiler = nullptr;
-  std::shared_ptr<const Manifest> manifest;
-  std::vector<std::string> warnings;
+  // The rest go with a compiler.
+  const DiskCache* cache = nullptr;
+  CacheKey code_identity{};
+  std::vector<std::string> binaries{};  // From a bundle: none, or the code of each kernel.
 };
 
-Translation translate(const Registry& registry, const Driver& driver,
-                      const gantry_program_source& source);
+Translation translate(const Setup& setup, const Driver& driver, const gantry_program_source& given);
 
 }  // namespace gantry::core

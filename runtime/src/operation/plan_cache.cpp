@@ -175,7 +175,7 @@ std::shared_ptr<Module> PlanCache::build(const gantry_program_source& source) {
   lock.unlock();
   const Driver& driver = device_.driver();
   auto built = device_.graveyard().share(
-      std::make_unique<Module>(driver, translate(device_.setup().registry(), driver, source)));
+      std::make_unique<Module>(driver, translate(device_.setup(), driver, source)));
   lock.lock();
   modules_[std::move(key)] = built;
   return built;

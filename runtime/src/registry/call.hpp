@@ -24,4 +24,13 @@ void call_plugin(Function function, Arguments... arguments) {
   throw Error(status, reason.empty() ? "the plugin gave no reason" : reason);
 }
 
+// For a function whose last parameter but one is the sink for its result.
+template <typename Function, typename... Arguments>
+std::string text_from_plugin(Function function, Arguments... arguments) {
+  std::string text;
+  const gantry_sink sink = sink_into(text);
+  call_plugin(function, arguments..., &sink);
+  return text;
+}
+
 }  // namespace gantry::core

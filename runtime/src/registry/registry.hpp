@@ -51,6 +51,11 @@ class Registry {
   const gantry_frontend_factory& frontend_for_file(std::string_view path) const;
   const gantry_compiler_factory& compiler(std::string_view backend, std::string_view format) const;
 
+  const gantry_compiler_factory* find_compiler(std::string_view backend,
+                                               std::string_view format) const;
+  const std::vector<gantry_frontend_factory>& frontends() const { return all_.frontends; }
+  const std::vector<gantry_compiler_factory>& compilers() const { return all_.compilers; }
+
   // Those for `format`, in the order in which they run.
   std::vector<const gantry_pass_factory*> passes(std::string_view format) const;
   // Every version of every operation, highest priority first.
@@ -61,8 +66,6 @@ class Registry {
   void add_file(const std::string& path);
   void adopt(Factories factories, const std::string& path);
   const gantry_frontend_factory* find_frontend(std::string_view language) const;
-  const gantry_compiler_factory* find_compiler(std::string_view backend,
-                                               std::string_view format) const;
 
   std::vector<std::string> folders_;
   std::vector<PluginRecord> plugins_;

@@ -48,6 +48,9 @@ typedef struct gantry_device_info {
   uint64_t total_memory;
   uint64_t free_memory;  // Or GANTRY_UNKNOWN_SIZE.
   uint64_t max_allocation;
+  // Why it can only run code that was compiled ahead of time, or null. Such a device is chosen only
+  // where its backend is the only one asked for.
+  const char* no_compiler_reason;
 } gantry_device_info;
 
 #endif  // GANTRY_C_DEVICE_INFO_H

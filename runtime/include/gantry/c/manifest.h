@@ -41,6 +41,15 @@ typedef struct gantry_image_layout {
   uint32_t pixel_size;
 } gantry_image_layout;
 
+// What a parameter is to its caller.
+typedef enum gantry_parameter_role {
+  GANTRY_ROLE_SCALAR = 0,  // Any value: a vector or a struct too.
+  GANTRY_ROLE_INPUT_BUFFER = 1,
+  GANTRY_ROLE_OUTPUT_BUFFER = 2,  // The kernel may write to it, and perhaps reads it as well.
+  GANTRY_ROLE_LOCAL_MEMORY = 3,
+  GANTRY_ROLE_UNKNOWN = 4,
+} gantry_parameter_role;
+
 // What the runtime supplies for a parameter that a pass added. Such parameters come last.
 typedef enum gantry_hidden {
   GANTRY_HIDDEN_NONE = 0,

@@ -16,7 +16,8 @@ typedef struct gantry_program_source {
   const gantry_build_options* options;  // May be null.
 } gantry_program_source;
 
-// Reads and checks a program. A portable kernel's code is generated when it is first launched.
+// Reads and checks a program: a source, or a bundle, which takes no options. A portable kernel's
+// code is generated when it is first launched.
 GANTRY_API gantry_error* gantry_device_build(gantry_device* device,
                                              const gantry_program_source* source,
                                              gantry_program** program);
@@ -36,5 +37,7 @@ GANTRY_API gantry_device* gantry_kernel_device(const gantry_kernel* kernel);
 GANTRY_API const gantry_kernel_info* gantry_kernel_get_info(const gantry_kernel* kernel);
 // The most work-items that a group of this kernel may have. Generates its code if need be.
 GANTRY_API gantry_error* gantry_kernel_max_group_size(gantry_kernel* kernel, uint32_t* size);
+
+GANTRY_API gantry_parameter_role gantry_parameter_get_role(const gantry_parameter* parameter);
 
 #endif  // GANTRY_C_PROGRAM_H

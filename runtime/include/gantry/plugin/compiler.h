@@ -4,6 +4,7 @@
 #define GANTRY_PLUGIN_COMPILER_H
 
 #include "gantry/c/manifest.h"
+#include "gantry/plugin/ahead_of_time.h"
 #include "gantry/plugin/sink.h"
 
 // The language of portable kernels, and the format that its front end produces.
@@ -19,12 +20,24 @@ typedef struct gantry_source {
   const char* device_name;  // For messages about a missing feature.
 } gantry_source;
 
+// What a front end found when it looked at a path.
+typedef enum gantry_file_state {
+  GANTRY_FILE_ABSENT = 0,
+  GANTRY_FILE_FOLDER = 1,
+  GANTRY_FILE_PRESENT = 2,   // A regular file, whose contents do not matter.
+  GANTRY_FILE_READ = 3,      // A regular file with the contents given.
+  GANTRY_FILE_VOLATILE = 4,  // A pipe, or the time of day: the program is not to be cached.
+} gantry_file_state;
+
 // Receives one program. The runtime copies what it is given.
 typedef struct gantry_program_sink {
   uint32_t struct_size;
   void* context;
   void (*program)(void* context, gantry_bytes ir, const gantry_manifest* manifest);
   void (*warning)(void* context, const char* message);
+  // Says that the program would be another if `path` were. May be null.
+  void (*dependency)(void* context, const char* path, gantry_file_state state,
+                     gantry_bytes contents);
 } gantry_program_sink;
 
 typedef struct gantry_frontend_factory {
@@ -35,9 +48,15 @@ typedef struct gantry_frontend_factory {
   void* self;
   gantry_status (*translate)(void* self, const gantry_source* source,
                              const gantry_program_sink* output, const gantry_sink* error);
+  // Writes what `translate` produced as text for people. May be null.
+  gantry_status (*print)(void* self, gantry_bytes ir, const gantry_sink* text,
+                         const gantry_sink* error);
+  // Its results depend only on the source, the dependencies it reports and the plugin's build id.
+  bool is_cacheable;
 } gantry_frontend_factory;
 
-// Rewrites programs, after the front end and for every backend.
+// Rewrites programs, after the front end and for every backend. Its results are cached with the
+// front end's, so they depend only on its arguments and the dependencies that it reports.
 typedef struct gantry_pass_factory {
   uint32_t struct_size;
   int32_t order;  // Lower runs first.
@@ -97,6 +116,10 @@ typedef struct gantry_compiler_factory {
   uint32_t (*useful_facts)(void* self, const gantry_kernel_info* kernel);
   gantry_status (*compile)(void* self, const gantry_compile_request* request,
                            const gantry_sink* code, const gantry_sink* error);
+  const gantry_ahead_of_time_table* ahead_of_time;  // May be null.
+  // Its code depends only on the request, the plugin's build id, and the device's name, driver
+  // version and toolkit version.
+  bool is_cacheable;
 } gantry_compiler_factory;
 
 #endif  // GANTRY_PLUGIN_COMPILER_H

@@ -67,6 +67,10 @@ typedef struct gantry_device_table {
   void (*unload)(void* device, void* kernel);
   void (*close)(void* device);
   uint32_t traits;  // A set of gantry_trait.
+  // For a backend whose `load` runs the driver's compiler: writes code that `load` takes too, and
+  // that spares it. It is cached for this device and driver only. May be null, or write nothing.
+  gantry_status (*save)(void* device, void* kernel, const gantry_sink* code,
+                        const gantry_sink* error);
 } gantry_device_table;
 
 typedef struct gantry_device_sink {

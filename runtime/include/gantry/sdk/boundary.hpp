@@ -20,6 +20,12 @@ gantry_bytes bytes_of(const Container& container) {
   return {container.data(), container.size() * sizeof(*container.data())};
 }
 
+template <typename Container>
+void write(const gantry_sink& sink, const Container& container) {
+  const gantry_bytes bytes = bytes_of(container);
+  sink.write(sink.context, bytes.data, bytes.size);
+}
+
 // Runs `body`, and turns an exception into a status and a reason.
 template <typename Body>
 gantry_status guard(const gantry_sink* error, Body&& body) noexcept {

@@ -2,12 +2,14 @@
 #pragma once
 
 #include <concepts>
+#include <cstddef>
 #include <cstdint>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "gantry/plugin/compiler.h"
+#include "gantry/sdk/ahead_of_time.hpp"
 #include "gantry/sdk/boundary.hpp"
 
 namespace gantry::sdk {
@@ -22,6 +24,12 @@ class ProgramOutput {
     sink_.program(sink_.context, bytes_of(ir), &manifest);
   }
   void warning(const std::string& message) const { sink_.warning(sink_.context, message.c_str()); }
+  void dependency(const std::string& path, gantry_file_state state,
+                  std::string_view contents = {}) const {
+    if (sink_.struct_size > offsetof(gantry_program_sink, dependency) && sink_.dependency) {
+      sink_.dependency(sink_.context, path.c_str(), state, bytes_of(contents));
+    }
+  }
 
  private:
   const gantry_program_sink& sink_;
@@ -31,8 +39,10 @@ struct FrontendDescription {
   const char* language = nullptr;
   std::vector<const char*> file_extensions = {};  // Such as ".cl".
   const char* format = GANTRY_FORMAT_IR;
+  bool is_cacheable = false;
 };
 
+// May also have `std::string print(std::string_view ir)`.
 template <typename T>
 concept Frontend = requires(T& frontend, const gantry_source& source, ProgramOutput output) {
   { frontend.describe() } -> std::same_as<FrontendDescription>;
@@ -55,6 +65,11 @@ concept Pass = requires(T& pass, std::string_view ir, const gantry_manifest& man
 struct CompilerDescription {
   const char* backend = nullptr;
   const char* format = GANTRY_FORMAT_IR;
+  bool is_cacheable = false;
+  // As in gantry_ahead_of_time_table; see gantry/sdk/ahead_of_time.hpp.
+  std::vector<const char*> architectures = {};
+  std::vector<const char*> tokens = {};
+  std::vector<const char*> kinds = {};
 };
 
 // `compile` returns the code as a string or a vector. A compiler that makes use of facts also has
@@ -73,6 +88,14 @@ struct FrontendFactory {
                                  const gantry_program_sink* output, const gantry_sink* error) {
     return guard(error, [&] { as<T>(self).translate(*source, ProgramOutput(*output)); });
   }
+  static decltype(gantry_frontend_factory::print) print_if_any() {
+    if constexpr (requires { &T::print; }) {
+      return [](void* self, gantry_bytes ir, const gantry_sink* text, const gantry_sink* error) {
+        return guard(error, [&] { write(*text, as<T>(self).print(view_of(ir))); });
+      };
+    }
+    return nullptr;
+  }
 
   T frontend;
   FrontendDescription description = frontend.describe();
@@ -82,7 +105,9 @@ struct FrontendFactory {
                                 .file_extensions = extensions.data(),
                                 .format = description.format,
                                 .self = &frontend,
-                                .translate = translate};
+                                .translate = translate,
+                                .print = print_if_any(),
+                                .is_cacheable = description.is_cacheable};
 };
 
 template <Pass T>
@@ -115,21 +140,29 @@ struct CompilerFactory {
   }
   static gantry_status compile(void* self, const gantry_compile_request* request,
                                const gantry_sink* code, const gantry_sink* error) {
-    return guard(error, [&] {
-      const auto result = as<T>(self).compile(*request);
-      const gantry_bytes bytes = bytes_of(result);
-      code->write(code->context, bytes.data, bytes.size);
-    });
+    return guard(error, [&] { write(*code, as<T>(self).compile(*request)); });
+  }
+
+  CompilerFactory() {
+    ahead_of_time.architectures = architectures.data();
+    ahead_of_time.tokens = tokens.data();
+    ahead_of_time.kinds = kinds.data();
   }
 
   T compiler;
   CompilerDescription description = compiler.describe();
+  std::vector<const char*> architectures = null_terminated(description.architectures);
+  std::vector<const char*> tokens = null_terminated(description.tokens);
+  std::vector<const char*> kinds = null_terminated(description.kinds);
+  gantry_ahead_of_time_table ahead_of_time = ahead_of_time_functions<T>();
   gantry_compiler_factory table{.struct_size = sizeof(gantry_compiler_factory),
                                 .backend = description.backend,
                                 .format = description.format,
                                 .self = &compiler,
                                 .useful_facts = useful_facts,
-                                .compile = compile};
+                                .compile = compile,
+                                .ahead_of_time = ahead_of_time.resolve ? &ahead_of_time : nullptr,
+                                .is_cacheable = description.is_cacheable};
 };
 
 }  // namespace detail

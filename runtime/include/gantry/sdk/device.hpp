@@ -38,7 +38,8 @@ concept Kernel = requires(T& kernel) {
 };
 
 // `target` returns a reference to a string that the device keeps. `deallocate` must not throw.
-// May also have `static constexpr std::uint32_t kTraits`, a set of gantry_trait.
+// May also have `static constexpr std::uint32_t kTraits`, a set of gantry_trait, and
+// `std::string save(const Kernel&)`.
 template <typename T>
 concept Device = requires(T& device, gantry_memory_kind kind, std::uint64_t size, void* handle,
                           std::string_view code, const gantry_kernel_info& info) {
@@ -139,6 +140,14 @@ struct DeviceTable {
     loaded.handle = kernel.release();
   }
   static void unload(void* /*device*/, void* kernel) noexcept { destroy<K>(kernel); }
+  static constexpr decltype(gantry_device_table::save) save_if_any() {
+    if constexpr (requires { &D::save; }) {
+      return [](void* device, void* kernel, const gantry_sink* code, const gantry_sink* error) {
+        return guard(error, [&] { write(*code, as<D>(device).save(as<K>(kernel))); });
+      };
+    }
+    return nullptr;
+  }
 
   static constexpr gantry_device_table kTable{.struct_size = sizeof(gantry_device_table),
                                               .queue = &QueueTable<Q>::kTable,
@@ -149,7 +158,8 @@ struct DeviceTable {
                                               .load = load,
                                               .unload = unload,
                                               .close = destroy<D>,
-                                              .traits = traits_of<D>()};
+                                              .traits = traits_of<D>(),
+                                              .save = save_if_any()};
 };
 
 }  // namespace detail

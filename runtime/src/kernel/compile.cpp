@@ -1,0 +1,90 @@
+#include "kernel/compile.hpp"
+
+#include <algorithm>
+#include <optional>
+#include <span>
+
+#include "cache/build_id.hpp"
+#include "failure.hpp"
+#include "gantry/sdk/boundary.hpp"
+#include "registry/call.hpp"
+#include "store/archive.hpp"
+#include "store/manifest_bytes.hpp"
+#include "store/seal.hpp"
+
+namespace gantry::core {
+namespace {
+
+CacheKey code_key(const CacheKey& identity, const gantry_kernel_info& kernel,
+                  const gantry_facts& facts) {
+  if (identity.empty()) return {};
+  const std::size_t local_count =
+      (facts.known & GANTRY_FACT_LOCAL_ARGUMENT_SIZES) == 0
+          ? 0
+          : std::ranges::count(parameters_of(kernel), GANTRY_PARAMETER_LOCAL,
+                               &gantry_parameter::kind);
+  return digest_of(encode(identity, kernel.name, facts.known, facts.local_size,
+                          std::span(facts.local_argument_sizes, local_count)));
+}
+
+gantry_loaded_kernel load_code(const Driver& driver, std::string_view code,
+                               const gantry_kernel_info& kernel) {
+  gantry_loaded_kernel loaded{.struct_size = sizeof loaded};
+  call_plugin(driver.device().load, driver.handle(), sdk::bytes_of(code), &kernel, &loaded);
+  return loaded;
+}
+
+// What is best to cache: the driver's own binary, if the backend gives one.
+std::string code_to_keep(const Driver& driver, const gantry_loaded_kernel& loaded,
+                         std::string compiled) {
+  if (driver.device().save == nullptr) return compiled;
+  std::string saved;
+  std::ignore = failure_of(
+      [&] { saved = text_from_plugin(driver.device().save, driver.handle(), loaded.handle); });
+  return saved.empty() ? compiled : saved;
+}
+
+}  // namespace
+
+std::string compile_code(const gantry_compiler_factory& compiler, std::string_view ir,
+                         const gantry_kernel_info& kernel, const char* target,
+                         const gantry_facts& facts) {
+  const gantry_compile_request request{sizeof request, sdk::bytes_of(ir), &kernel, target, &facts};
+  return text_from_plugin(compiler.compile, compiler.self, &request);
+}
+
+CacheKey code_identity(const gantry_compiler_factory& compiler, const Driver& driver,
+                       const BuiltProgram& program) {
+  const std::vector builds{build_id_of(compiler.compile), build_id_of(driver.device().load)};
+  if (!compiler.is_cacheable || std::ranges::count(builds, "") != 0) return {};
+  const gantry_device_info& device = driver.info();
+  return digest_of(encode("code", builds, compiler.backend, driver.target(), device.name,
+                          device.driver_version, device.toolkit_version, program.code,
+                          encode_manifest(*program.manifest)));
+}
+
+gantry_loaded_kernel load_portable(const Driver& driver, const Translation& translation,
+                                   std::uint32_t kernel_index, const gantry_facts& facts) {
+  const gantry_kernel_info& kernel = *translation.program.manifest->full().kernels[kernel_index];
+  // Code that was made earlier may be refused, by another driver or plugin. The IR still serves.
+  gantry_loaded_kernel loaded{};
+  const auto try_to_load = [&](std::string_view code) {
+    return failure_of([&] { loaded = load_code(driver, code, kernel); });
+  };
+  if (!translation.binaries.empty()) {
+    const std::optional<Error> refusal = try_to_load(translation.binaries[kernel_index]);
+    if (!refusal) return loaded;
+    if (driver.info().no_compiler_reason != nullptr) throw Error(*refusal);
+  }
+  const CacheKey key = code_key(translation.code_identity, kernel, facts);
+  const std::optional<std::string> cached = translation.cache->find(key);
+  if (cached && !try_to_load(*cached)) return loaded;
+
+  std::string code =
+      compile_code(*translation.compiler, translation.program.code, kernel, driver.target(), facts);
+  loaded = load_code(driver, code, kernel);
+  if (!key.empty()) translation.cache->store(key, code_to_keep(driver, loaded, std::move(code)));
+  return loaded;
+}
+
+}  // namespace gantry::core
