@@ -26,6 +26,7 @@ gantry_add_static_library(gantry-clang-frontend
   src/token_guard.cpp
   src/translate.cpp
   src/value_builtins.cpp
+  src/watched_files.cpp
 )
 add_library(gantry::clang_frontend ALIAS gantry-clang-frontend)
 target_include_directories(gantry-clang-frontend PUBLIC include)

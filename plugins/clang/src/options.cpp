@@ -19,6 +19,7 @@ constexpr std::array kClangFlags = {
     "-cl-fast-relaxed-math",
     "-cl-finite-math-only",
     "-cl-single-precision-constant",
+    "-ffp-contract=off",
 };
 
 // These ask for what Gantry does anyway, or permit what it need not do.

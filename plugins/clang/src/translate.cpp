@@ -4,6 +4,7 @@
 #include <clang/Basic/TargetInfo.h>
 #include <clang/Frontend/CompilerInstance.h>
 #include <clang/Frontend/TextDiagnostic.h>
+#include <clang/Lex/PPCallbacks.h>
 #include <clang/Lex/PreprocessorOptions.h>
 #include <clang/Parse/ParseAST.h>
 #include <llvm/ADT/StringExtras.h>
@@ -18,6 +19,7 @@
 #include "options.hpp"
 #include "program.hpp"
 #include "token_guard.hpp"
+#include "watched_files.hpp"
 
 namespace gantry::embedded {
 std::string_view opencl_c_base();
@@ -95,6 +97,23 @@ class DiagnosticLog : public clang::DiagnosticConsumer {
   std::string* current_ = nullptr;
 };
 
+// Notes that a program has the date or the time in it.
+class ClockWatch : public clang::PPCallbacks {
+ public:
+  explicit ClockWatch(std::vector<Dependency>& record) : record_(&record) {}
+
+  void MacroExpands(const clang::Token& token, const clang::MacroDefinition& /*definition*/,
+                    clang::SourceRange /*range*/, const clang::MacroArgs* /*arguments*/) override {
+    const llvm::StringRef name = token.getIdentifierInfo()->getName();
+    if (name == "__DATE__" || name == "__TIME__" || name == "__TIMESTAMP__") {
+      record_->push_back({name.str(), GANTRY_FILE_VOLATILE});
+    }
+  }
+
+ private:
+  std::vector<Dependency>* record_;
+};
+
 std::string extensions_flag(std::uint64_t features) {
   std::string flag =
       "-cl-ext=-all,+cl_khr_3d_image_writes,+cl_khr_byte_addressable_store,+cl_clang_storage_class_"
@@ -151,7 +170,6 @@ clang::FileEntryRef add_file(clang::CompilerInstance& compiler, llvm::StringRef 
 
 void add_sources(clang::CompilerInstance& compiler, const gantry_source& source) {
   constexpr const char* kPrelude = "/<gantry>/opencl-c.h";
-  compiler.createFileManager();
   compiler.createSourceManager(compiler.getFileManager());
   add_file(compiler, kPrelude,
            std::string("#pragma clang system_header\n")
@@ -166,7 +184,8 @@ void add_sources(clang::CompilerInstance& compiler, const gantry_source& source)
 }
 
 // Clang's own actions are not used: they print to standard error and keep state for the process.
-void parse(clang::CompilerInstance& compiler, DiagnosticLog& log) {
+void parse(clang::CompilerInstance& compiler, DiagnosticLog& log,
+           std::vector<Dependency>& dependencies) {
   compiler.createTarget();
   compiler.createPreprocessor(clang::TU_Complete);
   compiler.createASTContext();
@@ -174,6 +193,7 @@ void parse(clang::CompilerInstance& compiler, DiagnosticLog& log) {
   preprocessor.getBuiltinInfo().initializeBuiltins(preprocessor.getIdentifierTable(),
                                                    compiler.getLangOpts());
   guard_tokens(preprocessor);
+  preprocessor.addPPCallbacks(std::make_unique<ClockWatch>(dependencies));
   log.BeginSourceFile(compiler.getLangOpts(), &preprocessor);
   clang::ASTConsumer consumer;
   clang::ParseAST(preprocessor, &consumer, compiler.getASTContext());
@@ -188,19 +208,22 @@ bool misses_work_group_function(const std::string& error) {
 Translation translate_here(const gantry_source& source, EntryPoints entry_points,
                            bool declares_work_group_functions = false) {
   DiagnosticLog log(source);
+  std::vector<Dependency> dependencies;
   clang::CompilerInstance compiler;
   configure(compiler, source, log);
   if (declares_work_group_functions)
     compiler.getPreprocessorOpts().addMacroDef("__GANTRY_WORK_GROUP_FUNCTIONS");
   compiler.createDiagnostics(&log, false);
+  compiler.createFileManager(watched_files(dependencies));
   add_sources(compiler, source);
-  parse(compiler, log);
+  parse(compiler, log, dependencies);
   if (!declares_work_group_functions && llvm::any_of(log.errors, misses_work_group_function)) {
     return translate_here(source, entry_points, true);
   }
   try {
     if (log.errors.empty()) {
-      return {lower_program(compiler.getASTContext(), entry_points), std::move(log.warnings)};
+      return {lower_program(compiler.getASTContext(), entry_points), std::move(log.warnings),
+              std::move(dependencies)};
     }
   } catch (const SourceError& error) {
     clang::DiagnosticsEngine& engine = compiler.getDiagnostics();

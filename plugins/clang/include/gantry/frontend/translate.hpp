@@ -15,9 +15,17 @@ enum class EntryPoints : std::uint8_t {
   ExternalFunctions,  // Every function that is not static.
 };
 
+// A path that the program depends on; see gantry_program_sink.
+struct Dependency {
+  std::string path;
+  gantry_file_state state;
+  std::string contents = {};
+};
+
 struct Translation {
   ir::Module module;
   std::vector<std::string> warnings;  // Each as a compiler prints it, with its notes.
+  std::vector<Dependency> dependencies;
 };
 
 // Throws Error: GANTRY_ERROR_INVALID_ARGUMENT for bad options, GANTRY_ERROR_COMPILE for bad source.
