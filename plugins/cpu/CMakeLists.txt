@@ -14,6 +14,7 @@ gantry_add_static_library(gantry-cpu-codegen
   codegen/frame.cpp
   codegen/instructions.cpp
   codegen/interleave.cpp
+  codegen/line_tables.cpp
   codegen/machine_code.cpp
   codegen/maths.cpp
   codegen/regions.cpp
@@ -28,9 +29,12 @@ gantry_add_static_library(gantry-cpu-codegen
 target_include_directories(gantry-cpu-codegen PUBLIC .)
 target_link_libraries(gantry-cpu-codegen PUBLIC gantry::ir gantry::builtins)
 target_precompile_headers(gantry-cpu-codegen PRIVATE <llvm/IR/IRBuilder.h> <llvm/IR/Module.h>)
-gantry_link_llvm(gantry-cpu-codegen passes runtimedyld x86codegen)
+gantry_link_llvm(gantry-cpu-codegen passes runtimedyld x86codegen aarch64codegen)
 
 gantry_add_plugin(cpu
+  ahead_of_time/header.cpp
+  ahead_of_time/object.cpp
+  compiler.cpp
   execution/bell.cpp
   execution/division.cpp
   execution/kernel.cpp
@@ -45,4 +49,5 @@ gantry_add_plugin(cpu
   plugin.cpp
   target.cpp
 )
-target_link_libraries(gantry-cpu PRIVATE gantry-cpu-codegen Threads::Threads ${CMAKE_DL_LIBS})
+target_link_libraries(gantry-cpu PRIVATE gantry-cpu-codegen gantry::support Threads::Threads ${CMAKE_DL_LIBS})
+gantry_embed_file(gantry-cpu ahead_of_time/launcher.h c_launcher)

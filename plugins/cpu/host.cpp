@@ -1,5 +1,6 @@
 #include "host.hpp"
 
+#include <llvm/ADT/StringMap.h>
 #include <llvm/Support/Threading.h>
 #include <llvm/TargetParser/Host.h>
 
@@ -67,17 +68,20 @@ void apply_cgroup_limits(Host& host) {
   limit_memory(host, root / "memory/memory.limit_in_bytes");
 }
 
-Isa best_isa() {
-  if (__builtin_cpu_supports("x86-64-v4")) return Isa::Avx512;
-  return __builtin_cpu_supports("x86-64-v3") ? Isa::Avx2 : Isa::Baseline;
-}
-
 }  // namespace
+
+Target host_target() {
+  const llvm::StringMap<bool> features = llvm::sys::getHostCPUFeatures();
+  Target target{.tune = llvm::sys::getHostCPUName().str()};
+  std::ranges::replace(target.tune, '-', '_');
+  target.add(extensions_where([&](std::string_view name) { return features.lookup(name); }));
+  return target;
+}
 
 Host inspect_host() {
   Host host{.name = proc_field("/proc/cpuinfo", "model name"),
             .vendor = proc_field("/proc/cpuinfo", "vendor_id"),
-            .target = {.isa = best_isa(), .tune = llvm::sys::getHostCPUName().str()},
+            .target = host_target(),
             .cores = llvm::hardware_concurrency().compute_thread_count(),
             .total_memory = meminfo_bytes("MemTotal"),
             .free_memory = meminfo_bytes("MemAvailable")};

@@ -11,13 +11,15 @@ namespace gantry::cpu {
 struct Host {
   std::string name;
   std::string vendor;
-  Target target;  // The best that the processor and the kernel support.
+  Target target;
   // These respect the affinity mask and the container's limits.
   unsigned cores = 1;
   std::uint64_t total_memory = 0;
   std::uint64_t free_memory = 0;
 };
 
+// The best that the processor and the kernel support.
+Target host_target();
 Host inspect_host();
 
 }  // namespace gantry::cpu

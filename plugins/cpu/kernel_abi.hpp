@@ -12,6 +12,9 @@ namespace gantry::cpu {
 // The alignment of allocations, local memory and item storage: that of OpenCL C's widest type.
 constexpr std::size_t kAlignment = 128;
 
+// Changes with anything in this file, since bundles and objects outlive the build that made them.
+constexpr std::uint64_t kCodeVersion = 1;
+
 // No kernel runs more work-items than this in one vector.
 constexpr unsigned kMaxWidth = 64;
 
@@ -25,6 +28,7 @@ constexpr std::uint64_t round_up(std::uint64_t value, std::uint64_t multiple) {
 
 // Compiled code is this header, then an ELF object that defines the entries.
 struct CodeHeader {
+  std::uint64_t version = kCodeVersion;
   std::uint64_t width;            // Work-items in a vector.
   std::uint64_t remainder_width;  // The same for the remainder entry, if there is one.
   std::uint64_t local_bytes;      // Of local variables; local arguments come after them.

@@ -2,10 +2,11 @@
 #include <fmt/core.h>
 #include <llvm/Config/llvm-config.h>
 
+#include <algorithm>
 #include <memory>
 #include <string>
 
-#include "codegen/compile.hpp"
+#include "compiler.hpp"
 #include "execution/device.hpp"
 #include "gantry/sdk.hpp"
 #include "host.hpp"
@@ -13,7 +14,6 @@
 namespace gantry::cpu {
 namespace {
 
-constexpr const char* kBackendName = "cpu";
 constexpr std::int64_t kMaxThreads = 4096;
 
 unsigned thread_count(sdk::Options options, const Host& host) {
@@ -21,10 +21,15 @@ unsigned thread_count(sdk::Options options, const Host& host) {
   return asked == 0 ? host.cores : static_cast<unsigned>(asked);
 }
 
+// Baseline where the option is `auto`.
+Isa asked_isa(sdk::Options options) {
+  return static_cast<Isa>(std::max<std::int64_t>(options.integer("isa") - 1, 0));
+}
+
 Target target_of(sdk::Options options, const Host& host) {
   Target target = host.target;
   target.use_simd = options.boolean("enable_simd");
-  if (options.text("isa") != "auto") target.isa = static_cast<Isa>(options.integer("isa") - 1);
+  if (options.text("isa") != "auto") target.limit_to(asked_isa(options));
   return target;
 }
 
@@ -54,14 +59,13 @@ struct Backend {
         .vendor = host.vendor.c_str(),
         .driver_version = driver.c_str(),
         .toolkit_version = "LLVM " LLVM_VERSION_STRING,
-        .unusable_reason = target.isa > host.target.isa ? lacking.c_str() : nullptr,
+        .unusable_reason = asked_isa(options) > target.isa ? lacking.c_str() : nullptr,
         .kind = GANTRY_DEVICE_CPU,
         .compute_units = thread_count(options, host),
         .preferred_group_size = 256,
         .max_group_size = kMaxGroupSize,
         .max_group_extent = {kMaxGroupSize, kMaxGroupSize, kMaxGroupSize},
-        .features = GANTRY_FEATURE_FP64 | GANTRY_FEATURE_FP16 | GANTRY_FEATURE_ATOMICS |
-                    GANTRY_FEATURE_INT64_ATOMICS | GANTRY_FEATURE_HOST_MAPPING,
+        .features = kKernelFeatures | GANTRY_FEATURE_HOST_MAPPING,
         .local_memory = kMaxLocalMemory,
         .total_memory = host.total_memory,
         .free_memory = host.free_memory,
@@ -72,20 +76,6 @@ struct Backend {
   static std::unique_ptr<Device> open(sdk::Options options, std::uint32_t /*id*/) {
     const Host host = inspect_host();
     return std::make_unique<Device>(target_of(options, host), thread_count(options, host));
-  }
-};
-
-struct Compiler {
-  static sdk::CompilerDescription describe() { return {.backend = kBackendName}; }
-
-  static std::uint32_t useful_facts(const gantry_kernel_info& kernel) noexcept {
-    const std::uint32_t always =
-        GANTRY_FACT_NO_ALIASING | GANTRY_FACT_SMALL_IDS | GANTRY_FACT_SMALL_BUFFERS;
-    return kernel.uses_groups ? always | GANTRY_FACT_LOCAL_SIZE : always;
-  }
-
-  static std::string compile(const gantry_compile_request& request) {
-    return compile_kernel(request);
   }
 };
 

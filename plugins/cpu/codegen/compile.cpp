@@ -48,21 +48,25 @@ CodeHeader emit_kernel(llvm::Module& module, const Target& target, const Subject
 
 }  // namespace
 
-std::string compile_kernel(const gantry_compile_request& request) {
-  const Target target = parse_target(request.target);
+CodeHeader generate_kernel(llvm::Module& module, const Target& target, const ir::Module& program,
+                           const gantry_kernel_info& kernel, const gantry_facts& facts) {
   const ir::Module prepared =
-      ir::prepare_kernel(ir::deserialize(sdk::view_of(request.ir)), request.kernel->name,
+      ir::prepare_kernel(program, kernel.name,
                          {.builtins = &ir::portable_builtins(),
                           .is_native = std::bind_front(is_native_builtin, target),
-                          .facts = *request.facts,
+                          .facts = facts,
                           .unrolls_row_walks = target.use_simd});
-  const Subject subject{prepared, *request.facts, *request.kernel};
+  return emit_kernel(module, target, Subject{prepared, facts, kernel});
+}
 
+std::string compile_kernel(const gantry_compile_request& request) {
+  const Target target = parse_target(request.target);
   const MachineCodeGenerator generator{target};
   llvm::LLVMContext context;
   llvm::Module module{"kernel", context};
   generator.describe_target_to(module);
-  const CodeHeader header = emit_kernel(module, target, subject);
+  const CodeHeader header = generate_kernel(
+      module, target, ir::deserialize(sdk::view_of(request.ir)), *request.kernel, *request.facts);
   const std::string object = generator.compile(module);
   return std::string{reinterpret_cast<const char*>(&header), sizeof header} + object;
 }

@@ -1,6 +1,7 @@
 // The part of ItemEmitter that handles straight-line code.
 #include "codegen/atomics.hpp"
 #include "codegen/items.hpp"
+#include "codegen/line_tables.hpp"
 #include "codegen/strides.hpp"
 
 namespace gantry::cpu {
@@ -15,6 +16,8 @@ ItemEmitter::ItemEmitter(Simd& simd, const Subject& subject, Frame& frame)
       lanes_(subject.kernel.types.size()) {}
 
 void ItemEmitter::emit(const ir::Instruction& instruction, Mask mask) {
+  if (simd_.target().has_line_tables())
+    mark_source_line(simd_, subject_.module, instruction.location);
   if (is_pure(instruction.op)) {
     (*this)[instruction.result()] = pure(instruction);
   } else if (instruction.op == Op::Loop) {

@@ -14,6 +14,10 @@ CodeHeader header_of(std::string_view code) {
     throw Error(GANTRY_ERROR_INVALID_ARGUMENT, "the kernel's machine code is cut short");
   }
   std::memcpy(&header, code.data(), sizeof header);
+  if (header.version != kCodeVersion) {
+    throw Error(GANTRY_ERROR_UNSUPPORTED,
+                "the kernel's machine code is from another version of Gantry");
+  }
   return header;
 }
 
