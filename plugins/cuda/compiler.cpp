@@ -1,15 +1,33 @@
 #include "compiler.hpp"
 
+#include <fmt/core.h>
+
+#include <algorithm>
 #include <utility>
 
 #include "dialect.hpp"
 #include "gantry/ir/builtins.hpp"
 #include "gantry/ir/gpu/lower.hpp"
 #include "gantry/ir/serialize.hpp"
+#include "gantry/support/text.hpp"
 #include "nvrtc.hpp"
 
 namespace gantry::cuda {
 namespace {
+
+constexpr std::string_view kCapabilityPrefix = "cuda_capability_";
+constexpr int kOldestCapability = 50;
+constexpr int kUsualCapability = 75;  // The oldest that every NVRTC knows.
+
+int capability_in(std::string_view token) {
+  const auto number = support::parse_unsigned(token.substr(kCapabilityPrefix.size()));
+  if (!number || *number < kOldestCapability || *number >= 1000) {
+    throw Error(
+        GANTRY_ERROR_INVALID_ARGUMENT,
+        fmt::format("'{}' names no compute capability; 9.0 is {}90", token, kCapabilityPrefix));
+  }
+  return static_cast<int>(*number);
+}
 
 ir::GpuTarget gpu_target() {
   return {.builtins = &ir::portable_builtins(),
@@ -22,6 +40,8 @@ ir::GpuTarget gpu_target() {
 std::vector<std::string> nvrtc_options(const Target& target, bool relaxed_math) {
   std::vector<std::string> options{"--disable-warnings"};
   if (target.nvrtc_major >= 13) options.emplace_back("--minimal");  // It compiles sooner.
+  if (target.is_debug) options.emplace_back("--device-debug");
+  if (target.is_profile) options.emplace_back("--generate-line-info");
   if (relaxed_math) {
     // Not --use_fast_math, whose `pow` refuses the negative bases that OpenCL still allows.
     options.insert(options.end(), {"--ftz=true", "--prec-div=false", "--prec-sqrt=false"});
@@ -31,7 +51,21 @@ std::vector<std::string> nvrtc_options(const Target& target, bool relaxed_math) 
   return options;
 }
 
+std::string compile_with(const Nvrtc& nvrtc, const ir::GpuKernel& kernel, const char* name) {
+  return nvrtc
+      .compile(print_source(kernel), ir::entry_name(name) + ".cu",
+               nvrtc_options(nvrtc.target(), kernel.module.relaxed_math))
+      .code;
+}
+
 }  // namespace
+
+sdk::CompilerDescription Compiler::describe() const {
+  return {.backend = "cuda",
+          .is_cacheable = true,
+          .tokens = {"cuda_capability_*", "debug", "profile"},
+          .kinds = {"source", "asm", "object"}};
+}
 
 std::uint32_t Compiler::useful_facts(const gantry_kernel_info& kernel) const noexcept {
   return ir::facts_useful_on_gpu(kernel);
@@ -41,12 +75,51 @@ std::string Compiler::compile(const gantry_compile_request& request) const {
   const Nvrtc nvrtc = Nvrtc::open(Target::parse(request.target));
   ir::GpuKernel kernel = ir::lower_for_gpu(ir::deserialize(sdk::view_of(request.ir)),
                                            *request.kernel, *request.facts, gpu_target());
-  std::string code =
-      nvrtc
-          .compile(print_source(kernel), ir::entry_name(request.kernel->name) + ".cu",
-                   nvrtc_options(nvrtc.target(), kernel.module.relaxed_math))
-          .code;
+  std::string code = compile_with(nvrtc, kernel, request.kernel->name);
   return ir::pack({.interface = std::move(kernel.interface), .code = std::move(code)});
+}
+
+// A cubin and PTX for each capability. With none, only PTX, which any later GPU can run.
+std::vector<sdk::CodeTarget> Compiler::resolve(const sdk::Tokens& tokens) const {
+  std::vector<sdk::CodeTarget> targets;
+  const auto add = [&](int capability, gantry_code_form form) {
+    std::string text =
+        fmt::format("{}_{}", form == GANTRY_CODE_BINARY ? "sm" : "compute", capability);
+    for (const std::string& token : tokens) {
+      if (!token.starts_with(kCapabilityPrefix)) text += ',' + token;
+    }
+    targets.push_back({text, form, kKernelFeatures, static_cast<std::uint32_t>(capability)});
+  };
+  for (const std::string& token : tokens) {
+    if (!token.starts_with(kCapabilityPrefix)) continue;
+    add(capability_in(token), GANTRY_CODE_BINARY);
+    add(capability_in(token), GANTRY_CODE_INTERMEDIATE);
+  }
+  if (targets.empty()) add(kUsualCapability, GANTRY_CODE_INTERMEDIATE);
+  return targets;
+}
+
+// A cubin runs on later minor versions, and PTX on all that is later. Any cubin beats any PTX.
+std::uint32_t Compiler::fit(std::string_view built, std::string_view device) const {
+  const Target code = Target::parse(built);
+  const int capability = Target::parse(device).capability;
+  if (code.capability > capability) return 0;
+  if (code.is_ptx) return code.capability;
+  return code.capability / 10 == capability / 10 ? 1000 + code.capability : 0;
+}
+
+std::string Compiler::emit(const gantry_emit_request& request) const {
+  const std::string_view kind = request.kind;
+  const ir::Module program = ir::deserialize(sdk::view_of(request.ir));
+  Target target = Target::parse(request.target);
+  target.is_ptx = kind == "asm";
+  return sdk::emit_each(request, [&](const gantry_kernel_info& info) {
+    const ir::GpuKernel kernel = ir::lower_for_gpu(program, info, sdk::kNoFacts, gpu_target());
+    if (kind == "source") return print_source(kernel);
+    std::string code = compile_with(Nvrtc::open(target), kernel, info.name);
+    if (target.is_ptx) std::erase(code, '\0');
+    return code;
+  });
 }
 
 }  // namespace gantry::cuda

@@ -6,6 +6,7 @@
 #include <cstring>
 #include <memory>
 
+#include "compiler.hpp"
 #include "nvml.hpp"
 
 namespace gantry::cuda {
@@ -39,8 +40,7 @@ gantry_device_info numbers_of(const Driver& driver, CUdevice device) {
       .max_group_extent = {attribute(CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_X),
                            attribute(CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_Y),
                            attribute(CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_Z)},
-      .features = GANTRY_FEATURE_FP64 | GANTRY_FEATURE_FP16 | GANTRY_FEATURE_ATOMICS |
-                  GANTRY_FEATURE_INT64_ATOMICS,
+      .features = kKernelFeatures,
       .local_memory = attribute(CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN),
       .total_memory = memory,
       .free_memory = GANTRY_UNKNOWN_SIZE,
@@ -53,11 +53,17 @@ gantry_device_info numbers_of(const Driver& driver, CUdevice device) {
 
 }  // namespace
 
-Target target_of(const Driver& driver, CUdevice device) {
+Target target_of(const Driver& driver, CUdevice device, std::string* no_compiler_reason) {
   const int capability =
       10 * driver.attribute(device, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR) +
       driver.attribute(device, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR);
-  return Nvrtc::open({.capability = capability, .nvrtc_major = driver.version() / 1000}).target();
+  const Target wanted{.capability = capability, .nvrtc_major = driver.version() / 1000};
+  try {
+    return Nvrtc::open(wanted).target();
+  } catch (const Error& error) {
+    if (no_compiler_reason != nullptr) *no_compiler_reason = error.what();
+    return wanted;
+  }
 }
 
 void list_devices(const Driver& driver, bool zero_copy, const sdk::DeviceList& devices,
@@ -83,14 +89,13 @@ void list_devices(const Driver& driver, bool zero_copy, const sdk::DeviceList& d
     if (zero_copy) info.features |= GANTRY_FEATURE_HOST_MAPPING;
     if (nvml) info.free_memory = nvml->free_memory(info.uuid).value_or(GANTRY_UNKNOWN_SIZE);
 
-    std::string toolkit_or_reason;
-    try {
-      const Target target = target_of(driver, device);
-      toolkit_or_reason = fmt::format("NVRTC {}.{}", target.nvrtc_major, target.nvrtc_minor);
-      info.toolkit_version = toolkit_or_reason.c_str();
-    } catch (const Error& error) {
-      toolkit_or_reason = error.what();
-      info.unusable_reason = toolkit_or_reason.c_str();
+    std::string reason;
+    const Target target = target_of(driver, device, &reason);
+    const std::string toolkit = fmt::format("NVRTC {}.{}", target.nvrtc_major, target.nvrtc_minor);
+    if (reason.empty()) {
+      info.toolkit_version = toolkit.c_str();
+    } else {
+      info.no_compiler_reason = reason.c_str();
     }
     if (driver.attribute(device, CU_DEVICE_ATTRIBUTE_COMPUTE_MODE) == CU_COMPUTEMODE_PROHIBITED) {
       info.unusable_reason = "its compute mode is set to prohibited";

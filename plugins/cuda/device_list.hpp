@@ -2,6 +2,7 @@
 #pragma once
 
 #include <optional>
+#include <string>
 
 #include "driver.hpp"
 #include "gantry/sdk/backend.hpp"
@@ -13,7 +14,7 @@ namespace gantry::cuda {
 void list_devices(const Driver& driver, bool zero_copy, const sdk::DeviceList& devices,
                   std::optional<CUdevice> only = std::nullopt);
 
-// Throws GANTRY_ERROR_UNAVAILABLE if no NVRTC suits both the GPU and the driver.
-Target target_of(const Driver& driver, CUdevice device);
+// If no NVRTC suits both the GPU and the driver, says why in `no_compiler_reason`.
+Target target_of(const Driver& driver, CUdevice device, std::string* no_compiler_reason = nullptr);
 
 }  // namespace gantry::cuda

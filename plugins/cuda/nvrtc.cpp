@@ -5,6 +5,7 @@
 #include <cstdlib>
 #include <memory>
 #include <optional>
+#include <span>
 
 #include "gantry/error.hpp"
 #include "gantry/support/shared_library.hpp"
@@ -52,12 +53,15 @@ Target Target::parse(std::string_view text) {
     throw Error(GANTRY_ERROR_INVALID_ARGUMENT,
                 fmt::format("'{}' is not a CUDA target such as sm_90 or compute_90", text));
   };
-  const std::size_t comma = text.find(',');
+  const std::vector<std::string_view> parts = support::split(text, ',');
   Target target{.is_ptx = text.starts_with("compute_")};
-  target.capability =
-      require(number_after(target.is_ptx ? "compute_" : "sm_", text.substr(0, comma)));
-  if (comma != std::string_view::npos) {
-    const std::vector<std::string_view> version = support::split(text.substr(comma + 1), '.');
+  target.capability = require(number_after(target.is_ptx ? "compute_" : "sm_", parts.front()));
+  for (const std::string_view part : std::span(parts).subspan(1)) {
+    if (part == "debug" || part == "profile") {
+      (part == "debug" ? target.is_debug : target.is_profile) = true;
+      continue;
+    }
+    const std::vector<std::string_view> version = support::split(part, '.');
     target.nvrtc_major = require(number_after("nvrtc=", version.front()));
     target.nvrtc_minor = require(number_after("", version.back()));
   }
@@ -65,8 +69,8 @@ Target Target::parse(std::string_view text) {
 }
 
 std::string Target::text() const {
-  return fmt::format("{}_{},nvrtc={}.{}", is_ptx ? "compute" : "sm", capability, nvrtc_major,
-                     nvrtc_minor);
+  return fmt::format("{}_{},nvrtc={}.{}{}{}", is_ptx ? "compute" : "sm", capability, nvrtc_major,
+                     nvrtc_minor, is_debug ? ",debug" : "", is_profile ? ",profile" : "");
 }
 
 Nvrtc Nvrtc::open(const Target& wanted) {

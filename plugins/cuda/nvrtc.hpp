@@ -28,7 +28,7 @@ inline constexpr int kNewestNvrtc = 13;
 inline constexpr int kOldestNvrtc = 12;
 
 // What to compile for: "sm_90" gives a cubin, and "compute_90" PTX. A device adds the compiler that
-// suits its driver, as in "sm_90,nvrtc=13.0".
+// suits its driver, as in "sm_90,nvrtc=13.0". ",debug" and ",profile" may follow.
 struct Target {
   static Target parse(std::string_view text);
   std::string text() const;
@@ -37,6 +37,8 @@ struct Target {
   bool is_ptx = false;
   int nvrtc_major = kNewestNvrtc;  // The newest that may be used.
   int nvrtc_minor = 0;
+  bool is_debug = false;
+  bool is_profile = false;
 };
 
 class Nvrtc {

@@ -3,16 +3,24 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <utility>
 
 #include "dialect.hpp"
 #include "gantry/ir/builtins.hpp"
 #include "gantry/ir/gpu/lower.hpp"
 #include "gantry/ir/serialize.hpp"
+#include "gantry/names.hpp"
 #include "gantry/support/text.hpp"
 
 namespace gantry::opencl {
 namespace {
+
+constexpr auto kFeatureTokens = std::to_array<Named<gantry_feature>>({
+    {GANTRY_FEATURE_FP64, "cl_doubles"},
+    {GANTRY_FEATURE_FP16, "cl_half"},
+    {GANTRY_FEATURE_INT64_ATOMICS, "cl_atomics64"},
+});
 
 // OpenCL promises only 8 constant objects and 64 KiB. So constant parameters are passed as global
 // ones, and tables stay in constant memory only where no pointer could be to either.
@@ -25,6 +33,13 @@ bool fits_constant_memory(const ir::Module& prepared) {
 }
 
 }  // namespace
+
+sdk::CompilerDescription Compiler::describe() const {
+  sdk::CompilerDescription description{
+      .backend = "opencl", .is_cacheable = true, .kinds = {"source"}};
+  for (const auto& token : kFeatureTokens) description.tokens.push_back(token.name.data());
+  return description;
+}
 
 std::uint32_t Compiler::useful_facts(const gantry_kernel_info& kernel) const noexcept {
   return ir::facts_useful_on_gpu(kernel);
@@ -50,6 +65,20 @@ std::string Compiler::compile(const gantry_compile_request& request) const {
   std::string source =
       fmt::format("{}{}\n{}", kOptionsComment, options, print_source(kernel, has(kFusedFloats)));
   return ir::pack({.interface = std::move(kernel.interface), .code = std::move(source)});
+}
+
+std::vector<sdk::CodeTarget> Compiler::resolve(const sdk::Tokens& tokens) const {
+  std::uint64_t features = GANTRY_FEATURE_ATOMICS;
+  for (const auto& [feature, token] : kFeatureTokens) {
+    if (std::ranges::count(tokens, token) != 0) features |= feature;
+  }
+  return {{"opencl", GANTRY_CODE_INTERMEDIATE, features}};
+}
+
+std::string Compiler::emit(const gantry_emit_request& request) const {
+  return sdk::emit_each(request, [&](const gantry_kernel_info& kernel) {
+    return ir::unpack(compile(sdk::compile_request(request, kernel))).code;
+  });
 }
 
 }  // namespace gantry::opencl

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "gantry/sdk/compiler.hpp"
 
@@ -18,10 +19,13 @@ inline constexpr std::string_view kOptionsComment = "// Build with: ";
 
 class Compiler {
  public:
-  sdk::CompilerDescription describe() const { return {.backend = "opencl"}; }
+  sdk::CompilerDescription describe() const;
   std::uint32_t useful_facts(const gantry_kernel_info& kernel) const noexcept;
   // Gives a packed ir::CompiledKernel.
   std::string compile(const gantry_compile_request& request) const;
+
+  std::vector<sdk::CodeTarget> resolve(const sdk::Tokens& tokens) const;
+  std::string emit(const gantry_emit_request& request) const;
 };
 
 }  // namespace gantry::opencl

@@ -14,6 +14,13 @@ std::uint64_t hand_out(Handle handle, bool retain, cl_int (*add_reference)(Handl
   return to_native(handle);
 }
 
+// `code` is the compiler's source, or what `save` made of it.
+Program build_portable(const Context& context, const std::string& code, std::string_view name) {
+  if (!code.starts_with(kOptionsComment)) return Program::from_binary(context, code, name);
+  const std::string options = code.substr(0, code.find('\n')).substr(kOptionsComment.size());
+  return Program::from_source(context, code, options, name);
+}
+
 }  // namespace
 
 Device::Device(const Api& api, cl_device_id device, cl_context adopted)
@@ -36,11 +43,13 @@ void Device::deallocate(void* allocation) const noexcept {
 
 std::unique_ptr<Kernel> Device::load(std::string_view code, const gantry_kernel_info& info) const {
   ir::CompiledKernel compiled = ir::unpack(code);
-  const std::string& source = compiled.code;
-  const std::string options = source.substr(0, source.find('\n')).substr(kOptionsComment.size());
-  return std::make_unique<Kernel>(context_,
-                                  Program::from_source(context_, source, options, info.name),
+  return std::make_unique<Kernel>(context_, build_portable(context_, compiled.code, info.name),
                                   ir::entry_name(info.name), info, std::move(compiled.interface));
+}
+
+std::string Device::save(const Kernel& kernel) {
+  return ir::pack({.interface = kernel.interface().value_or(ir::KernelInterface{}),
+                   .code = kernel.program().binary()});
 }
 
 std::uint64_t Device::native(std::string_view name, bool retain) const {

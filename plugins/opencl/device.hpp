@@ -25,6 +25,7 @@ class Device {
   void deallocate(void* allocation) const noexcept;
   std::unique_ptr<Queue> create_queue() const { return std::make_unique<Queue>(context_); }
   std::unique_ptr<Kernel> load(std::string_view code, const gantry_kernel_info& info) const;
+  static std::string save(const Kernel& kernel);
 
   static constexpr const char* kDeviceHandles[] = {"context", "device", "platform", nullptr};
   static constexpr const char* kQueueHandles[] = {"queue", nullptr};

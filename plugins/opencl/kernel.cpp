@@ -13,12 +13,13 @@
 
 namespace gantry::opencl {
 
-Kernel::Kernel(const Context& context, const Program& program, const std::string& symbol,
+Kernel::Kernel(const Context& context, Program program, const std::string& symbol,
                const gantry_kernel_info& info, std::optional<ir::KernelInterface> interface)
     : context_(context),
       info_(info),
       interface_(std::move(interface)),
-      handle_(program.create_kernel(symbol)) {
+      program_(std::move(program)),
+      handle_(program_.create_kernel(symbol)) {
   const Api& api = context.api();
   // NVIDIA's driver states a limit of 256 even for a kernel that it built for larger groups.
   const auto [x, y, z] = query<std::array<std::size_t, 3>>(

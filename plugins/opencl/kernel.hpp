@@ -16,10 +16,11 @@ namespace gantry::opencl {
 class Kernel {
  public:
   // A native kernel has no `interface`.
-  Kernel(const Context& context, const Program& program, const std::string& symbol,
+  Kernel(const Context& context, Program program, const std::string& symbol,
          const gantry_kernel_info& info, std::optional<ir::KernelInterface> interface);
 
   cl_kernel handle() const { return handle_.get(); }
+  const Program& program() const { return program_; }
   const gantry_kernel_info& info() const { return info_; }
   const std::optional<ir::KernelInterface>& interface() const { return interface_; }
   std::uint32_t max_group_size() const { return max_group_size_; }
@@ -40,6 +41,7 @@ class Kernel {
   const Context& context_;
   const gantry_kernel_info& info_;
   std::optional<ir::KernelInterface> interface_;
+  Program program_;
   Owned<cl_kernel> handle_;
   Owned<cl_mem> constants_{nullptr, nullptr};
   std::uint32_t max_group_size_ = 0;

@@ -75,9 +75,32 @@ TEST(CudaDriver, AGpuThatNoNvrtcServesIsListedWithTheReason) {
   fake.capability = 30;
   const std::vector<DeviceInfo> devices = Runtime().list_devices("cuda");
   ASSERT_EQ(devices.size(), 2);
-  EXPECT_THAT(devices[0]->unusable_reason,
+  EXPECT_THAT(devices[0]->no_compiler_reason,
               AllOf(HasSubstr("no NVRTC"), HasSubstr("the driver is too old for NVRTC 13")));
-  EXPECT_THAT(why_cuda_fails(), HasSubstr("no NVRTC"));
+  const Runtime runtime;
+  EXPECT_EQ(runtime.device("cuda,cpu").backend(), "cpu");
+  EXPECT_THAT(failure_of([&] { runtime.device("cuda").build("kernel void k() {}"); }),
+              AllOf(HasSubstr("only a bundle"), HasSubstr("no NVRTC")));
+}
+
+TEST(CudaDriver, ABundleRunsWhereNoNvrtcServes) {
+  const Runtime runtime;
+  const auto bundle_for = [&](const std::string& target) {
+    return compile(runtime, "kernel void k(global int* x) { *x = 1; }", {.targets = {target}})
+        .bytes;
+  };
+  const std::string suits = bundle_for("cuda");
+  const std::string too_new = bundle_for("cuda-cuda_capability_120");
+  fake.capability = 119;
+  fake.version = 12'020;
+  const Device device = runtime.device("cuda");
+  ASSERT_NE(device.info().no_compiler_reason, nullptr);
+
+  EXPECT_EQ(Bundle::from_bytes(suits).fit_on(device), GANTRY_BUNDLE_RUNS_AS_BUILT);
+  const Buffer x = device.allocate<int>(1);
+  device.stream().launch(device.build(suits).kernel("k"), {.global = {1}}, x).wait();
+  EXPECT_FALSE(Bundle::from_bytes(too_new).runs_on(device));
+  EXPECT_THAT(failure_of([&] { device.build(too_new); }), HasSubstr("none of the bundle's code"));
 }
 
 TEST(CudaDriver, ListingDescribesDevicesAndMakesNoContext) {

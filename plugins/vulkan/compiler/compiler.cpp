@@ -25,13 +25,12 @@ bool needs_fused_fma(const ir::Function& kernel) {
   return needs;
 }
 
-}  // namespace
+struct Generated {
+  std::string glsl;
+  Shader shader;
+};
 
-std::uint32_t Compiler::useful_facts(const gantry_kernel_info& kernel) const noexcept {
-  return ir::facts_useful_on_gpu(kernel);
-}
-
-std::string Compiler::compile(const gantry_compile_request& request) const {
+Generated generate(const gantry_compile_request& request) {
   const Target target = Target::parse(request.target);
   const ir::Module program = ir::deserialize(sdk::view_of(request.ir));
   ir::GpuKernel kernel =
@@ -49,10 +48,51 @@ std::string Compiler::compile(const gantry_compile_request& request) const {
   if (target.cuts_loops) shader.loops = guard_loops(kernel.module);
   shader.push = PushLayout::of(kernel.interface.block_size, !shader.loops.empty());
 
-  const std::string glsl = print_glsl({kernel, *request.kernel, banks, target, shader.push});
+  std::string glsl = print_glsl({kernel, *request.kernel, banks, target, shader.push});
   shader.code = compile_glsl(glsl, ir::entry_name(request.kernel->name).c_str()).code;
   if (!program.relaxed_math) shader.code = with_strict_floats(shader.code, target);
-  return pack(shader);
+  return {std::move(glsl), std::move(shader)};
+}
+
+}  // namespace
+
+sdk::CompilerDescription Compiler::describe() const {
+  return {.backend = "vulkan",
+          .is_cacheable = true,
+          .tokens = {"vk_float64"},
+          .kinds = {"source", "object"}};
+}
+
+std::uint32_t Compiler::useful_facts(const gantry_kernel_info& kernel) const noexcept {
+  return ir::facts_useful_on_gpu(kernel);
+}
+
+std::string Compiler::compile(const gantry_compile_request& request) const {
+  return pack(generate(request).shader);
+}
+
+std::vector<sdk::CodeTarget> Compiler::resolve(const sdk::Tokens& tokens) const {
+  const bool has_doubles = !tokens.empty();
+  const Target target{
+      .has_doubles = has_doubles, .keeps_specials_32 = true, .keeps_specials_64 = has_doubles};
+  std::uint64_t features = GANTRY_FEATURE_ATOMICS;
+  if (has_doubles) features |= GANTRY_FEATURE_FP64;
+  return {{target.text(), GANTRY_CODE_INTERMEDIATE, features}};
+}
+
+// What `resolve` gives suits a driver with no faults to avoid. Any other compiles the IR.
+std::uint32_t Compiler::fit(std::string_view built, std::string_view device) const {
+  const Target gpu = Target::parse(device);
+  if (gpu.is_mesa || gpu.cuts_loops || !gpu.keeps_specials_32) return 0;
+  if (!Target::parse(built).has_doubles) return 1;
+  return gpu.keeps_specials_64 && !gpu.keeps_subnormals_64 ? 2 : 0;
+}
+
+std::string Compiler::emit(const gantry_emit_request& request) const {
+  return sdk::emit_each(request, [&](const gantry_kernel_info& kernel) {
+    const auto [glsl, shader] = generate(sdk::compile_request(request, kernel));
+    return std::string_view(request.kind) == "source" ? glsl : std::string(bytes_of(shader.code));
+  });
 }
 
 }  // namespace gantry::vulkan
