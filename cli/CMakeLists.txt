@@ -2,7 +2,9 @@ find_package(CLI11 2 REQUIRED)
 find_package(nlohmann_json 3.9 REQUIRED)
 
 gantry_add_executable(gantry-cli
+  src/compile.cpp
   src/info.cpp
+  src/inspect.cpp
   src/main.cpp
   src/report.cpp
   src/run.cpp)

@@ -4,6 +4,7 @@
 
 #include <string>
 
+#include "gantry/compile.hpp"
 #include "gantry/job.hpp"
 #include "gantry/runtime.hpp"
 
@@ -26,6 +27,20 @@ struct RunRequest {
   bool as_json = false;
 };
 
+struct CompileRequest {
+  std::string file;
+  std::string output;
+  CompileOptions options;
+};
+
+struct InspectRequest {
+  std::string file;
+  BuildOptions build;
+  bool as_json = false;
+};
+
+int compile_program(const Runtime& runtime, const CompileRequest& request);
+int inspect_program(const Runtime& runtime, const InspectRequest& request);
 int show_info(const Runtime& runtime, const InfoRequest& request);
 int run_job(const Runtime& runtime, const RunRequest& request);
 

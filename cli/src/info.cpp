@@ -68,6 +68,7 @@ Json device_json(const gantry_device_info& device) {
           {"free_memory",
            device.free_memory == GANTRY_UNKNOWN_SIZE ? Json() : Json(device.free_memory)},
           {"features", feature_names(device.features)},
+          {"no_compiler_reason", optional_text(device.no_compiler_reason)},
           {"unusable_reason", optional_text(device.unusable_reason)}};
 }
 
@@ -148,6 +149,7 @@ void print_device(std::string_view backend, const gantry_device_info& device) {
   if (device.toolkit_version) fmt::print("    toolkit: {}\n", device.toolkit_version);
   if (const std::string uuid = uuid_text(device.uuid); !uuid.empty())
     fmt::print("    uuid: {}\n", uuid);
+  if (device.no_compiler_reason) fmt::print("    bundles only: {}\n", device.no_compiler_reason);
   if (device.unusable_reason) fmt::print("    unusable: {}\n", device.unusable_reason);
 }
 

@@ -71,16 +71,64 @@ CLI::App* add_run(CLI::App& app, RunRequest& request) {
   return run;
 }
 
+void add_program(CLI::App& command, std::string& file, BuildOptions& build) {
+  const auto add_list = [&](const char* flag, std::vector<std::string>& values, const char* type,
+                            const char* help) {
+    command.add_option(flag, values, help)->allow_extra_args(false)->type_name(type);
+  };
+  command.add_option("FILE", file, "A program's source, or a bundle")->required()->type_name("");
+  add_list("-D", build.defines, "NAME[=VALUE]", "Define a macro");
+  add_list("-I", build.include_dirs, "DIR", "Look for included files in a folder");
+  add_list("--option", build.flags, "FLAG", "A build option, as in --option=-cl-fast-relaxed-math");
+}
+
+CLI::App* add_compile(CLI::App& app, CompileRequest& request) {
+  CLI::App* compile =
+      app.add_subcommand("compile", "Compile ahead of time, for a device that need not be present");
+  CompileOptions& options = request.options;
+  add_program(*compile, request.file, options.build);
+  compile
+      ->add_option("--target", options.targets,
+                   "Such as host (the default), arm-64-linux or host-cuda-cuda_capability_90; a "
+                   "bundle takes several")
+      ->allow_extra_args(false)
+      ->delimiter(',')
+      ->type_name("TARGET");
+  compile->add_option("--emit", options.emit, "What to write; by default, a bundle")
+      ->check(CLI::IsMember({"ir", "source", "llvm", "asm", "object", "header", "bundle"}))
+      ->type_name("KIND");
+  compile->add_option("--kernel", options.kernel, "Emit only this kernel")->type_name("NAME");
+  compile->add_flag("--ir-only", options.is_ir_only, "Leave the binaries out of a bundle");
+  compile
+      ->add_option(
+          "-o,--output", request.output,
+          "By default, standard output (-) for text, and otherwise FILE's name with .o or .gbundle")
+      ->type_name("FILE");
+  return compile;
+}
+
+CLI::App* add_inspect(CLI::App& app, InspectRequest& request) {
+  CLI::App* inspect =
+      app.add_subcommand("inspect", "Show a program's kernels, and what a bundle was built for");
+  add_program(*inspect, request.file, request.build);
+  inspect->add_flag("--json", request.as_json, "Print one JSON object");
+  return inspect;
+}
+
 int dispatch(int argc, char** argv) {
   RuntimeRequest runtime;
   InfoRequest info;
   RunRequest run;
+  CompileRequest compile;
+  InspectRequest inspect;
   CLI::App app("Runs OpenCL C kernels on whatever device is present.", "gantry");
   app.set_version_flag("--version", "gantry " GANTRY_VERSION);
   app.require_subcommand(0, 1);
   CLI::App* const info_command = add_info(app, info);
   CLI::App* const run_command = add_run(app, run);
-  for (CLI::App* command : {&app, info_command, run_command})
+  CLI::App* const compile_command = add_compile(app, compile);
+  CLI::App* const inspect_command = add_inspect(app, inspect);
+  for (CLI::App* command : {&app, info_command, run_command, compile_command, inspect_command})
     add_runtime_options(*command, runtime);
 
   try {
@@ -90,6 +138,8 @@ int dispatch(int argc, char** argv) {
   }
   if (info_command->parsed()) return show_info(make_runtime(runtime), info);
   if (run_command->parsed()) return run_job(make_runtime(runtime), run);
+  if (compile_command->parsed()) return compile_program(make_runtime(runtime), compile);
+  if (inspect_command->parsed()) return inspect_program(make_runtime(runtime), inspect);
   std::fputs(app.help().c_str(), stderr);
   return kExitUsage;
 }

@@ -52,6 +52,8 @@ GANTRY_JOBS_API NdArray load_array(const std::string& path);
 
 // Writes every file whole, making folders as needed, or throws and leaves the disk as it was.
 GANTRY_JOBS_API void save_arrays(std::span<const ArrayFile> files);
+// The same for one file of any bytes.
+GANTRY_JOBS_API void save_bytes(const std::string& path, std::span<const std::byte> bytes);
 
 }  // namespace gantry
 

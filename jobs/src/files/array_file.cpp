@@ -8,6 +8,7 @@
 
 #include "context.hpp"
 #include "files/formats.hpp"
+#include "files/stream.hpp"
 #include "files/transaction.hpp"
 #include "gantry/support/text.hpp"
 
@@ -132,6 +133,15 @@ void save_arrays(std::span<const ArrayFile> files) {
       transaction.stage(file.path, [&](std::FILE* stream) { jobs::write_array(stream, file); });
     });
   }
+  transaction.commit();
+}
+
+void save_bytes(const std::string& path, std::span<const std::byte> bytes) {
+  jobs::FileTransaction transaction;
+  jobs::writing(path, [&] {
+    jobs::FileTransaction::check_target(path);
+    transaction.stage(path, [&](std::FILE* stream) { jobs::write_bytes(stream, bytes); });
+  });
   transaction.commit();
 }
 
