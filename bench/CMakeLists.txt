@@ -56,6 +56,11 @@ target_link_libraries(gantry-bench-device PRIVATE gantry::gantry benchmark::benc
 add_dependencies(gantry-bench-device gantry-plugins)
 install(TARGETS gantry-bench-device RUNTIME DESTINATION bin COMPONENT tests EXCLUDE_FROM_ALL)
 
+gantry_add_executable(gantry-bench-compile compile_time.cpp)
+target_link_libraries(gantry-bench-compile PRIVATE gantry::gantry fmt::fmt benchmark::benchmark_main)
+add_dependencies(gantry-bench-compile gantry-plugins)
+install(TARGETS gantry-bench-compile RUNTIME DESTINATION bin COMPONENT tests EXCLUDE_FROM_ALL)
+
 if(TARGET gantry-vulkan)
   find_package(Vulkan REQUIRED)
   gantry_add_executable(gantry-bench-vulkan vulkan_submissions.cpp)

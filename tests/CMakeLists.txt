@@ -1,13 +1,17 @@
 find_package(GTest REQUIRED)
 find_package(rapidcheck REQUIRED)
 
+add_library(gantry-own-cache OBJECT common/own_cache.cpp)
+gantry_configure_target(gantry-own-cache)
+target_link_libraries(gantry-own-cache PRIVATE gantry::headers)
+
 # gantry_add_test(<name> <source>...): the GoogleTest program gantry-test-<name>. It is installed
 # with the component "tests", so it finds what it needs relative to its own path.
 function(gantry_add_test name)
   set(target gantry-test-${name})
   gantry_add_executable(${target} ${ARGN})
   target_compile_options(${target} PRIVATE -O0)  # Tests take longer to optimise than to run.
-  target_link_libraries(${target} PRIVATE GTest::gmock GTest::gtest_main fmt::fmt)
+  target_link_libraries(${target} PRIVATE gantry-own-cache GTest::gmock GTest::gtest_main fmt::fmt)
   add_test(NAME ${name} COMMAND ${target} --gtest_brief=1)
   install(TARGETS ${target} RUNTIME DESTINATION bin COMPONENT tests EXCLUDE_FROM_ALL)
 endfunction()
@@ -43,3 +47,4 @@ add_subdirectory(opencl)
 add_subdirectory(vulkan)
 add_subdirectory(jobs)
 add_subdirectory(cli)
+add_subdirectory(ahead_of_time)

@@ -71,6 +71,16 @@ GROWS(gantry_facts, 32, AT(known, 4), AT(local_size, 8), AT(local_argument_sizes
 GROWS(gantry_compile_request, 48, AT(ir, 8), AT(kernel, 24), AT(target, 32), AT(facts, 40));
 GROWS(gantry_compiler_factory, 48, AT(backend, 8), AT(format, 16), AT(self, 24),
       AT(useful_facts, 32), AT(compile, 40));
+GROWS(gantry_device_info, 160, AT(no_compiler_reason, 152));
+GROWS(gantry_program_sink, 40, AT(dependency, 32));
+GROWS(gantry_frontend_factory, 64, AT(print, 48), AT(is_cacheable, 56));
+GROWS(gantry_compiler_factory, 64, AT(ahead_of_time, 48), AT(is_cacheable, 56));
+GROWS(gantry_device_table, 88, AT(save, 80));
+GROWS(gantry_code_target, 32, AT(form, 4), AT(text, 8), AT(features, 16), AT(capability, 24));
+FIXED(gantry_code_target_sink, 16, AT(context, 0), AT(add, 8));
+GROWS(gantry_emit_request, 48, AT(kind, 8), AT(ir, 16), AT(manifest, 32), AT(target, 40));
+GROWS(gantry_ahead_of_time_table, 64, AT(architectures, 8), AT(tokens, 16), AT(kinds, 24),
+      AT(host, 32), AT(resolve, 40), AT(fit, 48), AT(emit, 56));
 GROWS(gantry_config_factory, 48, AT(backend, 8), AT(help, 16), AT(aliases, 24),
       AT(option_count, 32), AT(options, 40));
 FIXED(gantry_option_value, 24, AT(name, 0), AT(text, 8), AT(number, 16));
