@@ -13,6 +13,7 @@ gantry_add_static_library(gantry-cpu-codegen
   codegen/control.cpp
   codegen/frame.cpp
   codegen/instructions.cpp
+  codegen/integers.cpp
   codegen/interleave.cpp
   codegen/line_tables.cpp
   codegen/machine_code.cpp

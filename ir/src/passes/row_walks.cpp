@@ -101,7 +101,7 @@ unsigned iterations_at_once(const Function& kernel, const Definitions& definitio
   const Block& body = loop.blocks.front();
   const auto exits = exits_of(loop);
   std::size_t length = 0;
-  bool is_plain = exits.size() == 1 && variation.is_uniform(exits.front()->operands[0]);
+  bool is_plain = exits.size() == 1;
   for_each_instruction(body, [&](const Instruction& instruction) {
     ++length;
     is_plain &= instruction.op != Op::Loop && instruction.op != Op::Barrier;

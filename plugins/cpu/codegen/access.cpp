@@ -101,7 +101,13 @@ class AccessEmitter {
   }
 
   Scatter scatter(llvm::Value* base, llvm::Value* offsets) const {
-    return {base, offsets, access_.scalar, access_.count, access_.mask, access_.is_volatile};
+    return {base,
+            offsets,
+            access_.scalar,
+            access_.count,
+            access_.mask,
+            access_.is_volatile,
+            access_.is_aligned};
   }
 
   Scatter anywhere() const {

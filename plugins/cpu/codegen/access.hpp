@@ -11,6 +11,7 @@ struct Access {
   llvm::Type* scalar;
   unsigned count;
   bool is_volatile;
+  bool is_aligned;  // To the size of a scalar.
   Mask mask;
 };
 

@@ -1,10 +1,9 @@
 #include "codegen/arithmetic.hpp"
 
-#include <llvm/Analysis/VectorUtils.h>
-
 #include <cmath>
 #include <optional>
 
+#include "codegen/integers.hpp"
 #include "codegen/maths.hpp"
 
 namespace gantry::cpu {
@@ -19,10 +18,6 @@ std::optional<llvm::Instruction::BinaryOps> binary_opcode(Op op) {
     case Op::Offset: return Code::Add;
     case Op::Sub: return Code::Sub;
     case Op::Mul: return Code::Mul;
-    case Op::SignedDiv: return Code::SDiv;
-    case Op::UnsignedDiv: return Code::UDiv;
-    case Op::SignedRem: return Code::SRem;
-    case Op::UnsignedRem: return Code::URem;
     case Op::ShiftLeft: return Code::Shl;
     case Op::SignedShiftRight: return Code::AShr;
     case Op::UnsignedShiftRight: return Code::LShr;
@@ -51,32 +46,6 @@ llvm::CmpInst::Predicate predicate(Op op) {
     case Op::FloatLess: return Code::FCMP_OLT;
     default: return Code::FCMP_OLE;
   }
-}
-
-// x86 has no vector integer division, but a double holds any 32-bit quotient exactly.
-llvm::Value* divide_as_doubles(Simd& simd, Op op, llvm::Value* dividend, llvm::Value* divisor) {
-  const bool is_signed = op == Op::SignedDiv || op == Op::SignedRem;
-  const auto widen = [&](llvm::Value* integers) {
-    llvm::Type* const doubles = integers->getType()->getWithNewType(simd.getDoubleTy());
-    return is_signed ? simd.CreateSIToFP(integers, doubles) : simd.CreateUIToFP(integers, doubles);
-  };
-  const llvm::IRBuilderBase::FastMathFlagGuard restore{simd};
-  simd.clearFastMathFlags();
-  llvm::Value* exact = widen(dividend);
-  if (llvm::Value* const shared = llvm::getSplatValue(divisor)) {
-    // Half a unit keeps a whole quotient on the right side of the reciprocal's rounding error.
-    llvm::Value* const half =
-        simd.CreateCopySign(llvm::ConstantFP::get(exact->getType(), 0.5), exact);
-    llvm::Value* const reciprocal =
-        simd.CreateFDiv(llvm::ConstantFP::get(simd.getDoubleTy(), 1), widen(shared));
-    exact = simd.CreateFMul(simd.CreateFAdd(exact, half), simd.splat(reciprocal));
-  } else {
-    exact = simd.CreateFDiv(exact, widen(divisor));
-  }
-  llvm::Value* const quotient = is_signed ? simd.CreateFPToSI(exact, dividend->getType())
-                                          : simd.CreateFPToUI(exact, dividend->getType());
-  if (op == Op::SignedDiv || op == Op::UnsignedDiv) return quotient;
-  return simd.CreateSub(dividend, simd.CreateMul(quotient, divisor));
 }
 
 // LLVM's saturating conversions go one lane at a time.
@@ -134,11 +103,8 @@ llvm::Value* apply(Simd& simd, const ir::Instruction& instruction, ir::Type resu
   if (ir::is_conversion(op)) {
     return convert(simd, op, a, a->getType()->getWithNewType(simd.scalar_type(result_type)));
   }
-  if (const auto opcode = binary_opcode(op)) {
-    const bool as_doubles = llvm::Instruction::isIntDivRem(*opcode) && a->getType()->isVectorTy() &&
-                            ir::bit_width(result_type) <= 32 && !llvm::isa<llvm::Constant>(b);
-    return as_doubles ? divide_as_doubles(simd, op, a, b) : simd.CreateBinOp(*opcode, a, b);
-  }
+  if (ir::is_division(op)) return divide(simd, op, a, b);
+  if (const auto opcode = binary_opcode(op)) return simd.CreateBinOp(*opcode, a, b);
   switch (op) {
     case Op::SignedMin: return simd.CreateBinaryIntrinsic(llvm::Intrinsic::smin, a, b);
     case Op::SignedMax: return simd.CreateBinaryIntrinsic(llvm::Intrinsic::smax, a, b);

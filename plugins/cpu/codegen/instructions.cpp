@@ -59,6 +59,7 @@ Access ItemEmitter::access_of(const ir::Instruction& instruction, ir::Type type,
           .scalar = simd_.scalar_type(type),
           .count = static_cast<unsigned>(count),
           .is_volatile = instruction.is_volatile,
+          .is_aligned = instruction.immediate >= byte_size(type),
           .mask = mask};
 }
 

@@ -6,6 +6,8 @@
 #include <algorithm>
 #include <array>
 
+#include "codegen/integers.hpp"
+
 namespace gantry::cpu {
 namespace {
 
@@ -41,14 +43,6 @@ struct BuiltinName {
   std::string_view function;
   std::string_view type;
 };
-
-llvm::Value* multiply_high(Simd& simd, llvm::Value* a, llvm::Value* b, bool is_signed) {
-  const unsigned bits = a->getType()->getScalarSizeInBits();
-  llvm::Type* const wide = a->getType()->getWithNewBitWidth(2 * bits);
-  llvm::Value* const product = simd.CreateMul(simd.CreateIntCast(a, wide, is_signed),
-                                              simd.CreateIntCast(b, wide, is_signed));
-  return simd.CreateTrunc(simd.CreateLShr(product, bits), a->getType());
-}
 
 // AVX-512's 14-bit estimate. Scalars go through it too, so that a result does not depend on whether
 // its operand happened to be uniform.

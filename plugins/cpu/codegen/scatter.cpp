@@ -85,17 +85,41 @@ llvm::Value* load_pieces(Simd& simd, const Values& pointers, std::uint64_t skip,
   return simd.CreateBitCast(words, llvm::FixedVectorType::get(scalar, length * simd.width()));
 }
 
+// Whether a lane's scalars are in one word that the processor can gather.
 bool is_one_instruction(const Simd& simd, const Scatter& scatter) {
-  return scatter.count == 1 && !scatter.is_volatile &&
-         simd.target().has_masked_access(scatter.scalar->getScalarSizeInBits() / 8) &&
-         scatter.scalar->getScalarSizeInBits() >= 32;
+  const unsigned size = scatter.scalar->getScalarSizeInBits() / 8;
+  const bool fits_word = size >= 4 || (scatter.is_aligned && scatter.base != nullptr);
+  return scatter.count == 1 && fits_word && !scatter.is_volatile && simd.target().isa >= Isa::Avx2;
 }
 
+llvm::Value* gather_words(Simd& simd, llvm::Type* word, llvm::Value* pointers, Mask mask) {
+  llvm::Type* const type = simd.vector_type(word);
+  return simd.CreateMaskedGather(type, pointers, llvm::Align{}, simd.mask_vector(mask),
+                                 llvm::Constant::getNullValue(type));
+}
+
+// A byte or a short is cut out of the aligned word that holds it, which cannot be in another page.
 Values gather(Simd& simd, const Scatter& scatter) {
-  llvm::Type* const type = simd.vector_type(scatter.scalar);
-  return {simd.CreateMaskedGather(type, simd.pointer_at(scatter.base, scatter.offsets),
-                                  llvm::Align{}, simd.mask_vector(scatter.mask),
-                                  llvm::Constant::getNullValue(type))};
+  const unsigned bits = scatter.scalar->getScalarSizeInBits();
+  if (bits >= 32) {
+    return {gather_words(simd, scatter.scalar, simd.pointer_at(scatter.base, scatter.offsets),
+                         scatter.mask)};
+  }
+  llvm::Type* const index = scatter.offsets->getType();
+  llvm::Value* const excess =
+      simd.CreateAnd(simd.CreatePtrToInt(scatter.base, simd.getInt64Ty()), 3);
+  llvm::Value* const base = simd.CreatePtrAdd(scatter.base, simd.CreateNeg(excess));
+  llvm::Value* const offsets =
+      simd.CreateAdd(scatter.offsets, simd.splat(simd.CreateTrunc(excess, index->getScalarType())));
+  llvm::Value* const words = gather_words(
+      simd, simd.getInt32Ty(),
+      simd.pointer_at(base, simd.CreateAnd(offsets, llvm::ConstantInt::getSigned(index, -4))),
+      scatter.mask);
+  llvm::Value* const skipped =
+      simd.CreateShl(simd.CreateAnd(simd.CreateTrunc(offsets, words->getType()), 3), 3);
+  llvm::Value* const wanted =
+      simd.CreateTrunc(simd.CreateLShr(words, skipped), words->getType()->getWithNewBitWidth(bits));
+  return {simd.CreateBitCast(wanted, simd.vector_type(scatter.scalar))};
 }
 
 }  // namespace

@@ -18,7 +18,8 @@ struct Scatter {
   llvm::Type* scalar;
   unsigned count;
   Mask mask;
-  bool is_volatile = false;
+  bool is_volatile;
+  bool is_aligned;  // To the size of a scalar.
 };
 
 }  // namespace gantry::cpu

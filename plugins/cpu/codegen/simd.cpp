@@ -4,6 +4,26 @@
 #include <llvm/IR/MDBuilder.h>
 
 namespace gantry::cpu {
+namespace {
+
+void limit_unrolling(llvm::Instruction& back_edge, unsigned copies) {
+  llvm::LLVMContext& context = back_edge.getContext();
+  llvm::MDBuilder metadata{context};
+  llvm::MDNode* const count = llvm::MDNode::get(
+      context,
+      {metadata.createString("llvm.loop.unroll.count"),
+       metadata.createConstant(llvm::ConstantInt::get(llvm::Type::getInt32Ty(context), copies))});
+  llvm::MDNode* const loop = llvm::MDNode::getDistinct(context, {nullptr, count});
+  loop->replaceOperandWith(0, loop);
+  back_edge.setMetadata(llvm::LLVMContext::MD_loop, loop);
+}
+
+// A vector wider than a register is only aligned as a register.
+llvm::Align slot_alignment(const Simd& simd, llvm::Type* type) {
+  return std::min(simd.module().getDataLayout().getABITypeAlign(type), llvm::Align{64});
+}
+
+}  // namespace
 
 llvm::Type* Simd::scalar_type(ir::Type type) {
   switch (type) {
@@ -138,7 +158,11 @@ void Simd::count(llvm::Value* begin, llvm::Value* end, std::uint64_t step, Itera
 }
 
 void Simd::for_each_lane(Mask mask, Iteration body) {
-  if (mask == nullptr) return count(getInt32(0), getInt32(width_), 1, body);
+  if (mask == nullptr) {
+    count(getInt32(0), getInt32(width_), 1, body);
+    // Left to itself LLVM unrolls all the lanes, which takes longer to compile and is no quicker.
+    return limit_unrolling(*GetInsertBlock()->getSinglePredecessor()->getTerminator(), 8);
+  }
   llvm::Value* const active = CreateZExt(mask_bits(mask), getInt64Ty());
   llvm::BasicBlock* const before = GetInsertBlock();
   llvm::BasicBlock* const top = new_block();
@@ -192,15 +216,6 @@ Slot Slot::on_stack(Simd& simd, ir::Type type, ir::Step step) {
     return memory;
   });
 }
-
-namespace {
-
-// A vector wider than a register is only aligned as a register.
-llvm::Align slot_alignment(const Simd& simd, llvm::Type* type) {
-  return std::min(simd.module().getDataLayout().getABITypeAlign(type), llvm::Align{64});
-}
-
-}  // namespace
 
 void Slot::store(Simd& simd, const Lanes& lanes, Mask mask) const {
   if (first != nullptr) simd.CreateStore(lanes.first, first);

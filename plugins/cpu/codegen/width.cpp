@@ -30,6 +30,7 @@ class CostEstimate {
   static constexpr double kScalar = 0.25;
   static constexpr double kVector = 0.5;
   static constexpr double kGather = 24;
+  static constexpr double kScatter = 40;
   static constexpr double kUnpredictableChoice = 3;
   static constexpr double kLanesBusyInDivergentLoop = 0.5;
 
@@ -58,8 +59,13 @@ class CostEstimate {
     const bool is_scattered = is_access && !first.has_stride();
     const bool is_choice = instruction.op == Op::Select || instruction.op == Op::If;
 
-    in_lanes += runs / busy * (is_scattered ? kGather : varies ? kVector : kScalar);
-    one_at_a_time += runs * kItems * (is_choice && varies ? kUnpredictableChoice : kScalar);
+    const bool folds_into_address = instruction.op == Op::Offset ||
+                                    instruction.op == Op::SignExtend ||
+                                    instruction.op == Op::ZeroExtend;
+    const double scattered = instruction.op == Op::Store ? kScatter : kGather;
+    in_lanes += runs / busy * (is_scattered ? scattered : varies ? kVector : kScalar);
+    if (!folds_into_address)
+      one_at_a_time += runs * kItems * (is_choice && varies ? kUnpredictableChoice : kScalar);
     vector_instructions += is_scattered ? 16 : varies ? 1 : 0;
     if (is_access && !first.is_uniform() && moved_values(instruction).size() > 1) {
       longest_access = std::max(longest_access, moved_values(instruction).size());
