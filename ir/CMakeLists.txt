@@ -33,6 +33,7 @@ gantry_add_static_library(gantry-ir
   src/passes/simplify.cpp
   src/passes/slices.cpp
   src/passes/specialize.cpp
+  src/passes/split_exits.cpp
   src/passes/uniform_barriers.cpp
   src/passes/unroll.cpp
   src/prepare.cpp

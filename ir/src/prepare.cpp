@@ -8,6 +8,7 @@
 #include "gantry/ir/passes/row_walks.hpp"
 #include "gantry/ir/passes/simplify.hpp"
 #include "gantry/ir/passes/specialize.hpp"
+#include "gantry/ir/passes/split_exits.hpp"
 #include "gantry/ir/passes/uniform_barriers.hpp"
 #include "gantry/ir/passes/unroll.hpp"
 #include "passes/float_environment.hpp"
@@ -45,6 +46,7 @@ Module prepare_kernel(const Module& program, std::string_view name,
   promote_and_simplify(kernel, module.constants);
   if (unroll_loops(kernel)) promote_and_simplify(kernel, module.constants);
   if (preparation.unrolls_row_walks && unroll_row_walks(kernel)) simplify(kernel, module.constants);
+  split_exits(kernel, module.constants);
   if (merge_accesses(kernel, preparation.merging, preparation.facts.known)) {
     simplify(kernel, module.constants);
   }

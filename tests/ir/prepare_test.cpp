@@ -262,5 +262,29 @@ TEST(Unroll, TakesNestsWholeAndWithinABudget) {
   EXPECT_LT(prepared(loop_nest(30)).size(), 20'000);
 }
 
+TEST(SplitExits, GivesEachTestOfAConditionItsOwnExit) {
+  const std::string split = prepared(kernel(R"(
+      parameter global "p"
+      %p:global = argument 0
+      %found:i64 = loop i64 7 (%k:i64) {
+        %inside:bool = slt i64 0, %k
+        %goes_on:bool = if %inside {
+          %at:global = offset %p, %k
+          %v:i8 = load %at
+          %is_set:bool = ne %v, i8 0
+          yield %is_set
+        } else {
+          yield false
+        }
+        %stops:bool = xor %goes_on, true
+        break_if %stops, %k
+        %next:i64 = add %k, i64 -1
+        yield %next
+      }
+      store %p, %found)"));
+  EXPECT_THAT(split, ::testing::Not(::testing::HasSubstr(" if ")));
+  EXPECT_THAT(split, ::testing::ContainsRegex("sle .*break_if .*load .*eq .*break_if"));
+}
+
 }  // namespace
 }  // namespace gantry::ir::testing
