@@ -44,7 +44,7 @@ Image read_image_argument(const yaml::Node& argument, const Buffer& buffer,
   }
   const gantry_channel_order order =
       choice_under(argument, "order", kChannelOrderNames, kUsualOrders[channels - 1]);
-  if (channel_count(order) != channels) {
+  if (gantry::channel_count(order) != channels) {
     argument.fail(fmt::format("the order '{}' does not suit the {} channel{} of '{}'",
                               name_of(order), channels, channels == 1 ? "" : "s",
                               argument.at("image").as_string()));

@@ -130,6 +130,7 @@ Value FunctionLowering::implicit(Implicit what) {
 Values FunctionLowering::call_function(std::uint32_t index, Values operands) {
   const ir::Function& callee = program_.function(index);
   std::vector<Type> types;
+  types.reserve(callee.body.yields.size());
   for (const Value yielded : callee.body.yields) types.push_back(callee.type_of(yielded));
   return emit_.append({.op = Op::Call, .operands = std::move(operands), .index = index}, types)
       .results;

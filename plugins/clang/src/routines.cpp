@@ -4,6 +4,7 @@
 
 #include "gantry/frontend/translate.hpp"
 #include "gantry/ir/walk.hpp"
+#include "gantry/sdk/boundary.hpp"
 
 namespace gantry::embedded {
 std::string_view image_routines();
@@ -18,7 +19,7 @@ ir::Module translate_library(Library library) {
       library == Library::Images ? embedded::image_routines() : embedded::work_group_routines();
   return translate({.struct_size = sizeof(gantry_source),
                     .name = "<built-in>",
-                    .text = {text.data(), text.size()},
+                    .text = sdk::bytes_of(text),
                     .features = ~std::uint64_t{0}},
                    EntryPoints::ExternalFunctions)
       .module;
