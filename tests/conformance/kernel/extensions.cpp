@@ -48,13 +48,13 @@ TEST_P(Extensions, WorkGroupFunctions) {
 }
 
 TEST_P(Extensions, FloatAtomicAdd) {
-  constexpr std::size_t kItems = 1200;
+  constexpr std::size_t kAdds = 1200;
   std::vector<float> sums(4);
-  std::vector<float> olds(kItems);
-  run(kernel("extensions.cl", "add_floats"), {.global = {kItems}, .local = {50}}, sums, olds);
+  std::vector<float> olds(kAdds);
+  run(kernel("extensions.cl", "add_floats"), {.global = {kAdds}, .local = {50}}, sums, olds);
   EXPECT_THAT(sums, testing::ElementsAre(1200, -100, -100, 300));
   std::ranges::sort(olds);
-  EXPECT_TRUE(same(olds, tabulate<float>(kItems, [](std::size_t i) { return i; })));
+  EXPECT_TRUE(same(olds, tabulate<float>(kAdds, [](std::size_t i) { return i; })));
 }
 
 TEST_P(Extensions, DoubleAtomicAdd) {

@@ -71,11 +71,11 @@ TEST_P(Printing, LaunchesPrintInOrder) {
 }
 
 TEST_P(Printing, WhatDoesNotFitIsDroppedWithAMessage) {
-  constexpr std::size_t kItems = 60'000;
+  constexpr std::size_t kCalls = 60'000;
   std::vector<int> failures{0};
-  const auto lines = output_of([&] { run(named("flood"), {.global = {kItems}}, failures); });
+  const auto lines = output_of([&] { run(named("flood"), {.global = {kCalls}}, failures); });
   ASSERT_GT(failures[0], 0);
-  EXPECT_EQ(lines.size() - 1 + failures[0], kItems);
+  EXPECT_EQ(lines.size() - 1 + failures[0], kCalls);
   EXPECT_THAT(lines.back(), testing::HasSubstr("printf output was dropped"));
   EXPECT_THAT(output_of([&] { run(named("other"), {.global = {1}}, 5); }),
               testing::ElementsAre("other 5"));
