@@ -129,6 +129,19 @@ TEST(CudaCode, ReadsMemoryAgainAfterAWriteOfAnotherType) {
               HasSubstr("ld.global.f32"));
 }
 
+TEST(CudaCode, KeepsWhatMayHaveBeenWrittenOutOfTheReadOnlyCache) {
+  for (const std::string choice :
+       {"p = i & n ? x : y;", "p = i & n ? y : x;", "if (i & n) { y[0] = 2; p = y; }",
+        "for (int k = 0; k < n; k++) { y[i + k] = p[i + 2 * k]; p = y; }",
+        "global const float* all[] = {x, y, x + 1}; p = all[n];",
+        "p = (global float*)(i & n ? (ulong)x : (ulong)y);"}) {
+    EXPECT_THAT(
+        ptx_of(kFloats, "global const float* p = x; y[i] = 1; " + choice + " y[i + n] = p[i];"),
+        Not(HasSubstr(".nc")))
+        << choice;
+  }
+}
+
 TEST(CudaCode, RoundsEachOperationUnlessMathsIsRelaxed) {
   const std::string body = "float p = x[i] * x[0]; y[i] = sqrt((p + x[1]) / x[2]);";
   EXPECT_THAT(ptx_of(kFloats, body), AllOf(HasSubstr("mul.rn.f32"), HasSubstr("add.rn.f32"),

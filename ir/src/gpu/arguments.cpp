@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <numeric>
 
+#include "gantry/ir/analysis/roots.hpp"
 #include "gantry/ir/walk.hpp"
 #include "gpu/passes.hpp"
 
@@ -76,14 +77,18 @@ void lower_arguments(GpuKernel& kernel) {
 
 // Compilers take `restrict` to mean that nobody else writes the buffer, other work-items included,
 // and move accesses across barriers. So a written buffer qualifies only where none communicate.
+// NVIDIA's also read through the read-only cache if a pointer *may* be to a `restrict` buffer that
+// is not written, and then miss stores to the others. So none qualifies that shares a pointer.
 void mark_restrict(GpuKernel& kernel, const gantry_kernel_info& info) {
   bool communicates = false;
   for_each_instruction(kernel.function().body, [&](const Instruction& instruction) {
     const Op op = instruction.op;
     communicates |= op == Op::Barrier || op == Op::Fence || op == Op::Atomic;
   });
-  for (Slot& slot : kernel.interface.slots) {
-    if (slot.source != Slot::Source::Buffer) continue;
+  const Roots roots(kernel.function());
+  for (std::uint32_t i = 0; i < kernel.interface.slots.size(); ++i) {
+    Slot& slot = kernel.interface.slots[i];
+    if (slot.source != Slot::Source::Buffer || roots.escapes({Root::Kind::Parameter, i})) continue;
     const bool is_written = (info.parameters[slot.index]->access & GANTRY_ACCESS_WRITE) != 0;
     slot.is_restrict = !is_written || !communicates;
   }

@@ -90,6 +90,41 @@ TWIN(select_between_buffers) {
   to[i] = from[i];
 }
 
+// Each of these reads its own store through a pointer that could be to the input.
+TWIN(buffer_chosen_in_branches) {
+  WORK_ITEM(i);
+  out[i] = ~in[i];
+  global const uint* from = out;
+  if (in[n + i] & 1) {
+    out[2 * n + i] = 1;
+    from = in + in[i] % 3 * n;
+  }
+  out[n + i] = from[i];
+}
+
+TWIN(buffer_changed_in_loop) {
+  WORK_ITEM(i);
+  global const uint* from = in;
+  for (uint step = 0; step <= in[n + i] % 4; step++) {
+    out[(step + 1) * n + i] = 3 * from[step * n + i] + 1;
+    from = out;
+  }
+}
+
+TWIN(buffer_chosen_from_table) {
+  WORK_ITEM(i);
+  global const uint* buffers[3] = {in, out, in + n};
+  out[i] = ~in[i];
+  out[n + i] = buffers[in[n + i] % 3][i];
+}
+
+TWIN(buffer_chosen_as_integer) {
+  WORK_ITEM(i);
+  out[i] = ~in[i];
+  ulong address = in[n + i] & 1 ? (ulong)in : (ulong)out;
+  out[n + i] = ((global const uint*)address)[i];
+}
+
 TWIN_FUNCTION(private_arrays_swapped_in_loop) {
   uint a[4] = {x, y, 1, 2}, b[4] = {0};
   uint *from = a, *to = b;
