@@ -16,6 +16,7 @@
 #include "device/driver.hpp"
 #include "gantry/c/device.h"
 #include "memory/block.hpp"
+#include "memory/spin_lock.hpp"
 
 namespace gantry::core {
 
@@ -77,7 +78,7 @@ class Pool {
     std::uint64_t size;
     std::size_t index;
   };
-  using Lock = std::unique_lock<std::mutex>;
+  using Lock = std::unique_lock<SpinLock>;
 
   template <typename Visit>
   void for_each_bin(Visit visit) {
@@ -105,7 +106,7 @@ class Pool {
   const Driver& driver_;
   std::atomic<std::uint64_t> step_size_;
   std::atomic<std::uint64_t> cache_limit_;
-  mutable std::mutex mutex_;  // Never held while a queue or the backend is called.
+  mutable SpinLock mutex_;  // Never held while a queue or the backend is called.
   std::array<Shelf, 3> shelves_;
   Entries used_;
   Bin unclassed_;  // Blocks that are never reused.
