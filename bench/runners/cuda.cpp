@@ -1,48 +1,17 @@
 // Runs each kernel's CUDA twin through the driver API, with nothing of Gantry in between.
-#include <cuda.h>
-
 #include <array>
-#include <stdexcept>
 
-#include "nvidia.hpp"
+#include "cuda_driver.hpp"
 #include "runner.hpp"
 
 namespace gantry::bench {
 namespace {
 
-struct Driver {
-  void check(CUresult result) const {
-    if (result == CUDA_SUCCESS) return;
-    const char* name = nullptr;
-    cuGetErrorName(result, &name);
-    throw std::runtime_error(name != nullptr ? name : "CUDA error " + std::to_string(result));
-  }
-
-  support::SharedLibrary library{"libcuda.so.1", "the NVIDIA driver"};
-  BENCH_IMPORT(cuCtxSetCurrent);
-  BENCH_IMPORT(cuDeviceGet);
-  BENCH_IMPORT(cuDeviceGetAttribute);
-  BENCH_IMPORT(cuDeviceGetName);
-  BENCH_IMPORT(cuDevicePrimaryCtxRelease);
-  BENCH_IMPORT(cuDevicePrimaryCtxRetain);
-  BENCH_IMPORT(cuGetErrorName);
-  BENCH_IMPORT(cuInit);
-  BENCH_IMPORT(cuLaunchKernel);
-  BENCH_IMPORT(cuMemAlloc);
-  BENCH_IMPORT(cuMemFree);
-  BENCH_IMPORT(cuMemcpyDtoD);
-  BENCH_IMPORT(cuMemcpyDtoH);
-  BENCH_IMPORT(cuMemcpyHtoD);
-  BENCH_IMPORT(cuModuleGetFunction);
-  BENCH_IMPORT(cuModuleLoadData);
-  BENCH_IMPORT(cuModuleUnload);
-  BENCH_IMPORT(cuStreamSynchronize);
-};
-
 // All work goes to the default stream. Each call makes the context current, as threads may differ.
 class TwinInstance : public Instance {
  public:
-  TwinInstance(const Driver& driver, CUcontext context, const std::string& code, std::string kernel)
+  TwinInstance(const CudaDriver& driver, CUcontext context, const std::string& code,
+               std::string kernel)
       : driver_(driver), context_(context), kernel_(std::move(kernel)) {
     enter();
     driver_.check(driver_.cuModuleLoadData(&module_, code.data()));
@@ -123,7 +92,7 @@ class TwinInstance : public Instance {
     }
   }
 
-  const Driver& driver_;
+  const CudaDriver& driver_;
   CUcontext context_;
   std::string kernel_;
   CUmodule module_ = nullptr;
@@ -137,18 +106,9 @@ class TwinInstance : public Instance {
 
 class TwinRunner : public Runner {
  public:
-  TwinRunner() {
-    driver_.check(driver_.cuInit(0));
-    driver_.check(driver_.cuDeviceGet(&device_, 0));
-    driver_.check(driver_.cuDevicePrimaryCtxRetain(&context_, device_));
-  }
-  TwinRunner(const TwinRunner&) = delete;
-  TwinRunner& operator=(const TwinRunner&) = delete;
-  ~TwinRunner() override { driver_.cuDevicePrimaryCtxRelease(device_); }
-
   RunnerInfo info() const override {
     std::array<char, 256> name{};
-    driver_.check(driver_.cuDeviceGetName(name.data(), name.size(), device_));
+    driver_.check(driver_.cuDeviceGetName(name.data(), name.size(), context_.device()));
     return {"twin", std::string("CUDA C on ") + name.data(),
             static_cast<unsigned>(attribute(CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT))};
   }
@@ -156,20 +116,19 @@ class TwinRunner : public Runner {
   std::unique_ptr<Instance> build(const Source& source) override {
     const int capability = 10 * attribute(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR) +
                            attribute(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR);
-    return std::make_unique<TwinInstance>(driver_, context_, compile_cuda_twin(source, capability),
-                                          source.kernel());
+    return std::make_unique<TwinInstance>(driver_, context_.handle(),
+                                          compile_cuda_twin(source, capability), source.kernel());
   }
 
  private:
   int attribute(CUdevice_attribute which) const {
     int value = 0;
-    driver_.check(driver_.cuDeviceGetAttribute(&value, which, device_));
+    driver_.check(driver_.cuDeviceGetAttribute(&value, which, context_.device()));
     return value;
   }
 
-  Driver driver_;
-  CUdevice device_ = 0;
-  CUcontext context_ = nullptr;
+  CudaDriver driver_;
+  PrimaryContext context_{driver_};
 };
 
 }  // namespace

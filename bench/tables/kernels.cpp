@@ -1,4 +1,8 @@
 // The times of kernels, and of a launch that has almost nothing to do.
+#include <algorithm>
+#include <iterator>
+#include <utility>
+
 #include "tables.hpp"
 
 namespace gantry::bench {
@@ -62,10 +66,18 @@ std::vector<Case> add_kernels(const Plan& plan, Report& report) {
 }
 
 void add_latency(const Plan& plan, Report& report) {
-  KernelTimer timer(plan.runners, {.seconds = plan.method.seconds});
-  report.begin_table("latency", "Launch and wait: microseconds", labels_of(plan.runners));
-  report.add_row("saxpy on 256 elements", timer.measure_once(latency_benchmark(), Size::Small),
-                 [](double seconds) { return seconds * kMicroseconds; });
+  // The twin is CUDA's raw API, and these are OpenCL's.
+  Runners runners = plan.runners;
+  if (plan.is_gpu && runners.size() > plan.backends.size()) {
+    std::ranges::copy(opencl_runners(), std::back_inserter(runners));
+  }
+  report.begin_table("latency", "A launch of saxpy on 256 elements: microseconds",
+                     labels_of(runners));
+  for (const auto& [name, launches] : {std::pair{"and a wait", 1}, {"back to back", 1000}}) {
+    KernelTimer timer(runners, {.seconds = plan.method.seconds, .launches = launches});
+    report.add_row(name, timer.measure_once(latency_benchmark(), Size::Small),
+                   [](double seconds) { return seconds * kMicroseconds; });
+  }
 }
 
 }  // namespace gantry::bench
