@@ -30,6 +30,33 @@ std::string preamble_of(const gantry_source& source) {
   return text + fmt::format("#line 1 {:?}\n", std::string_view(source.name));
 }
 
+bool is_made_up_source(std::string_view file) {
+  return file.starts_with('<') && file != "<built-in>" && file != "<command line>" &&
+         file != "<scratch space>";
+}
+
+// Some drivers, such as NVIDIA's, ignore `#line`. They count the preamble, and make up a name for
+// the source, as in "<kernel>:4:19". Gives `log` with the user's own name and lines in those
+// places.
+std::string with_true_places(std::string_view log, const gantry_source& source) {
+  const std::size_t preamble_lines = source.options->define_count + 1;
+  std::string text;
+  for (std::size_t end = 0; (end = log.find(">:")) != std::string_view::npos;) {
+    const std::size_t start = std::min(log.find_last_of("<\n", end), end);
+    const std::string_view file = log.substr(start, end + 1 - start);
+    const std::string_view digits = log.substr(end + 2, log.find(':', end + 2) - (end + 2));
+    const std::uint64_t line = support::parse_unsigned(digits).value_or(0);
+    if (is_made_up_source(file) && file != source.name && line > preamble_lines) {
+      text += fmt::format("{}{}:{}", log.substr(0, start), source.name, line - preamble_lines);
+      log.remove_prefix(end + 2 + digits.size());
+    } else {
+      text += log.substr(0, end + 2);
+      log.remove_prefix(end + 2);
+    }
+  }
+  return text.append(log);
+}
+
 std::string include_option(std::string_view folder) {
   if (folder.find_first_of("\"\\\r\n") != std::string_view::npos) {
     throw Error(GANTRY_ERROR_INVALID_ARGUMENT,
@@ -53,6 +80,13 @@ std::string options_of(const gantry_source& source) {
     text += fmt::format(" {}", flag);
   }
   return text;
+}
+
+Program compile_native(const Context& context, const gantry_source& source) try {
+  return Program::from_source(context, preamble_of(source).append(sdk::view_of(source.text)),
+                              options_of(source), source.name);
+} catch (const Error& error) {
+  throw Error(error.status(), with_true_places(error.what(), source));
 }
 
 // Fills in a scalar or vector type from its name, such as "float4". Others stay unknown.
@@ -118,10 +152,10 @@ void reflect_kernel(const Context& context, const Program& program, const std::s
 
 void build_native(const Context& context, const gantry_source& source,
                   const sdk::ProgramOutput& output) {
-  const Program program =
-      Program::from_source(context, preamble_of(source).append(sdk::view_of(source.text)),
-                           options_of(source), source.name);
-  if (const std::string log = program.log(); !log.empty()) output.warning(log);
+  const Program program = compile_native(context, source);
+  if (const std::string log = program.log(); !log.empty()) {
+    output.warning(with_true_places(log, source));
+  }
 
   support::NativeManifest manifest(source.name);
   const std::string names =

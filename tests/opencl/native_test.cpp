@@ -67,6 +67,10 @@ TEST_F(OpenCl, NativeFaultsNameTheirPlace) {
   EXPECT_THAT(
       failure_of([&] { device.build("\nkernel void k() { oops; }", native({"A"}), "bad.cl"); }),
       AllOf(HasSubstr("bad.cl:2"), HasSubstr("oops")));
+  // This makes any driver count and name lines as one does that ignores `#line`.
+  const std::string as_if_ignored = "#line 4 \"<kernel>\"\nkernel void k() { oops; }";
+  EXPECT_THAT(failure_of([&] { device.build(as_if_ignored, native({"A"}), "bad.cl"); }),
+              HasSubstr("bad.cl:2:19"));
   EXPECT_THAT(
       failure_of([&] {
         device.build("kernel void k(sampler_t s) {}", native()).kernel("k").max_group_size();
