@@ -22,7 +22,8 @@ sdk::CompilerDescription Compiler::describe() {
 std::uint32_t Compiler::useful_facts(const gantry_kernel_info& kernel) noexcept {
   const std::uint32_t always =
       GANTRY_FACT_NO_ALIASING | GANTRY_FACT_SMALL_IDS | GANTRY_FACT_SMALL_BUFFERS;
-  return kernel.uses_groups ? always | GANTRY_FACT_LOCAL_SIZE : always;
+  const std::uint32_t shape = GANTRY_FACT_SHORT_X | GANTRY_FACT_LONG_Y | GANTRY_FACT_LONG_Z;
+  return always | (kernel.uses_groups ? std::uint32_t{GANTRY_FACT_LOCAL_SIZE} : shape);
 }
 
 std::string Compiler::compile(const gantry_compile_request& request) {

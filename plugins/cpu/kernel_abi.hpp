@@ -34,6 +34,8 @@ struct CodeHeader {
   std::uint64_t local_bytes;      // Of local variables; local arguments come after them.
   std::uint64_t vector_bytes;     // Of item storage, for each vector that is in progress at once.
   std::uint64_t has_barriers;     // If so, all of a group's vectors are in progress at once.
+  // The launch's axis that the code takes as x, and takes x as. Code made with no facts has 0.
+  std::uint64_t lane_axis;
 };
 
 struct Geometry {

@@ -6,6 +6,7 @@
 #include <bit>
 #include <cmath>
 #include <numeric>
+#include <random>
 
 #include "common/expect_error.hpp"
 #include "gantry/gantry.hpp"
@@ -99,6 +100,71 @@ TEST_P(CpuLanes, WrongGuessesAboutStridesGiveRightResults) {
       device.stream().launch(program.kernel("look_up"), {.global = {kItems}}, out, table, start, n);
       ASSERT_EQ(out.read<int>(), expected) << "from " << start << " with n = " << n;
     }
+  }
+}
+
+// Memory runs along y here, or x is short, so the lanes do not lie along x.
+TEST_P(CpuLanes, IdsAndSizesStayRightOnWhicheverAxisLanesLie) {
+  const Program program = device.build(R"(
+      #define PLACE (get_global_id(2) - 3) * get_global_size(0) * get_global_size(1) + \
+                    (get_global_id(0) - 1) * get_global_size(1) + get_global_id(1) - 2
+      kernel void flat(global int* out) {
+        out[PLACE] = get_global_id(0) + 100 * get_global_id(1) + 10000 * get_global_id(2);
+      }
+      kernel void grouped(global int* out) {
+        int id[3];
+        for (int axis = 0; axis < 3; axis++) {
+          id[axis] = get_global_offset(axis) + get_group_id(axis) * get_local_size(axis) + get_local_id(axis);
+        }
+        barrier(CLK_GLOBAL_MEM_FENCE);
+        out[PLACE] = id[0] + 100 * id[1] + 10000 * id[2];
+      })");
+  using Axes = std::array<int, 3>;
+  for (const auto& [global, local] : {std::pair<Axes, Axes>{{20, 72, 2}, {10, 24, 1}},
+                                      {{3, 70, 1}, {1, 35, 1}},
+                                      {{2, 3, 80}, {2, 1, 16}}}) {
+    std::vector<int> expected;
+    for (int i = 0; i < global[0] * global[1] * global[2]; ++i) {
+      const int row = i / global[1];
+      expected.push_back(row % global[0] + 1 + 100 * (i % global[1] + 2) +
+                         10000 * (row / global[0] + 3));
+    }
+    const Range range{.global = {global[0], global[1], global[2]},
+                      .local = {local[0], local[1], local[2]},
+                      .offset = {1, 2, 3}};
+    for (const char* name : {"flat", "grouped"}) {
+      const Buffer out = device.upload(std::vector<int>(expected.size()));
+      device.stream().launch(program.kernel(name), range, out);
+      EXPECT_EQ(out.read<int>(), expected) << name << ' ' << global[0];
+    }
+  }
+}
+
+TEST_P(CpuLanes, LongDivisionByOneDivisorIsExact) {
+  const Kernel divide = device
+                            .build(R"(
+      kernel void divide(global long4* out, global const long* in, long by) {
+        long x = in[get_global_id(0)];
+        out[get_global_id(0)] = (long4)(x / by, x % by, (ulong)x / (ulong)by, (int)x / (int)(by | 1));
+      })")
+                            .kernel("divide");
+  std::vector<std::int64_t> numbers{INT64_MAX, INT64_MIN + 1, 1000003, -7};
+  std::mt19937_64 random{1};
+  while (numbers.size() < 200)
+    numbers.push_back(static_cast<std::int64_t>(random() | 2) >> random() % 60);
+  const Buffer in = device.upload(numbers);
+  const Buffer out = device.allocate<std::int64_t>(4 * numbers.size());
+  for (const std::int64_t by : numbers) {
+    if (by == 0) continue;
+    std::vector<std::int64_t> expected;
+    for (const std::int64_t x : numbers) {
+      const std::uint64_t as_unsigned =
+          static_cast<std::uint64_t>(x) / static_cast<std::uint64_t>(by);
+      expected.insert(expected.end(), {x / by, x % by, static_cast<std::int64_t>(as_unsigned),
+                                       static_cast<int>(x) / static_cast<int>(by | 1)});
+    }
+    device.stream().launch(divide, {.global = {numbers.size()}}, out, in, by);
+    ASSERT_EQ(out.read<std::int64_t>(), expected) << by;
   }
 }
 

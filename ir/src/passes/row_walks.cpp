@@ -84,11 +84,12 @@ std::vector<const Instruction*> counting_part(const Block& body, Value exit_cond
     for (std::size_t i = 0; i < body.parameters.size(); ++i) {
       if (is_needed(body.parameters[i])) needed.insert(body.yields[i]);
     }
-    for (auto at = body.instructions.rbegin(); at != body.instructions.rend(); ++at) {
-      if (std::ranges::none_of(at->results, is_needed)) continue;
-      if (!is_pure(at->op)) return {};
-      needed.insert(at->operands.begin(), at->operands.end());
-      part.push_back(&*at);
+    for (std::size_t left = body.instructions.size(); left > 0; --left) {
+      const Instruction& instruction = body.instructions[left - 1];
+      if (std::ranges::none_of(instruction.results, is_needed)) continue;
+      if (!is_pure(instruction.op)) return {};
+      needed.insert(instruction.operands.begin(), instruction.operands.end());
+      part.push_back(&instruction);
     }
   }
   std::ranges::reverse(part);

@@ -41,7 +41,7 @@ typedef void gantry_aot_entry(const gantry_aot_geometry* geometry, const uint64_
                               char* item_storage, char* local_memory);
 
 typedef struct gantry_aot_code {
-  uint64_t version, width, remainder_width, local_bytes, vector_bytes, has_barriers;
+  uint64_t version, width, remainder_width, local_bytes, vector_bytes, has_barriers, lane_axis;
   gantry_aot_entry *entry, *remainder;
 } gantry_aot_code;
 

@@ -34,8 +34,8 @@ CodeHeader emit_part(llvm::Module& module, const Target& target, const Subject& 
   return frame.header();
 }
 
-CodeHeader emit_kernel(llvm::Module& module, const Target& target, const Subject& subject) {
-  const unsigned width = choose_width(subject, target);
+CodeHeader emit_kernel(llvm::Module& module, const Target& target, const Subject& subject,
+                       unsigned width) {
   CodeHeader header = emit_part(module, target, subject, Frame::Part::Main, width);
   if (!subject.info.uses_groups && width > 1) {
     const CodeHeader remainder = emit_part(module, target, subject, Frame::Part::Remainder,
@@ -46,17 +46,40 @@ CodeHeader emit_kernel(llvm::Module& module, const Target& target, const Subject
   return header;
 }
 
+// Exchanges x and another axis, throughout.
+void swap_axes(ir::Module& program, gantry_facts& facts, unsigned axis) {
+  std::swap(facts.local_size[0], facts.local_size[axis]);
+  for (ir::Function& function : program.functions) {
+    std::swap(function.required_local_size[0], function.required_local_size[axis]);
+    for_each_instruction(function.body, [&](ir::Instruction& query) {
+      if (has_axis(query.op) && (query.index == 0 || query.index == axis)) query.index ^= axis;
+    });
+  }
+}
+
 }  // namespace
 
-CodeHeader generate_kernel(llvm::Module& module, const Target& target, const ir::Module& program,
-                           const gantry_kernel_info& kernel, const gantry_facts& facts) {
-  const ir::Module prepared =
-      ir::prepare_kernel(program, kernel.name,
-                         {.builtins = &ir::portable_builtins(),
-                          .is_native = std::bind_front(is_native_builtin, target),
-                          .facts = facts,
-                          .unrolls_row_walks = target.use_simd});
-  return emit_kernel(module, target, Subject{prepared, facts, kernel});
+CodeHeader generate_kernel(llvm::Module& module, const Target& target, ir::Module program,
+                           const gantry_kernel_info& kernel, gantry_facts facts) {
+  const auto prepare = [&](bool for_lanes) {
+    return ir::prepare_kernel(program, kernel.name,
+                              {.builtins = &ir::portable_builtins(),
+                               .is_native = std::bind_front(is_native_builtin, target),
+                               .facts = facts,
+                               .unrolls_row_walks = for_lanes});
+  };
+  ir::Module prepared = prepare(target.use_simd);
+  const unsigned axis = target.use_simd ? choose_lane_axis({prepared, facts, kernel}) : 0;
+  if (axis != 0) {
+    swap_axes(program, facts, axis);
+    prepared = prepare(true);
+  }
+  const unsigned width = choose_width({prepared, facts, kernel}, target);
+  if (width == 1 && target.use_simd) prepared = prepare(false);
+
+  CodeHeader header = emit_kernel(module, target, {prepared, facts, kernel}, width);
+  header.lane_axis = axis;
+  return header;
 }
 
 std::string compile_kernel(const gantry_compile_request& request) {

@@ -13,8 +13,8 @@
 namespace gantry::cpu {
 
 // Adds one kernel's entries to `module`.
-CodeHeader generate_kernel(llvm::Module& module, const Target& target, const ir::Module& program,
-                           const gantry_kernel_info& kernel, const gantry_facts& facts);
+CodeHeader generate_kernel(llvm::Module& module, const Target& target, ir::Module program,
+                           const gantry_kernel_info& kernel, gantry_facts facts);
 
 // Gives a CodeHeader and an object.
 std::string compile_kernel(const gantry_compile_request& request);

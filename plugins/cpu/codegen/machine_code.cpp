@@ -78,7 +78,8 @@ void MachineCodeGenerator::optimize(llvm::Module& module) const {
   llvm::CGSCCAnalysisManager call_graph;
   llvm::ModuleAnalysisManager modules;
   llvm::PipelineTuningOptions tuning;
-  tuning.LoopVectorization = false;
+  // Only for loops that are the same in all lanes: it leaves alone any that has vectors already.
+  tuning.LoopVectorization = target_.use_simd;
   tuning.LoopInterleaving = false;
   llvm::PassBuilder builder{machine_.get(), tuning};
   builder.registerModuleAnalyses(modules);

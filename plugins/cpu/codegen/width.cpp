@@ -1,6 +1,7 @@
 #include "codegen/width.hpp"
 
 #include <bit>
+#include <cmath>
 #include <numeric>
 
 #include "kernel_abi.hpp"
@@ -10,11 +11,14 @@ namespace {
 
 using ir::Op;
 
+// The estimates are rough, so the usual choice stands unless another is better by this factor.
+constexpr double kClearGain = 1.5;
+
 // Rough cycles for sixteen work-items, run in lanes and run one at a time. A loop counts eight
 // times.
 class CostEstimate {
  public:
-  explicit CostEstimate(const Subject& subject) : subject_(subject) {
+  CostEstimate(const Subject& subject, unsigned axis) : subject_(subject), axis_(axis) {
     add_block(subject.kernel.body, 1, 1);
   }
 
@@ -34,7 +38,7 @@ class CostEstimate {
   static constexpr double kUnpredictableChoice = 3;
   static constexpr double kLanesBusyInDivergentLoop = 0.5;
 
-  ir::Step step_of(ir::Value value) const { return subject_.variation.along(0, value); }
+  ir::Step step_of(ir::Value value) const { return subject_.variation.along(axis_, value); }
 
   void add_block(const ir::Block& block, double runs, double busy) {
     for (const ir::Instruction& instruction : block.instructions) {
@@ -55,7 +59,7 @@ class CostEstimate {
     const ir::Step first = step_of(instruction.operands[0]);
     const bool varies = std::ranges::any_of(
         instruction.operands, [&](ir::Value operand) { return step_of(operand).is_varying(); });
-    const bool is_access = instruction.op >= Op::Load && instruction.op <= Op::Atomic;
+    const bool is_access = is_memory_access(instruction.op);
     const bool is_scattered = is_access && !first.has_stride();
     const bool is_choice = instruction.op == Op::Select || instruction.op == Op::If;
 
@@ -74,6 +78,7 @@ class CostEstimate {
   }
 
   const Subject& subject_;
+  unsigned axis_;
 };
 
 // The most registers that varying values fill at once, with one register of lanes.
@@ -142,12 +147,31 @@ unsigned registers_in_flight(const Subject& subject, const Target& target,
   return registers;
 }
 
+// Whether the launch is known to have enough work-items in a row on this axis to fill some lanes.
+bool is_long(const Subject& subject, unsigned axis) {
+  if (subject.knows(GANTRY_FACT_LOCAL_SIZE)) return subject.facts.local_size[axis] >= 8;
+  if (axis == 0) return !subject.knows(GANTRY_FACT_SHORT_X);
+  return subject.knows(axis == 1 ? GANTRY_FACT_LONG_Y : GANTRY_FACT_LONG_Z);
+}
+
 }  // namespace
+
+unsigned choose_lane_axis(const Subject& subject) {
+  unsigned best = 0;
+  double to_beat = is_long(subject, 0) ? CostEstimate{subject, 0}.in_lanes / kClearGain : HUGE_VAL;
+  for (const unsigned axis : {1, 2}) {
+    const double cost = is_long(subject, axis) ? CostEstimate{subject, axis}.in_lanes : HUGE_VAL;
+    if (cost < to_beat) {
+      best = axis;
+      to_beat = cost;
+    }
+  }
+  return best;
+}
 
 unsigned choose_width(const Subject& subject, const Target& target) {
   if (!target.use_simd) return 1;
-  const CostEstimate cost{subject};
-  constexpr double kClearGain = 1.5;
+  const CostEstimate cost{subject, 0};
   if (cost.one_at_a_time * kClearGain < cost.in_lanes) return 1;
 
   const unsigned narrowest = register_width(target);

@@ -1,4 +1,4 @@
-// How many work-items to run in one vector.
+// How many work-items to run in one vector, and along which axis they lie.
 #pragma once
 
 #include "codegen/subject.hpp"
@@ -11,7 +11,9 @@ inline unsigned register_width(const Target& target) {
   return target.vector_bytes() / sizeof(float);
 }
 
-// A power of two, up to kMaxWidth.
+unsigned choose_lane_axis(const Subject& subject);
+
+// For lanes along x. A power of two, up to kMaxWidth.
 unsigned choose_width(const Subject& subject, const Target& target);
 
 }  // namespace gantry::cpu

@@ -80,8 +80,11 @@ std::array<std::uint64_t, 3> LaunchTask::coordinates_of(std::uint64_t unit) cons
 
 CompiledTask::CompiledTask(const gantry_launch_command& command, unsigned threads)
     : LaunchTask(command) {
-  const gantry_range& range = command.range;
   const CodeHeader& header = kernel->header();
+  gantry_range range = command.range;
+  std::swap(range.global[0], range.global[header.lane_axis]);
+  std::swap(range.offset[0], range.offset[header.lane_axis]);
+  std::swap(range.local[0], range.local[header.lane_axis]);
   geometry_.dimensions = range.dimensions;
   geometry_.bypass_cache = overflows_caches(command) ? 1 : 0;
   std::ranges::copy(range.global, geometry_.global_size.begin());

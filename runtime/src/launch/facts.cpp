@@ -45,6 +45,11 @@ std::uint32_t range_facts(const gantry_range& range) {
       range.global[0] * range.global[1] * range.global[2] >= GANTRY_LARGE_RANGE_ITEMS) {
     facts |= GANTRY_FACT_LARGE_RANGE;
   }
+  if (range.global[1] >= 16) facts |= GANTRY_FACT_LONG_Y;
+  if (range.global[2] >= 16) facts |= GANTRY_FACT_LONG_Z;
+  if (range.global[0] < 8 && (facts & (GANTRY_FACT_LONG_Y | GANTRY_FACT_LONG_Z)) != 0) {
+    facts |= GANTRY_FACT_SHORT_X;
+  }
   return facts;
 }
 

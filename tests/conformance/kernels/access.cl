@@ -156,3 +156,14 @@ TWIN(shorts) {
   to[2 * n + 2 * i] = from[2 * i + 1];
   to[6 * n + in[i] % 4 * n + i] = from[in[i] % n] / 3;
 }
+
+TWIN(walk_along_rows) {
+  WORK_ITEM(i);
+  uint hash = 0;
+  int length = n % 7 + 9;
+  for (int j = 0; j < length; j++) MIX(hash, in[i * length + j]);
+  for (int j = 0; j < length; j++) out[n + i * length + j] = in[i * length + j] + hash;
+  global const uchar* bytes = (global const uchar*)in;
+  for (uint j = i * 40u; j != i * 40u + in[i] % 40; j++) MIX(hash, bytes[j]);
+  out[i] = hash;
+}

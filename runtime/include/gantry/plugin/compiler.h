@@ -88,6 +88,9 @@ typedef enum gantry_fact {
   GANTRY_FACT_ZERO_OFFSET = 1 << 6,
   GANTRY_FACT_WHOLE_GROUPS = 1 << 7,  // The local size divides the global size.
   GANTRY_FACT_LARGE_RANGE = 1 << 8,   // The global size reaches both limits above.
+  GANTRY_FACT_LONG_Y = 1 << 9,        // The global size is at least 16 on this axis.
+  GANTRY_FACT_LONG_Z = 1 << 10,
+  GANTRY_FACT_SHORT_X = 1 << 11,  // It is below 8 on this axis, and another is long.
 } gantry_fact;
 
 // Code compiled with no facts serves any launch.
