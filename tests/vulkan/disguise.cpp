@@ -91,7 +91,9 @@ void get_more_properties(VkPhysicalDevice physical, VkPhysicalDeviceProperties2*
   get_properties(physical, &chain->properties);
   auto* driver = find_struct<VkPhysicalDeviceVulkan12Properties>(
       chain, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_PROPERTIES);
-  if (driver != nullptr && disguise().is_discrete) driver->driverID = VK_DRIVER_ID_MAX_ENUM;
+  if (driver != nullptr && disguise().is_discrete) {
+    driver->driverID = VK_DRIVER_ID_NVIDIA_PROPRIETARY;
+  }
 }
 
 void get_memory(VkPhysicalDevice physical, VkPhysicalDeviceMemoryProperties2* chain) {

@@ -7,7 +7,7 @@
 namespace gantry::test {
 
 struct Disguise {
-  // A GPU of an unknown driver, whose memory the host does not see, with low limits.
+  // A GPU with NVIDIA's driver, whose memory the host does not see, with low limits.
   std::atomic<bool> is_discrete = true;
   std::atomic<bool> lacks_doubles = false;
   std::atomic<bool> lacks_addresses = false;

@@ -45,6 +45,7 @@ Generated generate(const gantry_compile_request& request) {
                 .local_memory = banks.local_memory(),
                 .needs_fused_fma = needs_fused_fma(kernel.function())};
   if (target.is_mesa) avoid_mesa_faults(kernel.module);
+  if (target.is_nvidia) avoid_nvidia_faults(kernel.module);
   if (target.cuts_loops) shader.loops = guard_loops(kernel.module);
   shader.push = PushLayout::of(kernel.interface.block_size, !shader.loops.empty());
 

@@ -173,6 +173,24 @@ void avoid_mesa_faults(ir::Module& module) {
   ir::expand_instructions(module.functions.front(), expand);
 }
 
+void avoid_nvidia_faults(ir::Module& module) {
+  ir::Function& kernel = module.functions.front();
+  bool has_16_bits = false;
+  ir::for_each_instruction(kernel.body, [&](const Instruction& instruction) {
+    for (const Value result : instruction.results) {
+      has_16_bits |= ir::bit_width(kernel.type_of(result)) == 16;
+    }
+  });
+  if (!has_16_bits) return;
+  ir::expand_instructions(kernel, [](Builder& builder, const Instruction& step) -> ir::Expansion {
+    const bool moves_bits_down = step.op == Op::UnsignedShiftRight ||
+                                 step.op == Op::SignedShiftRight || step.op == Op::UnsignedDiv ||
+                                 step.op == Op::SignedDiv || step.name.starts_with("mul_hi.");
+    if (!moves_bits_down) return std::nullopt;
+    return std::vector{disguised(builder, append_again(builder, step).front())};
+  });
+}
+
 std::vector<std::string> guard_loops(ir::Module& module) {
   std::vector<std::string> places;
   const auto expand = [&](Builder& builder, const Instruction& loop) -> ir::Expansion {

@@ -27,6 +27,7 @@ constexpr TargetFlag kTargetFlags[] = {
     {"subnormals64", &Target::keeps_subnormals_64},
     {"exact-division", &Target::divides_exactly},
     {"mesa", &Target::is_mesa},
+    {"nvidia", &Target::is_nvidia},
     {"cut-loops", &Target::cuts_loops},
 };
 

@@ -20,6 +20,7 @@ struct Target {
   bool keeps_subnormals_64 = false;
   bool divides_exactly = false;  // Quotients and square roots are correctly rounded.
   bool is_mesa = false;          // Some versions of its compilers have faults to avoid.
+  bool is_nvidia = false;        // So has NVIDIA's.
   bool cuts_loops = false;       // The driver silently ends loops that have run for long.
 };
 

@@ -153,6 +153,7 @@ Target PhysicalDevice::target() const {
                                  apart == VK_SHADER_FLOAT_CONTROLS_INDEPENDENCE_ALL,
           .divides_exactly = is_lavapipe,
           .is_mesa = std::string_view(of_1_2.driverInfo).starts_with("Mesa"),
+          .is_nvidia = of_1_2.driverID == VK_DRIVER_ID_NVIDIA_PROPRIETARY,
           .cuts_loops = is_lavapipe};
 }
 

@@ -154,6 +154,25 @@ TEST_P(Integers, BuiltinsOf24Bits) {
                     });
 }
 
+TEST_P(Integers, ByteSwaps) {
+  const Pairs inputs(integer_samples<int>());
+  const auto low = [](std::uint32_t x) { return __builtin_bswap16(x); };
+  const auto each = [&](std::uint32_t x) { return low(x >> 16) << 16 | low(x); };
+  const auto whole = [](std::uint32_t x) { return static_cast<int>(__builtin_bswap32(x)); };
+  const auto narrow = [&](int a, std::uint32_t b) -> Results {
+    return {{"shifts", low(a)},   {"signed shifts", static_cast<std::int16_t>(low(a))},
+            {"division", low(a)}, {"mul_hi", low(a)},
+            {"rotate", low(a)},   {"swizzle", low(a)},
+            {"upsample", low(a)}, {"truncated", low(b)},
+            {"masked", low(b)},   {"yxwz", each(b)},
+            {"wzyx", whole(b)},   {"halves", static_cast<int>(std::rotl(b, 16))}};
+  };
+  expect_table<int>(kernel("integers.cl", "byte_swaps"), inputs, narrow);
+  expect_table<int>(kernel("integers.cl", "wide_byte_swaps"), inputs, [&](int a, int b) -> Results {
+    return {{"low half", low(a)}, {"each half", each(b)}, {"whole", whole(b)}};
+  });
+}
+
 TEST_P(Integers, FromFloatsOutOfRange) {
   const Pairs<float> inputs({-1.5f, 7.9f, 0x1p31f, -3e9f, 5e9f, 1e19f, -INFINITY, INFINITY, NAN});
   const auto reference = [](float x, float y) -> Results {

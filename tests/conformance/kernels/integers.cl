@@ -74,6 +74,34 @@ kernel void builtins_24_bit(global int* out, global const int* as, global const 
   RESULT(upsample(a, (ushort)b));
 }
 
+// Compilers know these idioms, and replace each with one instruction.
+kernel void byte_swaps(global int* out, global const int* as, global const int* bs) {
+  int i = get_global_id(0), row = 0;
+  ushort a = as[i];
+  uint b = bs[i];
+  RESULT((ushort)(a >> 8 | a << 8));
+  RESULT((short)((short)a >> 8 & 0xff ^ a << 8));
+  RESULT((ushort)(a / 256 + a * 256));
+  RESULT((ushort)(mul_hi((uint)a, 1u << 24) | a << 8));
+  RESULT(rotate(a, (ushort)8));
+  RESULT(as_ushort(as_uchar2(a).yx));
+  RESULT(upsample((uchar)a, (uchar)(a >> 8)));
+  RESULT((ushort)(b >> 8 & 0xff | b << 8));
+  RESULT(b >> 8 & 0xff | (b & 0xff) << 8);
+  RESULT(as_uint(as_uchar4(b).yxwz));
+  RESULT(as_uint(as_uchar4(b).wzyx));
+  RESULT(as_uint(as_ushort2(b).yx));
+}
+
+// The same, in a kernel that has no narrow type.
+kernel void wide_byte_swaps(global int* out, global const int* as, global const int* bs) {
+  int i = get_global_id(0), row = 0;
+  uint a = as[i] & 0xffff, b = bs[i];
+  RESULT((a >> 8 | a << 8) & 0xffff);
+  RESULT(b >> 8 & 0xff00ff | b << 8 & 0xff00ff00);
+  RESULT(b >> 24 | b >> 8 & 0xff00 | b << 8 & 0xff0000 | b << 24);
+}
+
 // OpenCL leaves these to the implementation. In Gantry they saturate, and NaN gives 0.
 kernel void cast_out_of_range(global long* out, global const float* xs, global const float* ys) {
   int i = get_global_id(0), row = 0;
