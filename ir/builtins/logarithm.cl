@@ -92,7 +92,8 @@ Real NAME(rootn)(Real x, int n) {
 Real NAME(cbrt)(Real x) {
   const Real guess = exp2(log2(fabs(x)) * (K(1.0) / 3));
   const Real root = mad(fabs(x) / (guess * guess) - guess, K(1.0) / 3, guess);
-  return x == 0 || isinf(x) ? x : copysign(root, x);
+  // Not x itself for zero: a device that flushes finds a subnormal equal to it.
+  return copysign(x == 0 ? 0 : isinf(x) ? INF : root, x);
 }
 
 // Where x^2 would swamp the 1 beside it, or overflow, both of these are log(2 x).
