@@ -82,6 +82,24 @@ TEST_F(VulkanDevice, LaunchesInARowShareSubmissions) {
   EXPECT_LT(disguise().submissions - before, kLaunches / 2);
 }
 
+TEST_F(VulkanDevice, ADryRunLeavesNothingToCompile) {
+  const Kernel reverse = kernel(R"(kernel void k(global int* x, local int* shared) {
+    shared[get_local_id(0)] = x[get_local_id(0)];
+    barrier(CLK_LOCAL_MEM_FENCE);
+    x[get_local_id(0)] = shared[3 - get_local_id(0)];
+  })");
+  const Buffer x = device().upload(counting(4));
+  const Range range{.global = {4}, .local = {4}};
+  Arguments arguments;
+  arguments.add(x);
+  arguments.add(Local{16});
+  stream().dry_run(reverse, range, arguments);
+  const int before = disguise().pipelines;
+  stream().launch(reverse, range, arguments);
+  EXPECT_THAT(x.read<int>(), ElementsAre(3, 2, 1, 0));
+  EXPECT_EQ(disguise().pipelines, before);
+}
+
 TEST_F(VulkanDevice, BatchedWorkRunsWithNoWait) {
   const Kernel add = kernel(kAddOne);
   const Buffer x = device().upload(std::vector{0}, GANTRY_MEMORY_PINNED);

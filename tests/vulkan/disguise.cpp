@@ -118,6 +118,13 @@ VkResult allocate_memory(VkDevice device, const VkMemoryAllocateInfo* info,
   return NEXT(device, vkAllocateMemory)(device, info, allocator, memory);
 }
 
+VkResult create_pipelines(VkDevice device, VkPipelineCache cache, std::uint32_t count,
+                          const VkComputePipelineCreateInfo* infos,
+                          const VkAllocationCallbacks* allocator, VkPipeline* pipelines) {
+  ++disguise().pipelines;
+  return NEXT(device, vkCreateComputePipelines)(device, cache, count, infos, allocator, pipelines);
+}
+
 VkResult submit_to_queue(VkQueue queue, std::uint32_t count, const VkSubmitInfo* infos,
                          VkFence fence) {
   ++disguise().submissions;
@@ -138,6 +145,7 @@ const Functions& own_functions() {
   const auto any = [](auto* function) { return reinterpret_cast<PFN_vkVoidFunction>(function); };
   static const Functions& own =
       *new Functions{{"vkAllocateMemory", any(allocate_memory)},
+                     {"vkCreateComputePipelines", any(create_pipelines)},
                      {"vkCreateDevice", any(create_device)},
                      {"vkCreateInstance", any(create_instance)},
                      {"vkGetDeviceProcAddr", any(&find_function<VkDevice>)},

@@ -15,6 +15,7 @@ struct Disguise {
   std::atomic<bool> is_lost = false;
 
   std::atomic<int> devices_created = 0;
+  std::atomic<int> pipelines = 0;
   std::atomic<int> submissions = 0;
   std::atomic<int> allocations = 0;
 };

@@ -32,12 +32,14 @@
   X(vkCmdPipelineBarrier)                 \
   X(vkCmdPushConstants)                   \
   X(vkCmdResetQueryPool)                  \
+  X(vkCmdSetEvent)                        \
   X(vkCmdWriteTimestamp)                  \
   X(vkCreateBuffer)                       \
   X(vkCreateCommandPool)                  \
   X(vkCreateComputePipelines)             \
   X(vkCreateDescriptorPool)               \
   X(vkCreateDescriptorSetLayout)          \
+  X(vkCreateEvent)                        \
   X(vkCreatePipelineLayout)               \
   X(vkCreateQueryPool)                    \
   X(vkCreateSemaphore)                    \
@@ -47,6 +49,7 @@
   X(vkDestroyDescriptorPool)              \
   X(vkDestroyDescriptorSetLayout)         \
   X(vkDestroyDevice)                      \
+  X(vkDestroyEvent)                       \
   X(vkDestroyPipeline)                    \
   X(vkDestroyPipelineLayout)              \
   X(vkDestroyQueryPool)                   \
@@ -57,11 +60,13 @@
   X(vkGetBufferDeviceAddress)             \
   X(vkGetBufferMemoryRequirements)        \
   X(vkGetDeviceQueue)                     \
+  X(vkGetEventStatus)                     \
   X(vkGetSemaphoreCounterValue)           \
   X(vkMapMemory)                          \
   X(vkQueueSubmit)                        \
   X(vkResetCommandPool)                   \
   X(vkResetDescriptorPool)                \
+  X(vkResetEvent)                         \
   X(vkUpdateDescriptorSets)               \
   X(vkWaitSemaphores)
 

@@ -16,9 +16,16 @@ constexpr std::uint32_t kMostCommands = 256;
 constexpr std::uint64_t kScratchSize = std::uint64_t{64} * 1024;
 constexpr std::uint64_t kLargestTile = 4096;
 
-constexpr VkPipelineStageFlags kWorkStages =
-    VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT | VK_PIPELINE_STAGE_TRANSFER_BIT;
-constexpr VkAccessFlags kAnyAccess = VK_ACCESS_MEMORY_READ_BIT | VK_ACCESS_MEMORY_WRITE_BIT;
+constexpr Work kLaunch{VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT, VK_ACCESS_SHADER_READ_BIT,
+                       VK_ACCESS_SHADER_WRITE_BIT};
+constexpr Work kLaunchWithBindings{kLaunch.stages, kLaunch.reads | VK_ACCESS_UNIFORM_READ_BIT,
+                                   kLaunch.writes};
+constexpr Work kTransfer{VK_PIPELINE_STAGE_TRANSFER_BIT, VK_ACCESS_TRANSFER_READ_BIT,
+                         VK_ACCESS_TRANSFER_WRITE_BIT};
+constexpr Work kHostWork{VK_PIPELINE_STAGE_HOST_BIT, VK_ACCESS_HOST_READ_BIT,
+                         VK_ACCESS_HOST_WRITE_BIT};
+constexpr Work kHostAndAnyWork{kHostWork.stages | kAnyWork.stages, kHostWork.reads | kAnyWork.reads,
+                               kHostWork.writes | kAnyWork.writes};
 
 template <typename Number>
 Number read_number(const std::byte* bytes) {
@@ -36,7 +43,10 @@ Batch::Batch(const Context& context, Allocator& allocator)
             VkCommandPoolCreateInfo{.sType = VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO,
                                     .flags = VK_COMMAND_POOL_CREATE_TRANSIENT_BIT,
                                     .queueFamilyIndex = *context.physical().queue_family},
-            context.vkDestroyCommandPool, "create a command pool") {
+            context.vkDestroyCommandPool, "create a command pool"),
+      completion_(context, context.vkCreateEvent,
+                  VkEventCreateInfo{VK_STRUCTURE_TYPE_EVENT_CREATE_INFO}, context.vkDestroyEvent,
+                  "create an event") {
   const VkCommandBufferAllocateInfo info{.sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO,
                                          .commandPool = pool_.get(),
                                          .commandBufferCount = 1};
@@ -44,7 +54,7 @@ Batch::Batch(const Context& context, Allocator& allocator)
   scratch_.push_back(allocator.allocate(GANTRY_MEMORY_PINNED, kScratchSize));
 }
 
-void Batch::begin() {
+void Batch::begin(Work earlier) {
   check(vk_.vkResetCommandPool(vk_.device(), pool_.get(), 0), "reset a command pool");
   if (descriptor_count_ != 0) vk_.vkResetDescriptorPool(vk_.device(), descriptors_.get(), 0);
   scratch_.resize(1);
@@ -52,12 +62,12 @@ void Batch::begin() {
   bound_ = VK_NULL_HANDLE;
   loop_reports_.clear();
   ticks_ = nullptr;
-  completion_ = take_scratch(sizeof(std::uint32_t));
+  last_work_ = earlier;
+  check(vk_.vkResetEvent(vk_.device(), completion_.get()), "reset an event");
 
   const VkCommandBufferBeginInfo info{.sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO,
                                       .flags = VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT};
   check(vk_.vkBeginCommandBuffer(commands_, &info), "begin a command buffer");
-  barrier(VK_PIPELINE_STAGE_ALL_COMMANDS_BIT, kWorkStages, kAnyAccess);  // The host's work too.
 }
 
 bool Batch::is_full() const {
@@ -72,7 +82,7 @@ void Batch::launch(const gantry_launch_command& command) {
   const auto dispatch = [&](const std::array<std::uint32_t, 3>& groups) {
     if (std::exchange(is_first, false)) {
       VkPipeline pipeline = kernel.pipeline(command.range.local, arguments_.dynamic_local_size());
-      start_command();
+      start_command(kernel.shader().bindings.empty() ? kLaunch : kLaunchWithBindings);
       if (std::exchange(bound_, pipeline) != pipeline) {
         vk_.vkCmdBindPipeline(commands_, VK_PIPELINE_BIND_POINT_COMPUTE, pipeline);
       }
@@ -145,7 +155,7 @@ void Batch::bind_buffers(const Kernel& kernel, const gantry_launch_command& comm
 }
 
 void Batch::copy(const gantry_region& destination, const gantry_region& source) {
-  start_command();
+  start_command(kTransfer);
   record_copy(destination, source);
 }
 
@@ -161,7 +171,7 @@ void Batch::fill(const gantry_fill_command& command) {
   const auto copy_tile = [&](std::uint64_t offset, std::uint64_t size) {
     if (size != 0) record_copy(part_of(region, offset, size), part_of(tile, 0, size));
   };
-  start_command();
+  start_command(kTransfer);
   if (repeats_word) {
     const std::uint64_t head =
         std::min(ir::align_up(region.offset, 4) - region.offset, region.size);
@@ -198,7 +208,7 @@ void Batch::read_clock(std::shared_ptr<std::uint64_t> ticks) {
   }
   clock_reading_ = take_scratch(sizeof *ticks);
   const gantry_region& reading = clock_reading_.region;
-  start_command();
+  start_command(kTransfer);
   vk_.vkCmdResetQueryPool(commands_, clock_.get(), 0, 1);
   vk_.vkCmdWriteTimestamp(commands_, VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT, clock_.get(), 0);
   vk_.vkCmdCopyQueryPoolResults(commands_, clock_.get(), 0, 1, buffer_of(reading).handle,
@@ -208,18 +218,15 @@ void Batch::read_clock(std::shared_ptr<std::uint64_t> ticks) {
 }
 
 // A wait may succeed on a lost device, so the last command leaves a mark.
-VkCommandBuffer Batch::end() {
-  const gantry_region& mark = completion_.region;
-  start_command();
-  vk_.vkCmdFillBuffer(commands_, buffer_of(mark).handle, mark.offset, mark.size, 1);
-  barrier(kWorkStages, VK_PIPELINE_STAGE_ALL_COMMANDS_BIT | VK_PIPELINE_STAGE_HOST_BIT,
-          kAnyAccess | VK_ACCESS_HOST_READ_BIT | VK_ACCESS_HOST_WRITE_BIT);
+VkCommandBuffer Batch::end(bool is_shared) {
+  barrier_before(is_shared ? kHostAndAnyWork : kHostWork);
+  vk_.vkCmdSetEvent(commands_, completion_.get(), VK_PIPELINE_STAGE_ALL_COMMANDS_BIT);
   check(vk_.vkEndCommandBuffer(commands_), "end a command buffer");
   return commands_;
 }
 
 std::optional<Error> Batch::collect() {
-  if (read_number<std::uint32_t>(completion_.host) == 0) {
+  if (vk_.vkGetEventStatus(vk_.device(), completion_.get()) != VK_EVENT_SET) {
     fail(VK_ERROR_DEVICE_LOST, "finish the queued work");
   }
   if (ticks_) *ticks_ = read_number<std::uint64_t>(clock_reading_.host);
@@ -235,15 +242,17 @@ std::optional<Error> Batch::collect() {
   return std::nullopt;
 }
 
-void Batch::start_command() {
-  if (command_count_++ != 0) barrier(kWorkStages, kWorkStages, kAnyAccess);
+void Batch::start_command(Work work) {
+  ++command_count_;
+  barrier_before(work);
+  last_work_ = work;
 }
 
-void Batch::barrier(VkPipelineStageFlags before, VkPipelineStageFlags after,
-                    VkAccessFlags accesses) {
-  const VkMemoryBarrier memory{VK_STRUCTURE_TYPE_MEMORY_BARRIER, nullptr,
-                               VK_ACCESS_MEMORY_WRITE_BIT, accesses};
-  vk_.vkCmdPipelineBarrier(commands_, before, after, 0, 1, &memory, 0, nullptr, 0, nullptr);
+void Batch::barrier_before(Work work) {
+  const VkMemoryBarrier memory{VK_STRUCTURE_TYPE_MEMORY_BARRIER, nullptr, last_work_.writes,
+                               work.reads | work.writes};
+  vk_.vkCmdPipelineBarrier(commands_, last_work_.stages, work.stages, 0, 1, &memory, 0, nullptr, 0,
+                           nullptr);
 }
 
 // The bytes are zero.

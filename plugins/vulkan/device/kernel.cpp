@@ -41,6 +41,20 @@ Kernel::Kernel(const Context& context, std::string name, Shader shader, Fusion f
              "load a kernel"};
   shader_.code = Spirv();
   create_layouts();
+  if (has_one_pipeline()) pipeline(shader_.local_size.data(), 0);
+}
+
+// A kernel that is past the device's limits has none, and is refused when it is launched.
+bool Kernel::has_one_pipeline() const {
+  const VkPhysicalDeviceLimits& limits = context_.physical().limits();
+  std::uint64_t group_size = 1;
+  for (unsigned axis = 0; axis < 3; ++axis) {
+    const std::uint32_t size = shader_.local_size[axis];
+    if (shader_.local_size_ids[axis] || size > limits.maxComputeWorkGroupSize[axis]) return false;
+    group_size *= size;
+  }
+  return group_size <= max_group_size() && !shader_.interface.has_dynamic_block &&
+         shader_.local_memory <= limits.maxComputeSharedMemorySize;
 }
 
 void Kernel::create_layouts() {
@@ -79,8 +93,10 @@ void Kernel::create_layouts() {
 }
 
 VkPipeline Kernel::pipeline(const std::uint32_t* local_size, std::uint64_t dynamic_local_bytes) {
-  const Specialisation key{local_size[0], local_size[1], local_size[2],
-                           dynamic_block_size(dynamic_local_bytes)};
+  Specialisation key{0, 0, 0, dynamic_block_size(dynamic_local_bytes)};
+  for (unsigned axis = 0; axis < 3; ++axis) {
+    if (shader_.local_size_ids[axis]) key[axis] = local_size[axis];
+  }
   const std::scoped_lock lock(mutex_);
   Owned<VkPipeline>& pipeline = pipelines_[key];
   if (!pipeline) pipeline = create_pipeline(key);

@@ -35,16 +35,18 @@ class Kernel {
   VkPipelineLayout layout() const { return layout_.get(); }
   VkDescriptorSetLayout set_layout() const { return set_layout_.get(); }
 
-  // Made at first use. May be called from several threads at once.
+  // Made at first use, or at loading if no launch can need another. May be called from several
+  // threads at once.
   VkPipeline pipeline(const std::uint32_t* local_size, std::uint64_t dynamic_local_bytes);
   // Throws unless a native shader, whose ids come straight from the hardware, can run this launch.
   void check_native(const gantry_launch_command& launch) const;
 
  private:
-  // The local size, then the bytes of the dynamic block.
+  // The local size on the axes where the launch gives it, then the bytes of the dynamic block.
   using Specialisation = std::array<std::uint32_t, 4>;
 
   void create_layouts();
+  bool has_one_pipeline() const;
   std::uint32_t dynamic_block_size(std::uint64_t needed) const;
   Owned<VkPipeline> create_pipeline(const Specialisation& key) const;
   void check_binding(std::size_t index, const gantry_region& region) const;

@@ -83,6 +83,19 @@ std::uint32_t compute_units(const PhysicalDevice& device) {
   return std::max({nvidia.shaderSMCount, amd.activeComputeUnitCount, 1U});
 }
 
+// One without graphics starts work sooner, but is not worth the loss of timestamps.
+std::optional<std::uint32_t> best_compute_family(
+    const std::vector<VkQueueFamilyProperties>& families) {
+  std::optional<std::uint32_t> first;
+  for (std::uint32_t i = 0; i < families.size(); ++i) {
+    const VkQueueFlags flags = families[i].queueFlags;
+    if ((flags & VK_QUEUE_COMPUTE_BIT) == 0) continue;
+    if ((flags & VK_QUEUE_GRAPHICS_BIT) == 0 && families[i].timestampValidBits != 0) return i;
+    if (!first) first = i;
+  }
+  return first;
+}
+
 std::uint64_t gantry_features(const Features& features, bool maps_device_memory) {
   const auto has_both = [&](Feature a, Feature b) { return features.has(a) && features.has(b); };
   std::uint64_t set = GANTRY_FEATURE_ATOMICS;
@@ -107,9 +120,7 @@ PhysicalDevice::PhysicalDevice(const Instance& owner, VkPhysicalDevice device)
   VkPhysicalDeviceMemoryProperties2 heaps{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MEMORY_PROPERTIES_2};
   instance.vkGetPhysicalDeviceMemoryProperties2(handle, &heaps);
   memory = heaps.memoryProperties;
-  for (std::uint32_t i = 0; i < queue_families.size() && !queue_family; ++i) {
-    if ((queue_families[i].queueFlags & VK_QUEUE_COMPUTE_BIT) != 0) queue_family = i;
-  }
+  queue_family = best_compute_family(queue_families);
   if (properties.apiVersion < kApiVersion) return;
 
   of_1_2 = {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_PROPERTIES};

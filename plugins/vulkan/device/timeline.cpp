@@ -10,6 +10,8 @@ namespace {
 
 // How long a batch that nobody waits for stays open.
 constexpr std::chrono::microseconds kBatchDelay{100};
+// How long a wait polls before it sleeps. A driver takes up to 0.4 ms to wake a thread.
+constexpr std::chrono::milliseconds kPollingTime{15};
 constexpr std::size_t kMostSpareBatches = 16;
 
 }  // namespace
@@ -56,7 +58,8 @@ Timeline::Serial Timeline::flush(std::shared_ptr<std::uint64_t> ticks) {
 
 const LockedQueue& Timeline::share() {
   const std::scoped_lock lock(mutex_);
-  is_shared_ = true;
+  // What the host submits must find a barrier behind Gantry's work.
+  if (!std::exchange(is_shared_, true) && submitted_ != 0) open_batch();
   if (open_) submit();
   return queue_;
 }
@@ -83,7 +86,7 @@ Batch& Timeline::open_batch() {
   if (open_) return *open_;
   if (spare_.empty()) collect();
   if (spare_.empty()) spare_.push_back(std::make_unique<Batch>(vk_, allocator_));
-  spare_.back()->begin();
+  spare_.back()->begin(is_shared_ ? kAnyWork : last_work_);
   open_ = std::move(spare_.back());
   spare_.pop_back();
   return *open_;
@@ -97,7 +100,7 @@ void Timeline::schedule() {
 
 void Timeline::submit() {
   or_break([&] {
-    VkCommandBuffer commands = open_->end();
+    VkCommandBuffer commands = open_->end(is_shared_);
     VkSemaphore semaphore = semaphore_.get();
     const Serial serial = submitted_ + 1;
     const VkTimelineSemaphoreSubmitInfo values{
@@ -114,11 +117,22 @@ void Timeline::submit() {
     check(vk_.vkQueueSubmit(queue_.handle, 1, &info, VK_NULL_HANDLE), "submit work");
   });
   ++submitted_;
+  last_work_ = open_->last_work();
   running_.push_back(std::move(open_));
 }
 
 VkResult Timeline::wait_for(Serial serial) const {
   VkSemaphore semaphore = semaphore_.get();
+  // A software device needs the core.
+  if (vk_.physical().properties.deviceType != VK_PHYSICAL_DEVICE_TYPE_CPU) {
+    const auto deadline = std::chrono::steady_clock::now() + kPollingTime;
+    do {
+      Serial completed = 0;
+      const VkResult result = vk_.vkGetSemaphoreCounterValue(vk_.device(), semaphore, &completed);
+      if (result != VK_SUCCESS || completed >= serial) return result;
+      std::this_thread::yield();
+    } while (std::chrono::steady_clock::now() < deadline);
+  }
   const VkSemaphoreWaitInfo info{
       VK_STRUCTURE_TYPE_SEMAPHORE_WAIT_INFO, nullptr, 0, 1, &semaphore, &serial};
   return vk_.vkWaitSemaphores(vk_.device(), &info, UINT64_MAX);

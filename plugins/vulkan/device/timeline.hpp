@@ -67,6 +67,7 @@ class Timeline {
   std::unique_ptr<Batch> open_;
   std::deque<std::unique_ptr<Batch>> running_;
   std::vector<std::unique_ptr<Batch>> spare_;
+  Work last_work_ = kAnyWork;  // Of the last batch that was submitted.
   Serial submitted_ = 0;
   Serial collected_ = 0;
   std::map<Serial, Error> failures_;  // Of kernels.
