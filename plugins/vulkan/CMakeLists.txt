@@ -20,6 +20,7 @@ gantry_add_plugin(vulkan
   compiler/passes.cpp
   compiler/spirv.cpp
   compiler/target.cpp
+  compiler/tuning.cpp
   device/api.cpp
   device/batch.cpp
   device/context.cpp

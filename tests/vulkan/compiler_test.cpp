@@ -214,6 +214,30 @@ TEST_F(VulkanKernels, LocalMemoryMixesSizesAndAtomics) {
   }
 }
 
+TEST_F(VulkanKernels, ALoopsBoundIsReadAgainIfItCanChange) {
+  const Kernel count = kernel(R"(kernel void k(global int* out, global const int* bound) {
+    int trips = 0;
+    for (; trips < bound[0]; trips++) out[0]--;
+    out[1] = trips;
+  })");
+  const Buffer out = device().upload(std::vector{10, 0});
+  stream().launch(count, {.global = {1}}, out, out);
+  EXPECT_THAT(out.read<int>(), ElementsAre(5, 5));
+  stream().launch(count, {.global = {1}}, out, device().upload(std::vector{7}));
+  EXPECT_THAT(out.read<int>(), ElementsAre(-2, 7));
+}
+
+TEST_F(VulkanKernels, PointersMayLeaveTheirBufferOnTheWay) {
+  const Kernel detour = kernel(R"(kernel void k(global int* x, long far, int back) {
+    global int* before = x + back;
+    x[0] = before[3 - back] + (x + far)[2 - far];
+    x[1] = before < x;
+  })");
+  const Buffer x = device().upload(counting(4, 10));
+  stream().launch(detour, {.global = {1}}, x, (std::int64_t{1} << 33) + 5, -7);
+  EXPECT_THAT(x.read<int>(), ElementsAre(25, 1, 12, 13));
+}
+
 TEST_F(VulkanKernels, ArgumentsPastThePushConstantsArrive) {
   const Kernel sum = kernel(R"(kernel void k(global long* out, long16 a, int16 b, char c, int n) {
     long16 both = a + convert_long16(b);

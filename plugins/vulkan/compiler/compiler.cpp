@@ -4,6 +4,7 @@
 #include "compiler/glslang.hpp"
 #include "compiler/passes.hpp"
 #include "compiler/spirv.hpp"
+#include "compiler/tuning.hpp"
 #include "gantry/ir/builtins.hpp"
 #include "gantry/ir/serialize.hpp"
 #include "gantry/ir/walk.hpp"
@@ -35,6 +36,11 @@ Generated generate(const gantry_compile_request& request) {
   const ir::Module program = ir::deserialize(sdk::view_of(request.ir));
   ir::GpuKernel kernel =
       ir::lower_for_gpu(program, *request.kernel, *request.facts, gpu_target(program.relaxed_math));
+  hoist_unchanging_loads(kernel, *request.kernel);
+  mark_short_loops(kernel.module.functions.front());
+  if ((request.facts->known & GANTRY_FACT_SMALL_BUFFERS) != 0) {
+    narrow_offsets(kernel.module.functions.front());
+  }
   const Banks banks(kernel);
   banks.fit_accesses(kernel.module.functions.front());
   replace_missing_arithmetic(kernel.module, target);

@@ -7,6 +7,7 @@
 #include <optional>
 #include <set>
 
+#include "compiler/tuning.hpp"
 #include "gantry/ir/print/c_dialect.hpp"
 #include "gantry/ir/print/printer.hpp"
 #include "gantry/ir/walk.hpp"
@@ -50,9 +51,9 @@ layout(buffer_reference, buffer_reference_align = 4) buffer Report { uint loop; 
 // The functions that every backend supplies. The GLSL files define each as cl_<name>.
 constexpr std::string_view kRealFunctions[] = {"sqrt", "fma",   "fabs", "copysign", "floor",
                                                "ceil", "trunc", "rint", "fmin",     "fmax"};
-constexpr std::string_view kIntegerBuiltins[] = {"clz.u32",      "clz.u64",    "popcount.u32",
-                                                 "popcount.u64", "mul_hi.i32", "mul_hi.u32",
-                                                 "mul_hi.i64",   "mul_hi.u64"};
+constexpr std::string_view kOtherBuiltins[] = {"rsqrt.f32",    "clz.u32",      "clz.u64",
+                                               "popcount.u32", "popcount.u64", "mul_hi.i32",
+                                               "mul_hi.u32",   "mul_hi.i64",   "mul_hi.u64"};
 
 struct Approximation {
   std::string_view builtin;
@@ -291,12 +292,8 @@ class GlslDialect final : public ir::Dialect {
   // caches that other work-items' stores pass by.
   std::string_view qualifier_for(const ir::Access& access) const {
     if (access.is_volatile) return "volatile";
-    if (const std::optional<ir::Root> root = roots_.of(access.pointer.value)) {
-      const ir::Slot& slot = lowered_.kernel.interface.slots[root->index];
-      const bool is_written =
-          slot.source == ir::Slot::Source::Buffer &&
-          (lowered_.info.parameters[slot.index]->access & GANTRY_ACCESS_WRITE) != 0;
-      if (slot.is_restrict && !is_written) return "readonly";
+    if (is_unchanging(lowered_.kernel, lowered_.info, roots_.of(access.pointer.value))) {
+      return "readonly";
     }
     return shares_global_memory_ ? "coherent" : "";
   }
@@ -361,7 +358,7 @@ class GlslDialect final : public ir::Dialect {
 bool has_builtin(std::string_view name, bool relaxed_math) {
   const ir::BuiltinName parts(name);
   return (parts.is_real() && std::ranges::count(kRealFunctions, parts.function) != 0) ||
-         std::ranges::count(kIntegerBuiltins, name) != 0 || approximation_for(name, relaxed_math);
+         std::ranges::count(kOtherBuiltins, name) != 0 || approximation_for(name, relaxed_math);
 }
 
 std::string print_glsl(const LoweredKernel& lowered) {

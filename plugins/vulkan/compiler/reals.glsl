@@ -106,7 +106,7 @@ Real rescaled_quotient(Real a, Real b, Real quotient, Real rest) {
   return as_real(bits | (as_unsigned(a) ^ as_unsigned(b)) & SIGN);
 }
 
-Real cl_exact_divide(Real a, Real b) {
+Real careful_divide(Real a, Real b) {
   const bool is_safe = max(abs(exponent_of(a)), abs(exponent_of(b))) <= SAFE_EXPONENT;
   Real x = a;
   Real y = b;
@@ -120,7 +120,7 @@ Real cl_exact_divide(Real a, Real b) {
 }
 
 // Goldschmidt's steps on a number in [1, 4), then Tuckerman's test for the last bit.
-Real cl_exact_sqrt(Real x) {
+Real careful_sqrt(Real x) {
   const bool is_subnormal = (as_unsigned(x) & INFINITE) == 0u;
   precise Real normal = is_subnormal ? x * Real(1ul << 54) : x;
   const int half_exponent = exponent_of(normal) >> 1;
@@ -144,10 +144,57 @@ Real cl_exact_sqrt(Real x) {
   return x < 0 ? as_real(~SIGN) : has_parts(x) ? as_real(bits) : x;
 }
 
-#if BITS == 64
+#if BITS == 32
+
+// Above this, the remainder of a quotient or a root does not underflow.
+const float kTiny = 1.0e-23;
+
+// Ziv's test: whether the exact result, about guess + rest * slope, rounds to guess even if the
+// correction is a little larger. It fails for one number in 100,000, and if guess is not finite.
+bool is_rounded(float guess, float rest, float slope) {
+  precise float steeper = slope * 1.00001;
+  return cl_fma(rest, steeper, guess) == guess;
+}
+
+float cl_exact_divide(float a, float b) {
+  precise float inverse = 1.0 / b;
+  precise float guess = a * inverse;
+  float quotient = cl_fma(cl_fma(-b, guess, a), inverse, guess);
+  const bool is_right = is_rounded(quotient, cl_fma(-b, quotient, a), inverse);
+  if (!(min(abs(a), abs(quotient)) > kTiny && is_right)) {
+    if (a == 0 && has_parts(b)) return as_real((as_unsigned(a) ^ as_unsigned(b)) & SIGN);
+    quotient = careful_divide(a, b);
+  }
+  return quotient;
+}
+
+float cl_exact_sqrt(float x) {
+  precise float inverse = inversesqrt(x);
+  precise float guess = x * inverse;
+  precise float slope = -0.5 * inverse;
+  float root = cl_fma(cl_fma(guess, guess, -x), slope, guess);
+  const bool is_right = is_rounded(root, cl_fma(root, root, -x), slope);
+  if (!(x > kTiny && is_right)) {
+    if (x == 0) return cl_copysign(0.0, x);  // So is a subnormal, on a device that flushes.
+    root = careful_sqrt(x);
+  }
+  return root;
+}
+
+// GLSL's is as accurate as OpenCL's must be, but is defined only above zero.
+float cl_rsqrt(float x) {
+  return x > 0 ? inversesqrt(x) : as_real(x == 0 ? as_unsigned(x) & SIGN | INFINITE : ~SIGN);
+}
+
+#else
+
+double cl_exact_divide(double a, double b) { return careful_divide(a, b); }
+double cl_exact_sqrt(double x) { return careful_sqrt(x); }
+
 uint to_half(double x) {
   return has_parts(x) ? uint(put_together(parts_of(x), ivec2(10, 5))) : to_half(float(x));
 }
+
 #endif
 
 #undef Real
