@@ -15,6 +15,7 @@ find_package(yaml-cpp REQUIRED)
 gantry_add_static_library(gantry-support-yaml
   src/yaml/node.cpp
   src/yaml/parse.cpp
-  src/yaml/screen.cpp)
+  src/yaml/screen.cpp
+  src/yaml/variables.cpp)
 add_library(gantry::support_yaml ALIAS gantry-support-yaml)
 target_link_libraries(gantry-support-yaml PUBLIC gantry::support PRIVATE ${YAML_CPP_LIBRARIES})

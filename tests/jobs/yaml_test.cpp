@@ -101,6 +101,15 @@ TEST(Yaml, QuotesAndBracketsInTextAreText) {
   EXPECT_EQ(tree("- |\n  'x\n- {\n\ta: 1}").items().size(), 2);
 }
 
+TEST(Yaml, AVariableIsTextInsideBracketsToo) {
+  const yaml::Node root = tree(R"({a: ${N:-[1,2]?}, b: [x${A}${B:-}/y, "${", '${C}'], c: 1})");
+  EXPECT_EQ(root.at("a").as_string(), "${N:-[1,2]?}");
+  std::vector<std::string> texts;
+  for (const yaml::Node& item : root.at("b").items()) texts.push_back(item.as_string());
+  EXPECT_THAT(texts, testing::ElementsAre("x${A}${B:-}/y", "${", "${C}"));
+  EXPECT_EQ(root.at("c").place(), "t.yaml:1:56");
+}
+
 TEST(Yaml, NestingStopsAtTheLimit) {
   EXPECT_TRUE(tree(times(64, "[") + times(64, "]")).is_sequence());
   EXPECT_TRUE(tree(times(64, "- ") + "x").is_sequence());

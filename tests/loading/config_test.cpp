@@ -119,8 +119,7 @@ TEST_F(Configs, AnErrorNamesTheFileTheLineAndTheNearestName) {
       {"\nuse_environment: perhaps", "true or false"},
       {"\nbackend: ${GANTRY_TEST_UNSET}", "GANTRY_TEST_UNSET is not set"},
       {"\nbackend: ${GANTRY_TEST_UNSET", "no closing"},
-      {"\nbackends: {host: {threads: ${N:-2}}}", "in quotes"},
-      {"\nbackend: [${FIRST}, host]", "in quotes"},
+      {"\nbackend: [${GANTRY_TEST_UNSET}, host]", "GANTRY_TEST_UNSET is not set"},
       {"\nbackend: ${A:=b}", "${NAME:-fallback}"},
       {"\nbackend: ${A:-${B}}", "no variable in the fallback"},
   };
@@ -178,6 +177,8 @@ TEST_F(Configs, VariablesAreTextAndNeverStructure) {
   EXPECT_EQ(expanded("<${GANTRY_TEST_SET}|${GANTRY_TEST_EMPTY}>"), "<a: [b, ${c}]|>");
   EXPECT_EQ(expanded("${GANTRY_TEST_UNSET:-x}${GANTRY_TEST_EMPTY:-y}"), "xy");
   EXPECT_EQ(expanded("$5 $${HOME}"), "$5 ${HOME}");
+  EXPECT_EQ(config("backends: {host: {devices: ${GANTRY_TEST_SET}}}").get_text("host", "devices"),
+            "a: [b, ${c}]");
 }
 
 TEST_F(Configs, PrecedenceHoldsKeyByKey) {

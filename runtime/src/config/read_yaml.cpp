@@ -7,9 +7,7 @@
 #include "config/backend_string.hpp"
 #include "config/environment.hpp"
 #include "config/yaml_form.hpp"
-#include "gantry/error.hpp"
 #include "gantry/names.hpp"
-#include "gantry/support/file.hpp"
 #include "gantry/support/suggest.hpp"
 #include "gantry/support/text.hpp"
 #include "gantry/support/yaml.hpp"
@@ -169,26 +167,15 @@ class ConfigReader {
   Settings settings_;
 };
 
-// Within brackets, YAML takes the brace of a bare ${NAME} for the start of a map.
-Node parse_config(std::string_view text, const std::string& name) {
-  try {
-    return yaml::parse(text, name);
-  } catch (const Error& error) {
-    const std::string message = error.what();
-    if (!message.ends_with("flow not found") || text.find("${") == std::string_view::npos) throw;
-    throw Error(error.status(), message + "; inside {...} or [...], put \"${NAME}\" in quotes");
-  }
-}
-
 }  // namespace
 
 Settings read_config_file(const std::string& path) {
-  const Node root = parse_config(support::read_file(path, yaml::kMaxBytes), path);
+  const Node root = yaml::load_file(path);
   return ConfigReader(std::filesystem::absolute(path).parent_path()).read(root);
 }
 
 Settings read_config_text(std::string_view text) {
-  return ConfigReader({}).read(parse_config(text, "<config>"));
+  return ConfigReader({}).read(yaml::parse(text, "<config>"));
 }
 
 }  // namespace gantry::core

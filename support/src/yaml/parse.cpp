@@ -12,6 +12,7 @@
 #include "gantry/support/file.hpp"
 #include "screen.hpp"
 #include "tree.hpp"
+#include "variables.hpp"
 
 namespace gantry::yaml {
 namespace {
@@ -78,7 +79,9 @@ class TreeBuilder final : public YAML::EventHandler {
     if (value.find('\0') != std::string::npos) {
       fail_at(file(), position_of(mark), "text must not hold a zero byte");
     }
-    add_leaf(position_of(mark), value, 1 + value.size() / kBytesPerNode, anchor);
+    std::string text = value;
+    unmask_variables(text);
+    add_leaf(position_of(mark), std::move(text), 1 + value.size() / kBytesPerNode, anchor);
   }
 
   void OnAlias(const YAML::Mark& mark, YAML::anchor_t anchor) override {
@@ -184,6 +187,7 @@ Node parse(std::string_view text, std::string file) {
   std::string lines(text);
   // To yaml-cpp a lone CR is no line break, so one comment would hide the rest of such a file.
   if (lines.find('\n') == std::string::npos) std::ranges::replace(lines, '\r', '\n');
+  mask_variables(lines);
   screen(lines, file);
 
   TreeBuilder builder(std::move(file));
