@@ -71,9 +71,11 @@ int run_job(const Runtime& runtime, const RunRequest& request) {
     print_json(report);
     return kExitDone;
   }
-  fmt::print(stderr, "Ran on {} ({}) in {:.3f} ms{}\n", device.backend(), device.name(),
-             seconds * 1e3,
-             request.repeat > 0 ? fmt::format(", the median of {} repeats", request.repeat) : "");
+  fmt::print(
+      stderr, "Ran on {} ({}) in {:.3f} ms{}\n", device.backend(), device.name(), seconds * 1e3,
+      request.repeat > 0
+          ? fmt::format(", the median of {} repeats", request.repeat)
+          : ", with any set-up that the driver does at first use (--repeat N leaves that out)");
   for (const auto& [path, array] : outputs)
     fmt::print(stderr, "Wrote {}: {}\n", path, array.layout().to_string());
   if (outputs.empty()) fmt::print(stderr, "Wrote nothing: the job has no outputs\n");

@@ -93,6 +93,15 @@ ProgramSpec read_program(const Node& node) {
 gantry_dtype read_dtype(const Node& node) {
   const std::string& name = node.as_string();
   if (const auto dtype = value_named(kDtypeNames, name)) return *dtype;
+  // These are not accepted, because NumPy's `float` and `int` are twice the size of a kernel's.
+  constexpr std::pair<std::string_view, std::string_view> kKernelTypes[] = {
+      {"char", "int8"},    {"uchar", "uint8"},   {"short", "int16"},   {"ushort", "uint16"},
+      {"int", "int32"},    {"uint", "uint32"},   {"long", "int64"},    {"ulong", "uint64"},
+      {"half", "float16"}, {"float", "float32"}, {"double", "float64"}};
+  for (const auto& [type, dtype] : kKernelTypes) {
+    if (name == type)
+      node.fail(fmt::format("unknown dtype '{0}'; a kernel's {0} is '{1}'", type, dtype));
+  }
   node.fail(
       fmt::format("unknown dtype '{}'{}", name, support::suggestion(name, all_names(kDtypeNames))));
 }
@@ -166,8 +175,8 @@ std::vector<Expression> read_axes(const Node& step, std::string_view key, std::s
   if (!node || node->is_null()) return {};
   std::vector<Expression> sizes = read_sizes(*node, 1, 3);
   if (sizes.size() != dimensions) {
-    node->fail(
-        fmt::format("'global' has {} dimensions, and '{}' has {}", dimensions, key, sizes.size()));
+    node->fail(fmt::format("'global' has {} dimension{}, and '{}' has {}", dimensions,
+                           dimensions == 1 ? "" : "s", key, sizes.size()));
   }
   return sizes;
 }

@@ -51,6 +51,7 @@ TEST_F(JobErrors, InBuffers) {
   expect_faults(
       "buffers:\n  x: {file: x.npy, shape: [h, w]}\n  b: ",
       {{"{dtype: float23, shape: [1]}", "did you mean 'float32'?"},
+       {"{dtype: float, shape: [1]}", "a kernel's float is 'float32'"},
        {"{shape: [1]}", "needs a 'dtype'"},
        {"{dtype: int8}", "needs a 'shape'"},
        {"{dtype: int8, shape: [ww]}",
@@ -101,8 +102,7 @@ TEST_F(JobErrors, InSteps) {
       {{"{kernel: scael, global: [1]}", "did you mean 'scale'?"},
        {"{kernel: add}", "'global' is missing"},
        {"{kernel: add, global: [1, 1, 1, 1]}", "expected 1 to 3 sizes"},
-       {"{kernel: add, global: [8], local: [2, 2]}",
-        "'global' has 1 dimensions, and 'local' has 2"},
+       {"{kernel: add, global: [8], local: [2, 2]}", "'global' has 1 dimension, and 'local' has 2"},
        {"{kernel: add, global: [8], local: [0]}", "at least 1"},
        {"{kernel: add, global: [8], local: [3], args: [ints, 1]}", "round_up"},
        {"{kernel: add, global: [8], args: [ints]}", "2 arguments"},

@@ -184,7 +184,8 @@ TEST_F(Bounds, ACertainOverrunIsRefused) {
                stream.launch(k, {.global = {60}, .offset = {5}}, floats, 0));
   EXPECT_ERROR(INVALID_ARGUMENT, "element 95",
                stream.launch(k, {.global = {60}, .local = {48}, .round_up = true}, floats, 0));
-  EXPECT_ERROR(INVALID_ARGUMENT, "the buffer has 0", stream.launch(k, {.global = {1}}, nullptr, 0));
+  EXPECT_ERROR(INVALID_ARGUMENT, "the buffer is null or empty",
+               stream.launch(k, {.global = {1}}, nullptr, 0));
   EXPECT_ERROR(INVALID_ARGUMENT, "overrun", stream.launch(k, {.global = {1L << 62}}, floats, 0));
 }
 

@@ -64,12 +64,14 @@ std::optional<Reach> reach_of(const gantry_kernel_info& kernel, const gantry_acc
   const std::uint64_t element = std::max(kernel.parameters[index]->size, 1U);
   const Wide outside =
       reach.first < 0 ? (reach.first - (element - 1)) / element : (reach.end - 1) / element;
+  const std::string size =
+      bytes == 0 ? "is null or empty" : fmt::format("has {} ({} bytes)", bytes / element, bytes);
   throw Error(
       GANTRY_ERROR_INVALID_ARGUMENT,
       about_kernel(kernel, bound.location,
                    fmt::format("this launch would overrun {}: it reaches element {}, but the "
-                               "buffer has {} ({} bytes)",
-                               name_argument(kernel, index), outside, bytes / element, bytes)));
+                               "buffer {}",
+                               name_argument(kernel, index), outside, size)));
 }
 
 }  // namespace
