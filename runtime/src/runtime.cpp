@@ -1,6 +1,7 @@
 #include "runtime.hpp"
 
 #include <algorithm>
+#include <mutex>
 #include <utility>
 
 #include "device/device.hpp"

@@ -3,11 +3,11 @@
 
 #include <map>
 #include <memory>
-#include <mutex>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "fork_safe_mutex.hpp"
 #include "gantry/c/native.h"
 #include "object.hpp"
 #include "setup.hpp"
@@ -37,7 +37,7 @@ class Runtime final : public gantry_runtime, public Object {
   std::vector<Ref<Device>>& list_of(const Device& device);
 
   std::shared_ptr<const Setup> setup_;  // Devices share it, and may outlive the runtime.
-  std::mutex mutex_;
+  ForkSafeMutex mutex_;
   std::vector<Ref<Device>> opened_;
   std::vector<Ref<Device>> adopted_;
   std::map<std::string, Device*, std::less<>> chosen_;  // By backend string; "" is the default.

@@ -1,5 +1,7 @@
 // How the CPU backend spreads work over threads.
 #include <gmock/gmock.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 #include <atomic>
 #include <chrono>
@@ -62,6 +64,36 @@ TEST_P(CpuThreads, EachWorkItemRunsOnceInLongQueuesOfMixedLaunches) {
   std::vector<int> expected(kLarge, kLaunches / kLargeEvery);
   std::fill_n(expected.begin(), 7, kLaunches);
   EXPECT_EQ(x.read<int>(), expected);
+}
+
+TEST_P(CpuThreads, AChildForkedWhileAnotherThreadIsBusyGetsTheRightAnswer) {
+  const Kernel copy = device
+                          .build(
+                              "kernel void copy(global int* to, global const int* from) {"
+                              "  to[get_global_id(0)] = from[get_global_id(0)]; }")
+                          .kernel("copy");
+  const std::vector<int> sevens(1000, 7);
+  const Buffer shared = device.upload(sevens);
+  const auto computes = [&] {
+    for (int i = 0; i < 100; ++i) device.allocate<int>(1000);
+    const Buffer own = device.allocate<int>(1000);
+    device.stream().launch(copy, {.global = {1000}}, own, shared).record();
+    return shared.read<int>() == sevens && own.read<int>() == sevens;
+  };
+  const std::jthread busy([&](const std::stop_token& stop) {
+    while (!stop.stop_requested()) computes();
+  });
+  ASSERT_TRUE(computes());
+  for (int i = 0; i < 100; ++i) {
+    const pid_t child = fork();
+    if (child == 0) {
+      alarm(20);
+      _exit(computes() ? 0 : 1);
+    }
+    int status = -1;
+    waitpid(child, &status, 0);
+    ASSERT_EQ(status, 0) << "child " << i;
+  }
 }
 
 }  // namespace

@@ -85,6 +85,7 @@ class ForkGuard {
       if (in_child) {
         scheduler->threads_.forget();
         scheduler->waiters_ = 0;
+        scheduler->first_seat_taken_ = false;
       }
       scheduler->lock_.unlock();
     }

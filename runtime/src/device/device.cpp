@@ -105,13 +105,30 @@ void Device::reset() {
   pool_.collect();
 }
 
-void Device::after_fork() {
+// A queue may release memory while it has its lock, so the queues come first.
+void Device::before_fork() {
+  queues_mutex_.lock();
+  for (const auto& queue : queues_) queue->before_fork();
+  graveyard_.before_fork();
+  pool_.before_fork();
+}
+
+void Device::after_fork_in_parent() {
+  for (const auto& queue : queues_) queue->after_fork_in_parent();
+  unlock_after_fork();
+}
+
+void Device::after_fork_in_child() {
   if (!driver_.has(GANTRY_TRAIT_SURVIVES_FORK)) driver_.lose_to_fork();
-  std::construct_at(&queues_mutex_);
   for (Channel& channel : channels_) std::construct_at(&channel.mutex);
+  for (const auto& queue : queues_) queue->after_fork_in_child();
+  unlock_after_fork();
+}
+
+void Device::unlock_after_fork() {
   pool_.after_fork();
   graveyard_.after_fork();
-  for (const auto& queue : queues_) queue->after_fork();
+  queues_mutex_.unlock();
 }
 
 }  // namespace gantry::core

@@ -50,8 +50,11 @@ class Device final : public gantry_device, public QueueOwner {
     graveyard_.sweep();
   }
 
-  // In a forked child, before any other thread runs.
-  void after_fork();
+  // Waits until no other thread is changing the device's records, and keeps them out until one of
+  // the other two is called.
+  void before_fork();
+  void after_fork_in_parent();
+  void after_fork_in_child();
 
  private:
   // Where transfers that are in no stream's order take turns.
@@ -62,6 +65,7 @@ class Device final : public gantry_device, public QueueOwner {
   enum ChannelIndex : std::uint8_t { kDirect, kStagedUploads, kStagedDownloads };
 
   void dispose() noexcept override;
+  void unlock_after_fork();
   void* create_backend_queue(const gantry_native_handles* host_queue) const;
 
   std::shared_ptr<const Setup> setup_;

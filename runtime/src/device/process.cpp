@@ -14,6 +14,7 @@
 #include <vector>
 
 #include "device/device.hpp"
+#include "fork_safe_mutex.hpp"
 
 namespace gantry::core::process {
 namespace {
@@ -29,28 +30,41 @@ struct State {
 
 std::atomic<bool> exiting = false;
 
-void before_fork();
-void after_fork_in_parent();
-void after_fork_in_child();
+void watch_forks();
 
 // Never destroyed, as the host's own destructors may come later.
 State& state() {
   static State* const instance = [] {
-    pthread_atfork(before_fork, after_fork_in_parent, after_fork_in_child);
+    watch_forks();
     return new State;
   }();
   return *instance;
 }
 
-void before_fork() { state().mutex.lock(); }
+// The handlers are registered several times, and only the outermost pair acts.
+thread_local int fork_handler_depth = 0;
 
-void after_fork_in_parent() { state().mutex.unlock(); }
+void before_fork() {
+  if (fork_handler_depth++ != 0) return;
+  state().mutex.lock();
+  for (Device* device : state().devices) device->before_fork();
+}
+
+void after_fork_in_parent() {
+  if (--fork_handler_depth != 0) return;
+  for (Device* device : state().devices) device->after_fork_in_parent();
+  state().mutex.unlock();
+}
 
 void after_fork_in_child() {
-  for (Device* device : state().devices) device->after_fork();
+  if (--fork_handler_depth != 0) return;
+  ForkSafeMutex::free_all();
+  for (Device* device : state().devices) device->after_fork_in_child();
   state().detached_tasks = 0;
   state().mutex.unlock();
 }
+
+void watch_forks() { pthread_atfork(before_fork, after_fork_in_parent, after_fork_in_child); }
 
 void finish_queued_work() {
   std::vector<std::shared_ptr<Queue>> queues;
@@ -86,9 +100,14 @@ void add(Device& device) {
   const Backend& backend = device.driver().backend();
   note_started(backend);
   finish_before_exit_handlers();
-  const std::lock_guard lock(state().mutex);
-  if (state().opened.insert(backend.factory.device).second) std::ignore = std::atexit(at_exit);
+  std::unique_lock lock(state().mutex);
+  const bool is_first = state().opened.insert(backend.factory.device).second;
   state().devices.push_back(&device);
+  lock.unlock();
+  if (!is_first) return;
+  // Handlers that are registered later run earlier, so these come before the backend's own.
+  std::ignore = std::atexit(at_exit);
+  watch_forks();
 }
 
 void remove(Device& device) {

@@ -1,7 +1,8 @@
 // Exit and fork. They befall a whole process, so this is the one state that runtimes share.
 //
 // At exit, queued work is finished while the drivers are still whole; destructors that run later
-// leave them alone. In a forked child, each device is told that its threads are gone.
+// leave them alone. A fork waits until each device's records are whole, and in the child each is
+// told that its threads are gone.
 #pragma once
 
 #include <functional>
@@ -14,7 +15,7 @@ class Device;
 
 namespace process {
 
-// Call it once the device is open, so that Gantry's exit handler runs before its driver's.
+// Call it once the device is open, so that Gantry's exit and fork handlers run before its driver's.
 void add(Device& device);
 void remove(Device& device);
 

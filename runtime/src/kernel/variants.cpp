@@ -1,6 +1,7 @@
 #include "kernel/variants.hpp"
 
 #include <algorithm>
+#include <mutex>
 
 namespace gantry::core {
 

@@ -6,11 +6,11 @@
 #include <cstdint>
 #include <functional>
 #include <memory>
-#include <mutex>
 #include <span>
 #include <vector>
 
 #include "device/driver.hpp"
+#include "fork_safe_mutex.hpp"
 
 namespace gantry::core {
 
@@ -47,7 +47,7 @@ class Variants {
     std::uint32_t known = 0;
     std::array<std::uint32_t, 3> local_size{};
     std::vector<std::uint64_t> local_argument_sizes;
-    std::mutex mutex;
+    ForkSafeMutex mutex;
     std::atomic<bool> is_loaded = false;
     gantry_loaded_kernel loaded{};
   };
@@ -62,7 +62,7 @@ class Variants {
   Variant general_;
   std::array<std::unique_ptr<Variant>, kLimit> special_;  // The first `count_` never change.
   std::atomic<std::size_t> count_ = 0;
-  std::mutex adding_;
+  ForkSafeMutex adding_;
 };
 
 }  // namespace gantry::core

@@ -26,7 +26,8 @@ class Graveyard {
     if (count_.load(std::memory_order_relaxed) != 0) sweep_now();
   }
 
-  void after_fork() { std::construct_at(&mutex_); }
+  void before_fork() { mutex_.lock(); }
+  void after_fork() { mutex_.unlock(); }
 
  private:
   void sweep_now();

@@ -66,7 +66,8 @@ class Pool {
   gantry_memory_statistics statistics(gantry_memory_kind kind) const;
   std::string report();
 
-  void after_fork() { std::construct_at(&mutex_); }
+  void before_fork() { mutex_.lock(); }
+  void after_fork() { mutex_.unlock(); }
 
  private:
   // What the pool has of one kind of memory.

@@ -1,6 +1,7 @@
 #include "memory/usage.hpp"
 
 #include <algorithm>
+#include <mutex>
 
 #include "stream/queue.hpp"
 

@@ -5,8 +5,9 @@
 #include <atomic>
 #include <cstdint>
 #include <memory>
-#include <mutex>
 #include <vector>
+
+#include "fork_safe_mutex.hpp"
 
 namespace gantry::core {
 
@@ -50,7 +51,7 @@ class Usage {
   // Most objects meet one queue only, and it gets by without the lock.
   std::atomic<Queue*> usual_queue_ = nullptr;
   std::atomic<Serial> usual_serial_ = 0;
-  mutable std::mutex mutex_;
+  mutable ForkSafeMutex mutex_;
   std::shared_ptr<Queue> usual_owner_;
   std::vector<Use> others_;
 };

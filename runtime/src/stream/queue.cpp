@@ -224,9 +224,18 @@ void Queue::run_held_step(Lock& lock) {
   if (!held_.empty()) work_arrived_.notify_one();
 }
 
+// Another driver may itself fork while it has the lock, and the child has no use for its queues.
+void Queue::before_fork() {
+  if (driver_.has(GANTRY_TRAIT_SURVIVES_FORK)) mutex_.lock();
+}
+
+void Queue::after_fork_in_parent() {
+  if (driver_.has(GANTRY_TRAIT_SURVIVES_FORK)) mutex_.unlock();
+}
+
 // The parent's threads may have held the lock or waited on the conditions, so all start afresh.
 // Held steps are the parent's to run, and are abandoned here without being destroyed.
-void Queue::after_fork() {
+void Queue::after_fork_in_child() {
   std::construct_at(&mutex_);
   std::construct_at(&progressed_);
   std::construct_at(&work_arrived_);

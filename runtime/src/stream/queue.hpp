@@ -94,8 +94,9 @@ class Queue : public std::enable_shared_from_this<Queue> {
   bool query();
   bool query(const Mark& mark);
 
-  // In a forked child, where the worker is gone.
-  void after_fork();
+  void before_fork();
+  void after_fork_in_parent();
+  void after_fork_in_child();  // The worker is gone.
 
  private:
   using Lock = std::unique_lock<std::mutex>;

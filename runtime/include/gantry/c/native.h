@@ -25,9 +25,9 @@ typedef struct gantry_work_group {
 } gantry_work_group;
 
 // A kernel that is a function of the host's. It is called once for each work-group, from several
-// threads at once, and queues no work. `arguments` has an address for each parameter: of a buffer's
-// first element, of the group's local memory, or of a value, which may be unaligned. A failure is
-// reported by the next wait.
+// threads at once, and must not use Gantry. `arguments` has an address for each parameter: of a
+// buffer's first element, of the group's local memory, or of a value, which may be unaligned. A
+// failure is reported by the next wait.
 typedef struct gantry_host_function {
   gantry_status (*call)(void* user_data, void* const* arguments, const gantry_work_group* group,
                         const gantry_sink* error);
