@@ -5,6 +5,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "common/install_tree.hpp"
 #include "common/scratch.hpp"
 #include "jobs/arrays.hpp"
 
@@ -53,7 +54,7 @@ outputs: {x: sum.npy, large: large.bin}
     return values_of<int>(load_array(folder.path(name)));
   }
 
-  const std::string tree = std::filesystem::canonical("/proc/self/exe").parent_path().parent_path();
+  const std::string tree = install_tree();
   ScratchFolder folder;
 };
 

@@ -3,9 +3,9 @@
 
 #include <gmock/gmock.h>
 
-#include <cstdlib>
 #include <string>
 
+#include "common/required_backends.hpp"
 #include "gantry/gantry.hpp"
 
 namespace gantry::test {
@@ -19,11 +19,7 @@ class DeviceTest : public testing::Test {
     try {
       device = runtime.device(backend);
     } catch (const Error& error) {
-      const char* const required = std::getenv("GANTRY_REQUIRE_BACKENDS");
-      if (error.status() != GANTRY_ERROR_UNAVAILABLE ||
-          (required != nullptr && std::string(required).find(backend) != std::string::npos)) {
-        throw;
-      }
+      if (error.status() != GANTRY_ERROR_UNAVAILABLE || is_required(backend)) throw;
       GTEST_SKIP() << error.what();
     }
   }

@@ -18,7 +18,7 @@ class ScratchFolder {
   ScratchFolder() {
     std::string name = std::filesystem::temp_directory_path() / "gantry-test-XXXXXX";
     if (!mkdtemp(name.data())) throw std::runtime_error("cannot make " + name);
-    root_ = name;
+    root_ = std::filesystem::canonical(name);
   }
   ScratchFolder(const ScratchFolder&) = delete;
   ScratchFolder& operator=(const ScratchFolder&) = delete;

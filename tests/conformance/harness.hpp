@@ -10,6 +10,7 @@
 #include <string>
 #include <vector>
 
+#include "common/required_backends.hpp"
 #include "compare.hpp"
 #include "gantry/gantry.hpp"
 #include "guarded.hpp"
@@ -17,7 +18,7 @@
 namespace gantry::conformance {
 
 std::vector<std::string> backends_under_test();
-bool is_required(const std::string& backend);
+using test::is_required;
 // "cpu:simd=false" becomes "cpu_simd_false".
 std::string backend_label(const testing::TestParamInfo<std::string>& backend);
 

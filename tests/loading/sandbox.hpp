@@ -11,18 +11,16 @@
 #include <optional>
 #include <string>
 
+#include "common/install_tree.hpp"
+#include "common/scratch.hpp"
 #include "gantry/gantry.hpp"
 
 namespace gantry::test {
 
 namespace fs = std::filesystem;
 
-// Holds bin/ and lib/.
-inline fs::path install_root() {
-  return fs::canonical("/proc/self/exe").parent_path().parent_path();
-}
 inline fs::path fixture(const std::string& name) {
-  return install_root() / GANTRY_FIXTURE_DIR / name;
+  return install_tree() / "lib/gantry-tests/loading" / name;
 }
 
 // The message of the gantry::Error that `action` throws, which must have this status.
@@ -44,8 +42,6 @@ inline void expect_parts(const std::string& text, const std::vector<std::string>
 class Sandbox : public testing::Test {
  protected:
   Sandbox() {
-    std::string pattern = fs::temp_directory_path() / "gantry-loading-XXXXXX";
-    root_ = fs::canonical(mkdtemp(pattern.data()));
     for (const char* name :
          {"GANTRY_BACKEND", "GANTRY_CONFIG", "OMPI_COMM_WORLD_LOCAL_RANK",
           "MV2_COMM_WORLD_LOCAL_RANK", "MPI_LOCALRANKID", "PALS_LOCAL_RANKID", "SLURM_LOCALID"}) {
@@ -54,22 +50,19 @@ class Sandbox : public testing::Test {
   }
   ~Sandbox() override {
     for (const auto& [name, value] : saved_) assign(name, value);
-    std::error_code ignored;
-    fs::remove_all(root_, ignored);
   }
 
-  std::string path(const std::string& name) const { return root_ / name; }
+  std::string path(const std::string& name) const { return folder_.path(name); }
 
   std::string write(const std::string& name, const std::string& text) const {
-    fs::create_directories((root_ / name).parent_path());
-    std::ofstream(root_ / name, std::ios::binary) << text;
-    return path(name);
+    return folder_.write(name, text);
   }
 
   std::string copy(const fs::path& file, const std::string& folder) const {
-    fs::create_directories(root_ / folder);
-    fs::copy_file(file, root_ / folder / file.filename(), fs::copy_options::skip_existing);
-    return root_ / folder / file.filename();
+    const fs::path copied = fs::path(path(folder)) / file.filename();
+    fs::create_directories(copied.parent_path());
+    fs::copy_file(file, copied, fs::copy_options::skip_existing);
+    return copied;
   }
 
   std::string install(const std::string& plugin, const std::string& folder = "plugins") const {
@@ -92,7 +85,7 @@ class Sandbox : public testing::Test {
     value ? setenv(name.c_str(), value->c_str(), 1) : unsetenv(name.c_str());
   }
 
-  fs::path root_;
+  ScratchFolder folder_;
   std::map<std::string, std::optional<std::string>> saved_;
 };
 

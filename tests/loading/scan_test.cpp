@@ -109,8 +109,8 @@ TEST_F(Scan, RemovingAFileRemovesItsBackendsAndNothingElse) {
 }
 
 TEST_F(Scan, AMovedTreeFindsItsOwnPluginsAndNoDecoy) {
-  copy(install_root() / "bin/gantry-test-probe", "moved/bin");
-  copy(install_root() / "lib" / GANTRY_LIBRARY_NAME, "moved/lib");
+  copy(install_tree() / "bin/gantry-test-probe", "moved/bin");
+  copy(install_tree() / "lib" / GANTRY_LIBRARY_NAME, "moved/lib");
   const std::string own = install("plain", "moved/lib/gantry");
   for (const char* folder : {"cwd", "cwd/gantry", "cwd/lib/gantry", "cwd/moved/lib/gantry"}) {
     install("fake", folder);
@@ -118,7 +118,7 @@ TEST_F(Scan, AMovedTreeFindsItsOwnPluginsAndNoDecoy) {
   // The relative search path would lead to a decoy once the probe has changed folder.
   const std::string command =
       fmt::format("cd '{}' && LD_LIBRARY_PATH='moved/lib:{}' moved/bin/gantry-test-probe cwd >out",
-                  path(""), (install_root() / "lib").string());
+                  path(""), (install_tree() / "lib").string());
   ASSERT_EQ(std::system(command.c_str()), 0);
   EXPECT_EQ(bytes_in(path("out")), own + "\n");
 }

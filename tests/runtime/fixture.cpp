@@ -1,7 +1,8 @@
 #include "fixture.hpp"
 
 #include <bit>
-#include <filesystem>
+
+#include "common/install_tree.hpp"
 
 namespace gantry::test {
 
@@ -35,8 +36,8 @@ gantry_parameter hidden(gantry_hidden what, std::uint32_t index) {
 }
 
 Config mock_config() {
-  const auto root = std::filesystem::read_symlink("/proc/self/exe").parent_path().parent_path();
-  return Config().set_use_environment(false).set_plugin_dirs({root / GANTRY_MOCK_DIR});
+  return Config().set_use_environment(false).set_plugin_dirs(
+      {install_tree() / "lib/gantry-tests/runtime"});
 }
 
 MockTest::MockTest()

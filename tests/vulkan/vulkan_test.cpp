@@ -1,7 +1,9 @@
 #include "vulkan_test.hpp"
 
 #include <cstdlib>
-#include <filesystem>
+
+#include "common/install_tree.hpp"
+#include "common/required_backends.hpp"
 
 namespace gantry::test {
 namespace {
@@ -13,10 +15,9 @@ std::string variable(const char* name) {
 
 // The disguise goes nearest the driver, so that the validation layer sees what Gantry sees.
 bool enable_disguise() {
-  const auto root = std::filesystem::read_symlink("/proc/self/exe").parent_path().parent_path();
   const std::string others = variable("VK_INSTANCE_LAYERS");
   const std::string layers = others + (others.empty() ? "" : ":") + "VK_LAYER_GANTRY_disguise";
-  return setenv("VK_ADD_LAYER_PATH", (root / "lib/gantry-test-vulkan").c_str(), 1) == 0 &&
+  return setenv("VK_ADD_LAYER_PATH", (install_tree() / "lib/gantry-test-vulkan").c_str(), 1) == 0 &&
          setenv("VK_INSTANCE_LAYERS", layers.c_str(), 1) == 0;
 }
 
@@ -27,8 +28,8 @@ void VulkanTest::SetUp() {
   ASSERT_TRUE(is_disguised);
   Disguise& state = disguise();
   state.is_discrete = state.lacks_doubles = state.lacks_addresses = state.is_lost = false;
-  const bool is_required = variable("GANTRY_REQUIRE_BACKENDS").find("vulkan") != std::string::npos;
-  if (!is_required && !Runtime().is_usable("vulkan")) GTEST_SKIP() << "there is no Vulkan device";
+  if (!is_required("vulkan") && !Runtime().is_usable("vulkan"))
+    GTEST_SKIP() << "there is no Vulkan device";
 }
 
 }  // namespace gantry::test
