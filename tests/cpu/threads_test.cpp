@@ -3,6 +3,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <array>
 #include <atomic>
 #include <chrono>
 #include <latch>
@@ -72,22 +73,24 @@ TEST_P(CpuThreads, AChildForkedWhileAnotherThreadIsBusyGetsTheRightAnswer) {
                               "kernel void copy(global int* to, global const int* from) {"
                               "  to[get_global_id(0)] = from[get_global_id(0)]; }")
                           .kernel("copy");
-  const std::vector<int> sevens(1000, 7);
-  const Buffer shared = device.upload(sevens);
+  const Buffer shared = device.upload(std::array{7});
   const auto computes = [&] {
-    for (int i = 0; i < 100; ++i) device.allocate<int>(1000);
-    const Buffer own = device.allocate<int>(1000);
-    device.stream().launch(copy, {.global = {1000}}, own, shared).record();
-    return shared.read<int>() == sevens && own.read<int>() == sevens;
+    const Buffer own = device.allocate<int>(1);
+    device.stream().launch(copy, {.global = {1}}, own, shared).record();
+    return shared.read<int>()[0] == 7 && own.read<int>()[0] == 7;
   };
+  // The calls are short, so that a fork is likely to come while one of them has a lock.
   const std::jthread busy([&](const std::stop_token& stop) {
-    while (!stop.stop_requested()) computes();
+    while (!stop.stop_requested()) {
+      computes();
+      for (int i = 0; i < 20; ++i) device.allocate(GANTRY_DTYPE_INT32, 1);
+    }
   });
   ASSERT_TRUE(computes());
-  for (int i = 0; i < 100; ++i) {
+  for (int i = 0; i < 200; ++i) {
     const pid_t child = fork();
     if (child == 0) {
-      alarm(20);
+      alarm(10);
       _exit(computes() ? 0 : 1);
     }
     int status = -1;
