@@ -24,7 +24,7 @@ void ItemEmitter::end_merge(const Merge& merge) {
 }
 
 void ItemEmitter::emit_arm(const ir::Block& arm, const Merge& results, Mask mask, Mask blend) {
-  for (const ir::Instruction& instruction : arm.instructions) emit(instruction, mask);
+  emit(arm.instructions, mask);
   supply(results, arm.yields, blend);
 }
 
@@ -131,14 +131,14 @@ void ItemEmitter::emit_unmasked_iterations(const ir::Block& body, const Merge& p
   llvm::BasicBlock* const top = simd_.new_block();
   simd_.jump_into(top);
   end_merge(parameters);
-  for (auto at = body.instructions.begin(); at != test; ++at) emit(*at, nullptr);
+  emit(std::span{body.instructions.begin(), test}, nullptr);
   const Unanimity leaving = (*this)[test->operands[0]].unanimity;
   if (!leaving) return;
 
   llvm::BasicBlock* const after = simd_.new_block();
   simd_.leave_if(simd_.CreateNot(leaving.all_false), after, [] {});
   ++unmasked_copies_;
-  for (auto at = test + 1; at != body.instructions.end(); ++at) emit(*at, nullptr);
+  emit(std::span{test + 1, body.instructions.end()}, nullptr);
   --unmasked_copies_;
   supply(parameters, body.yields);
   simd_.CreateBr(top);
@@ -166,14 +166,12 @@ void ItemEmitter::emit_loop(const ir::Instruction& loop, Mask mask) {
   if (diverges) mask = remaining;
   end_merge(parameters);
 
-  for (const ir::Instruction& instruction : body.instructions) {
-    if (instruction.op != ir::Op::BreakIf) {
-      emit(instruction, mask);
-      continue;
-    }
-    const Lanes condition = (*this)[instruction.operands[0]];
+  const ir::Instruction* next = body.instructions.data();
+  for (const ir::Instruction* exit : exits_of(loop)) {
+    emit(std::span{std::exchange(next, exit + 1), exit}, mask);
+    const Lanes condition = (*this)[exit->operands[0]];
     const auto keep_results = [&] {
-      supply(results, std::span{instruction.operands}.subspan(1), diverges ? mask : nullptr);
+      supply(results, std::span{exit->operands}.subspan(1), diverges ? mask : nullptr);
     };
     if (condition.step.is_uniform()) {
       simd_.leave_if(condition.first, after, keep_results);
@@ -183,6 +181,7 @@ void ItemEmitter::emit_loop(const ir::Instruction& loop, Mask mask) {
       simd_.leave_if(simd_.CreateNot(simd_.any(mask)), after, [] {});
     }
   }
+  emit(std::span{next, std::to_address(body.instructions.end())}, mask);
 
   supply(parameters, body.yields);
   if (diverges) {

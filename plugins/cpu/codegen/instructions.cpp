@@ -8,10 +8,11 @@ namespace gantry::cpu {
 
 using ir::Op;
 
-ItemEmitter::ItemEmitter(Simd& simd, const Subject& subject, Frame& frame)
+ItemEmitter::ItemEmitter(Simd& simd, const Subject& subject, Frame& frame, Outliner& outliner)
     : simd_(simd),
       subject_(subject),
       frame_(frame),
+      outliner_(outliner),
       addresses_(simd, subject, frame),
       lanes_(subject.kernel.types.size()) {}
 
@@ -29,6 +30,17 @@ void ItemEmitter::emit(const ir::Instruction& instruction, Mask mask) {
   } else if ((instruction.index & ir::kGlobalMemory) != 0) {
     simd_.CreateFence(llvm::AtomicOrdering::SequentiallyConsistent);
   }
+}
+
+void ItemEmitter::emit(Run run, Mask mask) {
+  outliner_.emit_in_pieces(run,
+                           [&](const ir::Instruction& instruction) { emit(instruction, mask); });
+}
+
+void ItemEmitter::emit(std::span<const ir::Instruction> instructions, Mask mask) {
+  llvm::SmallVector<const ir::Instruction*> run;
+  for (const ir::Instruction& instruction : instructions) run.push_back(&instruction);
+  emit(Run{run}, mask);
 }
 
 Lanes ItemEmitter::pure(const ir::Instruction& instruction) {

@@ -11,15 +11,17 @@
 #include "codegen/access.hpp"
 #include "codegen/addresses.hpp"
 #include "codegen/frame.hpp"
+#include "codegen/outline.hpp"
 
 namespace gantry::cpu {
 
 class ItemEmitter {
  public:
-  ItemEmitter(Simd& simd, const Subject& subject, Frame& frame);
+  ItemEmitter(Simd& simd, const Subject& subject, Frame& frame, Outliner& outliner);
 
   // Anything but a barrier, a BreakIf, or what holds a barrier.
   void emit(const ir::Instruction& instruction, Mask mask);
+  void emit(Run run, Mask mask);
 
   // What `value` was when it was last emitted or set.
   Lanes& operator[](ir::Value value) { return lanes_[index_of(value)]; }
@@ -45,6 +47,7 @@ class ItemEmitter {
   };
 
   // instructions.cpp
+  void emit(std::span<const ir::Instruction> instructions, Mask mask);
   Lanes pure(const ir::Instruction& instruction);
   Access access_of(const ir::Instruction& instruction, ir::Type type, std::size_t count, Mask mask);
   void set_loaded(ir::Value result, llvm::Value* loaded);
@@ -64,6 +67,7 @@ class ItemEmitter {
   Simd& simd_;
   const Subject& subject_;
   Frame& frame_;
+  Outliner& outliner_;
   Addresses addresses_;
   std::vector<Lanes> lanes_;
   // A branch or loop may get a second copy, with no mask, unless this many around it have.

@@ -81,7 +81,13 @@ void MachineCodeGenerator::optimize(llvm::Module& module) const {
   // Only for loops that are the same in all lanes: it leaves alone any that has vectors already.
   tuning.LoopVectorization = target_.use_simd;
   tuning.LoopInterleaving = false;
-  llvm::PassBuilder builder{machine_.get(), tuning};
+  // These look for what work-item loops never have, at a cost that is quadratic in their accesses.
+  llvm::PassInstrumentationCallbacks skipping;
+  skipping.registerShouldRunOptionalPassCallback(
+      [](llvm::StringRef pass, const llvm::Any& /*code*/) {
+        return pass != "LoopLoadEliminationPass" && pass != "LoopDistributePass";
+      });
+  llvm::PassBuilder builder{machine_.get(), tuning, std::nullopt, &skipping};
   builder.registerModuleAnalyses(modules);
   builder.registerCGSCCAnalyses(call_graph);
   builder.registerFunctionAnalyses(functions);

@@ -35,7 +35,8 @@ class RegionEmitter {
       : simd_(simd),
         subject_(subject),
         frame_(frame),
-        items_(simd, subject, frame),
+        outliner_(simd, subject.kernel),
+        items_(simd, subject, frame, outliner_),
         whereabouts_(subject.kernel.types.size()),
         use_counts_(whereabouts_.size()) {
     for (const ir::Instruction& instruction : subject.kernel.body.instructions) {
@@ -45,6 +46,8 @@ class RegionEmitter {
 
   void emit_kernel() {
     for_each_group(simd_, subject_, frame_, [&] { emit_block(subject_.kernel.body, {}, nullptr); });
+    simd_.CreateRetVoid();
+    outliner_.extract_pieces();
   }
 
  private:
@@ -146,11 +149,13 @@ class RegionEmitter {
     }
 
     make_room(outputs);
-    for_each_vector(simd_, subject_, frame_, [&](Mask mask) {
+    const auto emit_for_vector = [&](Mask mask) {
       fetch(inputs);
-      for (const ir::Instruction* instruction : region) items_.emit(*instruction, mask);
+      items_.emit(Run{region}, mask);
       for (const ir::Value output : outputs) slot_of(output).store(simd_, items_[output]);
-    });
+    };
+    outliner_.emit_loops(region,
+                         [&] { for_each_vector(simd_, subject_, frame_, emit_for_vector); });
     publish(outputs);
   }
 
@@ -223,6 +228,7 @@ class RegionEmitter {
   Simd& simd_;
   const Subject& subject_;
   Frame& frame_;
+  Outliner outliner_;
   ItemEmitter items_;
   std::vector<Whereabouts> whereabouts_;
   std::vector<unsigned> use_counts_;
@@ -232,7 +238,6 @@ class RegionEmitter {
 
 void emit_regions(Simd& simd, const Subject& subject, Frame& frame) {
   RegionEmitter{simd, subject, frame}.emit_kernel();
-  simd.CreateRetVoid();
 }
 
 }  // namespace gantry::cpu

@@ -15,19 +15,21 @@ class Staging {
       : simd_(simd),
         scatter_(scatter),
         lane_bytes_(scatter.count * scatter.scalar->getScalarSizeInBits() / 8),
-        memory_(
-            simd.stack_slot(llvm::ArrayType::get(scatter.scalar, scatter.count * simd.width()))),
+        memory_(simd,
+                llvm::ArrayType::get(scatter.scalar, std::uint64_t{scatter.count} * simd.width())),
         window_{.scalar = scatter.scalar, .pitch = scatter.count, .count = scatter.count} {}
 
-  Values load() const { return window_.load(simd_, memory_); }
-  void store(llvm::ArrayRef<llvm::Value*> vectors) const { window_.store(simd_, memory_, vectors); }
+  Values load() const { return window_.load(simd_, memory_.address()); }
+  void store(llvm::ArrayRef<llvm::Value*> vectors) const {
+    window_.store(simd_, memory_.address(), vectors);
+  }
 
   void copy_lanes(bool to_memory) const {
     const LaneArray offsets{simd_, scatter_.offsets};
     simd_.for_each_lane(scatter_.mask, [&](llvm::Value* lane) {
       llvm::Value* from = simd_.pointer_at(scatter_.base, offsets.get(lane));
-      llvm::Value* to =
-          simd_.CreatePtrAdd(memory_, simd_.CreateNSWMul(lane, simd_.getInt32(lane_bytes_)));
+      llvm::Value* to = simd_.CreatePtrAdd(memory_.address(),
+                                           simd_.CreateNSWMul(lane, simd_.getInt32(lane_bytes_)));
       if (to_memory) std::swap(from, to);
       simd_.CreateMemCpy(to, {}, from, {}, lane_bytes_, scatter_.is_volatile);
     });
@@ -37,7 +39,7 @@ class Staging {
   Simd& simd_;
   const Scatter& scatter_;
   unsigned lane_bytes_;
-  llvm::Value* memory_;
+  Temporary memory_;
   Window window_;
 };
 

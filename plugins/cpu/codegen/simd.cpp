@@ -178,12 +178,12 @@ void Simd::for_each_lane(Mask mask, Iteration body) {
 }
 
 LaneArray::LaneArray(Simd& simd, llvm::Value* initial)
-    : simd_(simd), type_(initial->getType()), memory_(simd.stack_slot(type_)) {
-  simd_.CreateStore(initial, memory_);
+    : simd_(simd), type_(initial->getType()), memory_(simd, type_) {
+  simd_.CreateStore(initial, memory_.address());
 }
 
 llvm::Value* LaneArray::address(llvm::Value* lane) const {
-  return simd_.CreateInBoundsGEP(type_->getScalarType(), memory_, lane);
+  return simd_.CreateInBoundsGEP(type_->getScalarType(), memory_.address(), lane);
 }
 
 // Volatile, or LLVM turns the load back into an extraction, which takes several instructions.
@@ -195,7 +195,7 @@ void LaneArray::set(llvm::Value* lane, llvm::Value* value) const {
   simd_.CreateStore(value, address(lane));
 }
 
-llvm::Value* LaneArray::vector() const { return simd_.CreateLoad(type_, memory_); }
+llvm::Value* LaneArray::vector() const { return simd_.CreateLoad(type_, memory_.address()); }
 
 Slot Slot::make(Simd& simd, ir::Type type, ir::Step step, Allocate allocate) {
   Slot slot{.scalar = simd.scalar_type(type), .step = step};

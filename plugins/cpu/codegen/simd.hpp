@@ -112,6 +112,24 @@ class Simd : public llvm::IRBuilder<> {
   unsigned width_;
 };
 
+// Stack memory for the code that is emitted while this object lives. Others then reuse it, so a
+// kernel's stack does not grow with its length.
+class Temporary {
+ public:
+  Temporary(Simd& simd, llvm::Type* type) : simd_(simd), memory_(simd.stack_slot(type)) {
+    simd.CreateLifetimeStart(memory_);
+  }
+  ~Temporary() { simd_.CreateLifetimeEnd(memory_); }
+  Temporary(const Temporary&) = delete;
+  Temporary& operator=(const Temporary&) = delete;
+
+  llvm::Value* address() const { return memory_; }
+
+ private:
+  Simd& simd_;
+  llvm::Value* memory_;
+};
+
 // A vector kept on the stack, so that a loop can go through its lanes.
 class LaneArray {
  public:
@@ -126,7 +144,7 @@ class LaneArray {
 
   Simd& simd_;
   llvm::Type* type_;
-  llvm::Value* memory_;
+  Temporary memory_;
 };
 
 // Memory that holds a value with a given step, where control flow merges or across a barrier.

@@ -1,0 +1,116 @@
+#include "codegen/outline.hpp"
+
+#include <llvm/IR/Dominators.h>
+#include <llvm/Transforms/Utils/CodeExtractor.h>
+#include <llvm/Transforms/Utils/PromoteMemToReg.h>
+
+#include "gantry/ir/walk.hpp"
+
+namespace gantry::cpu {
+namespace {
+
+// In the units of `weight_of`.
+constexpr std::size_t kLongKernel = 2000;
+constexpr std::size_t kLongestPiece = 500;
+constexpr std::size_t kShortestPiece = 50;
+
+// Roughly LLVM's work on an instruction, where an addition is 1.
+std::size_t weight_of(const ir::Instruction& instruction) {
+  if (instruction.op == ir::Op::Barrier) return 50;  // The loops that follow it.
+  std::size_t weight = instruction.op == ir::Op::Loop ? 50 : is_pure(instruction.op) ? 1 : 5;
+  for (const ir::Block& block : instruction.blocks) {
+    for (const ir::Instruction& nested : block.instructions) weight += weight_of(nested);
+  }
+  return weight;
+}
+
+bool is_long(const ir::Function& kernel) {
+  std::size_t weight = 0;
+  for (const ir::Instruction& instruction : kernel.body.instructions) {
+    if (!instruction.operands.empty() || !is_pure(instruction.op)) weight += weight_of(instruction);
+  }
+  return weight > kLongKernel;
+}
+
+// Otherwise every slot would be passed to the pieces by its address.
+void promote_slots(llvm::Function& function) {
+  std::vector<llvm::AllocaInst*> slots;
+  for (llvm::Instruction& instruction : function.getEntryBlock()) {
+    auto* const slot = llvm::dyn_cast<llvm::AllocaInst>(&instruction);
+    if (slot != nullptr && llvm::isAllocaPromotable(slot)) slots.push_back(slot);
+  }
+  llvm::DominatorTree dominators{function};
+  llvm::PromoteMemToReg(slots, dominators);
+}
+
+// Pointers are made from their roots where they are used, so a root is all that a piece is given.
+void inherit_aliasing(llvm::Function& piece) {
+  const auto& call = llvm::cast<llvm::CallInst>(*piece.user_back());
+  for (llvm::Argument& parameter : piece.args()) {
+    const auto* const root =
+        llvm::dyn_cast<llvm::Argument>(call.getArgOperand(parameter.getArgNo()));
+    if (root != nullptr && root->hasNoAliasAttr()) parameter.addAttr(llvm::Attribute::NoAlias);
+  }
+}
+
+}  // namespace
+
+Outliner::Outliner(Simd& simd, const ir::Function& kernel)
+    : simd_(simd), is_cutting_(is_long(kernel)) {}
+
+void Outliner::emit_in_pieces(Run run, llvm::function_ref<void(const ir::Instruction&)> emit) {
+  while (!run.empty()) {
+    std::size_t count = is_cutting_ ? 0 : run.size();
+    std::size_t weight = 0;
+    for (; count < run.size() && weight + weight_of(*run[count]) <= kLongestPiece; ++count) {
+      weight += weight_of(*run[count]);
+    }
+    // An instruction that is too long for a piece is cut up in its own blocks.
+    count = std::max<std::size_t>(count, 1);
+    const auto emit_next = [&] {
+      for (const ir::Instruction* instruction : run.first(count)) emit(*instruction);
+    };
+    if (weight >= kShortestPiece) {
+      emit_piece(emit_next);
+    } else {
+      emit_next();
+    }
+    run = run.subspan(count);
+  }
+}
+
+void Outliner::emit_loops(Run run, Simd::Action emit) {
+  if (!is_cutting_) return emit();
+  std::size_t weight = 0;
+  for (const ir::Instruction* instruction : run) weight += weight_of(*instruction);
+  return weight <= kLongestPiece ? emit_piece(emit) : emit();
+}
+
+// A piece's blocks are those that are made while it is emitted.
+void Outliner::emit_piece(Simd::Action emit) {
+  llvm::BasicBlock* const first = simd_.new_block();
+  simd_.jump_into(first);
+  is_cutting_ = false;
+  emit();
+  is_cutting_ = true;
+  std::vector<llvm::BasicBlock*>& blocks = pieces_.emplace_back();
+  for (llvm::BasicBlock* block = first; block != nullptr; block = block->getNextNode()) {
+    blocks.push_back(block);
+  }
+  simd_.jump_into(simd_.new_block());
+}
+
+void Outliner::extract_pieces() {
+  if (pieces_.empty()) return;
+  llvm::Function& function = *pieces_.front().front()->getParent();
+  promote_slots(function);
+  const llvm::CodeExtractorAnalysisCache cache{function};
+  for (const std::vector<llvm::BasicBlock*>& blocks : pieces_) {
+    if (llvm::Function* const piece = llvm::CodeExtractor{blocks}.extractCodeRegion(cache)) {
+      piece->addFnAttr(llvm::Attribute::NoInline);
+      inherit_aliasing(*piece);
+    }
+  }
+}
+
+}  // namespace gantry::cpu
