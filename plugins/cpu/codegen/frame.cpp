@@ -65,15 +65,6 @@ Frame::Frame(Simd& simd, const Subject& subject, Part part)
   simd.SetInsertPoint(prologue);
   simd.jump_into(simd.new_block());
   end_of_prologue_ = prologue->getTerminator();
-
-  if (subject.has_barriers) {
-    llvm::Value* const lanes = simd.getInt64(simd.width());
-    llvm::Value* const padded =
-        simd.CreateAdd(query(ir::Op::LocalSize, 0), simd.getInt64(simd.width() - 1));
-    vectors_in_progress_ =
-        simd.CreateMul(simd.CreateUDiv(padded, lanes),
-                       simd.CreateMul(query(ir::Op::LocalSize, 1), query(ir::Op::LocalSize, 2)));
-  }
 }
 
 std::vector<ir::Root> Frame::shared_roots() const {
@@ -179,12 +170,26 @@ Frame::Storage Frame::reserve(std::uint64_t size, std::uint64_t alignment) {
   return storage;
 }
 
+// How many of a group's vectors come before the one that starts at this place.
+llvm::Value* Frame::vectors_before(const Axes& local_id) {
+  llvm::Value* const lanes = simd_.getInt64(simd_.width());
+  llvm::Value* const per_row = simd_.CreateUDiv(
+      simd_.CreateNUWAdd(query(ir::Op::LocalSize, 0), simd_.getInt64(simd_.width() - 1)), lanes);
+  llvm::Value* const rows =
+      simd_.CreateNUWAdd(simd_.CreateNUWMul(local_id[2], query(ir::Op::LocalSize, 1)), local_id[1]);
+  return simd_.CreateNUWAdd(simd_.CreateNUWMul(rows, per_row),
+                            simd_.CreateExactUDiv(local_id[0], lanes));
+}
+
 // The copies of one reservation lie together, so a loop over vectors walks through them in order.
 llvm::Value* Frame::address(Storage storage) {
   llvm::Value* offset = simd_.getInt64(storage.offset);
-  if (vectors_in_progress_ != nullptr) {
-    offset = simd_.CreateNUWAdd(simd_.CreateNUWMul(offset, vectors_in_progress_),
-                                simd_.CreateNUWMul(position.vector, simd_.getInt64(storage.size)));
+  if (subject_.has_barriers) {
+    llvm::Value* const zero = simd_.getInt64(0);
+    llvm::Value* const copies = vectors_before({zero, zero, query(ir::Op::LocalSize, 2)});
+    offset = simd_.CreateNUWAdd(
+        simd_.CreateNUWMul(offset, copies),
+        simd_.CreateNUWMul(vectors_before(position.local), simd_.getInt64(storage.size)));
   }
   return simd_.CreateInBoundsPtrAdd(storage_, offset);
 }

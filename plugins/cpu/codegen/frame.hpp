@@ -39,7 +39,6 @@ class Frame {
     Axes group{};
     Axes local{};
     Axes global{};
-    llvm::Value* vector = nullptr;  // Its number among those in progress.
   } position;
 
   // An id, size or offset.
@@ -67,6 +66,7 @@ class Frame {
   void define_entry(llvm::Function* body, const std::vector<ir::Root>& roots);
   void define_constants();
   llvm::Value* load_up_front(llvm::Value* memory, std::uint64_t offset, llvm::Type* type);
+  llvm::Value* vectors_before(const Axes& local_id);
   llvm::Value* geometry(std::size_t offset, unsigned axis);
 
   Simd& simd_;
@@ -77,7 +77,6 @@ class Frame {
   llvm::Value* geometry_ = nullptr;
   llvm::Value* arguments_ = nullptr;
   llvm::Value* storage_ = nullptr;
-  llvm::Value* vectors_in_progress_ = nullptr;
   llvm::Instruction* end_of_prologue_ = nullptr;
   Row row_{};
   std::uint64_t local_bytes_ = 0;

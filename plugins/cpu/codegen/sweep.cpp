@@ -60,16 +60,12 @@ void for_each_vector(Simd& simd, const Subject& subject, Frame& frame,
   }
 
   llvm::Value* const zero = simd.getInt64(0);
-  llvm::Value* const number = simd.stack_slot(simd.getInt64Ty());
-  simd.CreateStore(zero, number);
   simd.count(zero, frame.query(ir::Op::LocalSize, 2), 1, [&](llvm::Value* z) {
     place(2, z);
     simd.count(zero, frame.query(ir::Op::LocalSize, 1), 1, [&](llvm::Value* y) {
       place(1, y);
       sweep_group_row(simd, frame.query(ir::Op::LocalSize, 0), [&](llvm::Value* x, Mask mask) {
         place(0, x);
-        position.vector = simd.CreateLoad(simd.getInt64Ty(), number);
-        simd.CreateStore(simd.CreateNUWAdd(position.vector, simd.getInt64(1)), number);
         body(mask);
       });
     });
