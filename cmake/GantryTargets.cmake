@@ -22,6 +22,8 @@ function(gantry_configure_target target)
     -Wall -Wextra -Wpedantic -Wshadow -Wno-missing-field-initializers
     # GCC 12 reports these falsely inside the standard library.
     $<$<COMPILE_LANG_AND_ID:CXX,GNU>:-Wno-restrict -Wno-maybe-uninitialized>
+    # Clang reports this inside libstdc++ 12's stable_sort.
+    $<$<COMPILE_LANG_AND_ID:CXX,Clang>:-Wno-deprecated-declarations>
     -ffunction-sections -fdata-sections)
   # The disk cache tells builds of the runtime and of plugins apart by their ids.
   target_link_options(${target} PRIVATE LINKER:--gc-sections LINKER:--as-needed LINKER:--build-id)
