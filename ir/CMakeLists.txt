@@ -9,6 +9,7 @@ gantry_add_static_library(gantry-ir
   src/gpu/arguments.cpp
   src/gpu/coarsen.cpp
   src/gpu/dispatch.cpp
+  src/gpu/divisions.cpp
   src/gpu/exits.cpp
   src/gpu/expand.cpp
   src/gpu/interface.cpp

@@ -94,6 +94,11 @@ TEST(CudaCode, KeepsAnArrayInRegistersThroughALoopWithSeveralConditions) {
               Not(HasSubstr(".local")));
 }
 
+TEST(CudaCode, MultipliesInPlaceOfDividingByArguments) {
+  EXPECT_THAT(ptx_of(kFloats, "y[i] = x[i % n] + x[i / (n * n + 1)];"),
+              AllOf(Not(HasSubstr("div.")), Not(HasSubstr("rem."))));
+}
+
 TEST(CudaCode, MovesVectorsWholeWhereTheyAreAligned) {
   const std::string copy = "vstore4(vload4(i, x).wzyx, i, y);";
   EXPECT_THAT(ptx_of(kFloats, copy),

@@ -120,6 +120,53 @@ TEST(GpuLowering, CutsAnyAccessIntoAlignedPieces) {
   }
 }
 
+// Divides each element of a buffer by its second argument.
+Module dividing_kernel(Op op, Type type) {
+  Module module{.files = {"test"}};
+  const unsigned size = byte_size(type);
+  Function& kernel = module.functions.emplace_back(Function{
+      .name = "k",
+      .is_kernel = true,
+      .parameters = {{.kind = GANTRY_PARAMETER_GLOBAL}, {.size = size, .alignment = size}}});
+  Builder builder(kernel, kernel.body);
+  const Value place = builder.offset(builder.append({.op = Op::Argument}, Type::GlobalPointer),
+                                     builder.binary(Op::Mul, builder.launch_query(Op::GlobalId, 0),
+                                                    builder.constant(Type::I64, size)));
+  const Value divisor = builder.append({.op = Op::Argument, .index = 1}, type);
+  builder.store(place, builder.divide(op, builder.load(type, place), divisor));
+  return module;
+}
+
+Bytes bytes_of(Type type, std::span<const std::uint64_t> numbers) {
+  Bytes bytes;
+  for (const std::uint64_t number : numbers) {
+    for (unsigned bit = 0; bit < bit_width(type); bit += 8) bytes.push_back(number >> bit & 0xff);
+  }
+  return bytes;
+}
+
+TEST(GpuLowering, DividesExactlyByReciprocals) {
+  std::vector<std::uint64_t> edges;
+  for (const std::uint64_t middle : {1UL, 6UL, 641UL, 1UL << 16, 0x5555'5555UL, 1UL << 31,
+                                     1UL << 32, 0x1234'5678'9abcUL, 1UL << 63}) {
+    edges.insert(edges.end(), {middle - 1, middle, middle + 1, 1 - middle, -middle, -1 - middle});
+  }
+  for (const Type type : {Type::I32, Type::I64}) {
+    for (const Op op : {Op::SignedDiv, Op::UnsignedDiv, Op::SignedRem, Op::UnsignedRem}) {
+      const Module program = dividing_kernel(op, type);
+      const GpuKernel kernel = lower_for_tiny_gpu(program, {});
+      EXPECT_FALSE(kernel.interface.terms.empty());
+      EXPECT_TRUE(unpack(pack({kernel.interface})).interface == kernel.interface);
+      for (const std::uint64_t& divisor : edges) {
+        const Launch launch{.local = {static_cast<std::uint32_t>(edges.size()), 1, 1},
+                            .arguments = {bytes_of(type, edges), bytes_of(type, {&divisor, 1})}};
+        EXPECT_EQ(run_lowered(kernel, launch), interpret(program, "k", launch).arguments)
+            << name_of(op) << " of " << bit_width(type) << " bits by " << divisor;
+      }
+    }
+  }
+}
+
 TEST(CompiledKernels, SurvivePackingAndAreRefusedIfCutShort) {
   CompiledKernel kernel{lower_for_tiny_gpu(generate_kernel(1).module, {}).interface, "code"};
   kernel.interface.constants = "constants";

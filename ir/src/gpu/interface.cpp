@@ -7,9 +7,9 @@
 namespace gantry::ir {
 namespace {
 
-constexpr std::uint32_t kPackedVersion = 0x32'4B'50'47;  // "GPK2".
+constexpr std::uint32_t kPackedVersion = 0x33'4B'50'47;  // "GPK3".
 
-// Followed by the slots, the constants and the code.
+// Followed by the slots, the terms, the constants and the code.
 struct PackedHeader {
   std::uint32_t version;
   std::uint32_t slot_count;
@@ -18,12 +18,14 @@ struct PackedHeader {
   std::uint32_t row_length;
   std::uint32_t has_dynamic_block;
   std::uint64_t dynamic_start;
+  std::uint64_t term_count;
   std::uint64_t constants_size;
   std::uint64_t code_size;
 };
 
 static_assert(std::has_unique_object_representations_v<PackedHeader> &&
-              std::has_unique_object_representations_v<Slot>);
+              std::has_unique_object_representations_v<Slot> &&
+              std::has_unique_object_representations_v<Term>);
 
 [[noreturn]] void refuse_packed_code() {
   throw Error(GANTRY_ERROR_INVALID_ARGUMENT,
@@ -61,9 +63,11 @@ std::string pack(const CompiledKernel& kernel) {
                                    .row_length = interface.row_length,
                                    .has_dynamic_block = interface.has_dynamic_block,
                                    .dynamic_start = interface.dynamic_start,
+                                   .term_count = interface.terms.size(),
                                    .constants_size = interface.constants.size(),
                                    .code_size = kernel.code.size()});
   for (const Slot& slot : interface.slots) append_plain(bytes, slot);
+  for (const Term& term : interface.terms) append_plain(bytes, term);
   return bytes + interface.constants + kernel.code;
 }
 
@@ -77,6 +81,9 @@ CompiledKernel unpack(std::string_view bytes) {
                                       .dynamic_start = header.dynamic_start}};
   for (std::uint32_t i = 0; i < header.slot_count; ++i) {
     kernel.interface.slots.push_back(take_plain<Slot>(bytes));
+  }
+  for (std::uint64_t i = 0; i < header.term_count; ++i) {
+    kernel.interface.terms.push_back(take_plain<Term>(bytes));
   }
   kernel.interface.constants = take_front(bytes, header.constants_size);
   kernel.code = take_front(bytes, header.code_size);

@@ -39,6 +39,9 @@ void split_loop_exits(Function& kernel);
 // Cuts loads and stores into the widest aligned pieces that hardware moves at once.
 void split_accesses(Function& kernel);
 
+// Replaces divisions by numbers that are the same for the whole launch. Needs queries lowered.
+void divide_by_reciprocals(GpuKernel& kernel);
+
 // Computes with halves in single precision. Each of + - * / still rounds correctly.
 void widen_halves(Function& kernel);
 

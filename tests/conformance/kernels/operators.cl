@@ -104,6 +104,22 @@ TWIN(narrow_types_promote_and_wrap) {
   RESULT(c + 1u);
 }
 
+// There are more divisors here than a GPU backend prepares reciprocals for.
+TWIN(division_by_arguments) {
+  WORK_ITEM(i);
+  int row = 0;
+  int a = in[i];
+  ulong wide = (ulong)in[i] << in[n + i] % 3 * 16;
+  RESULT(in[i] / (uint)n + in[i] % (uint)n);
+  RESULT(a / -n - a % -n);
+  RESULT(in[i] / (0xffffffffu - n % 2));
+  RESULT(wide / get_global_size(0) + wide % get_global_size(0));
+  RESULT((long)wide / (n - 100L) - (long)wide % (n - 100L));
+  RESULT(a / (n % 2 + 1));
+  RESULT(a % (n * n));
+  RESULT(a / (1000 / n));
+}
+
 // Each of these has been printed wrongly by some compiler.
 TWIN(awkward_literals) {
   WORK_ITEM(i);

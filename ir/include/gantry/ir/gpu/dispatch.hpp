@@ -50,10 +50,14 @@ class ArgumentBlock {
   // Gives the launch's group counts.
   Extent fill(const KernelInterface& interface, const gantry_launch_command& launch,
               AddressOf address_of, std::uint64_t constants_address);
+  void compute_terms(const KernelInterface& interface, const gantry_launch_command& launch,
+                     const Extent& groups);
+  std::uint64_t reciprocal(const KernelInterface& interface, const Slot& slot) const;
   void set_first_group(const KernelInterface& interface, const Extent& first);
-  void write(const Slot& slot, const void* value);
+  void write(const Slot& slot, std::uint64_t number);
 
   std::vector<std::uint64_t> words_;
+  std::vector<std::uint64_t> terms_;
   std::uint64_t dynamic_local_size_ = 0;
 };
 

@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "gantry/ir/op.hpp"
 #include "gantry/ir/type.hpp"
 
 namespace gantry::ir {
@@ -24,6 +25,9 @@ struct Slot {
     GroupCount,
     WorkDimensions,
     FirstGroup,  // The id, on axis `index`, of the first group of one dispatch.
+    // The half at byte `within` of (2^64 - 1) / d, where d is term `index` or its absolute value.
+    Reciprocal,
+    SignedReciprocal,
   };
 
   Source source = Source::Value;
@@ -36,6 +40,18 @@ struct Slot {
   bool operator==(const Slot&) const = default;
 };
 
+// One step of a formula that the host computes for each launch.
+struct Term {
+  Op op = Op::Constant;  // That, Argument, or an operation on integers.
+  Type type = Type::I32;
+  std::uint16_t operand_count = 0;
+  std::array<std::uint32_t, 3> operands{};  // Earlier terms.
+  std::uint64_t bits = 0;                   // Of a constant.
+  Slot input;                               // What an Argument reads.
+
+  bool operator==(const Term&) const = default;
+};
+
 // Everything in the dynamic block of local memory starts on a multiple of this.
 inline constexpr std::uint32_t kLocalAlignment = 16;
 
@@ -43,6 +59,7 @@ struct KernelInterface {
   // Widest first, so each is aligned and nothing is padded. Addresses take 8 bytes.
   std::vector<Slot> slots;
   std::uint32_t block_size = 0;
+  std::vector<Term> terms;
   // The most groups that one dispatch may have on each axis.
   std::array<std::uint32_t, 3> max_groups{};
   // How many work-items along x each thread runs.
