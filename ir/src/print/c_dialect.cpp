@@ -103,8 +103,11 @@ std::string CDialect::define_variables(std::string_view local_qualifier) const {
     if (i == kernel_.dynamic_block) continue;
     const Variable& variable = variables[i];
     const bool is_local = variable.pointer_type == Type::LocalPointer;
+    // A driver merges neighbouring accesses only as far as it knows them to be aligned.
+    const bool can_widen = is_local && variable.size % kLocalAlignment == 0;
+    const std::uint32_t alignment = std::max(variable.alignment, can_widen ? kLocalAlignment : 1);
     lines += fmt::format("  {}{}{};\n", is_local ? local_qualifier : "", is_local ? " " : "",
-                         byte_array(variable_address(i), variable.size, variable.alignment));
+                         byte_array(variable_address(i), variable.size, alignment));
   }
   return lines;
 }
