@@ -1,6 +1,9 @@
 // One device, and the context in which Gantry uses it.
 #pragma once
 
+#include <atomic>
+#include <cstdint>
+
 #include "api.hpp"
 
 namespace gantry::opencl {
@@ -23,11 +26,15 @@ class Context {
   // For the short commands of allocating and freeing, which must not wait behind users' work.
   cl_command_queue service_queue() const { return service_queue_.get(); }
 
+  // Never 0, and never the same twice, as the driver's handles may be.
+  std::uint64_t new_id() const { return ++last_id_; }
+
  private:
   Api api_;
   cl_device_id device_;
   Owned<cl_context> handle_;
   Owned<cl_command_queue> service_queue_;
+  mutable std::atomic<std::uint64_t> last_id_ = 0;
 };
 
 }  // namespace gantry::opencl

@@ -34,18 +34,26 @@ Kernel::Kernel(const Context& context, Program program, const std::string& symbo
   }
 }
 
-void Kernel::set_portable_arguments(const gantry_launch_command& launch,
-                                    ir::ArgumentBlock& block) const {
+void Kernel::set_portable_arguments(const gantry_launch_command& launch, ir::ArgumentBlock& block) {
+  buffer_ids_.resize(interface_->slots.size());
   cl_uint index = 0;
   for (const ir::Slot& slot : interface_->slots) {
     if (!is_buffer(slot)) continue;
-    set(index++, slot.source == ir::Slot::Source::Constants
-                     ? constants_.get()
-                     : buffer_of(launch.arguments[slot.index].region));
+    const bool is_own = slot.source == ir::Slot::Source::Constants;
+    const std::uint64_t id = is_own ? 0 : id_of(launch.arguments[slot.index].region);
+    if (buffer_ids_[index] != id) {
+      set(index, is_own ? constants_.get() : buffer_of(launch.arguments[slot.index].region));
+      buffer_ids_[index] = id;
+    }
+    ++index;
   }
-  if (!interface_->slots.empty()) {
-    set(index++, ir::align_up(interface_->block_size, 8), block.data());
+  const std::string_view bytes(reinterpret_cast<const char*>(block.data()),
+                               ir::align_up(interface_->block_size, 8));
+  if (block_ != bytes) {
+    set(index, bytes.size(), bytes.data());
+    block_ = bytes;
   }
+  if (!bytes.empty()) ++index;
   if (interface_->has_dynamic_block) {
     set(index, std::max<std::uint64_t>(block.dynamic_local_size(), ir::kLocalAlignment), nullptr);
   }

@@ -28,8 +28,8 @@ class Kernel {
   // Arguments belong to the kernel, so hold this from setting them until it has been enqueued.
   std::unique_lock<std::mutex> lock() { return std::unique_lock(mutex_); }
 
-  // In the order of the signature that print_source writes.
-  void set_portable_arguments(const gantry_launch_command& launch, ir::ArgumentBlock& block) const;
+  // In the order of the signature that print_source writes. Sets only those that have changed.
+  void set_portable_arguments(const gantry_launch_command& launch, ir::ArgumentBlock& block);
   // Gives the sub-buffers that stand for views, to be kept until the kernel has been enqueued.
   std::vector<Owned<cl_mem>> set_native_arguments(const gantry_launch_command& launch) const;
 
@@ -46,6 +46,9 @@ class Kernel {
   Owned<cl_mem> constants_{nullptr, nullptr};
   std::uint32_t max_group_size_ = 0;
   std::mutex mutex_;
+  // What the driver holds now.
+  std::vector<std::optional<std::uint64_t>> buffer_ids_;
+  std::string block_;
 };
 
 }  // namespace gantry::opencl

@@ -23,6 +23,7 @@ class Allocation {
   Allocation(const Allocation&) = delete;
   Allocation& operator=(const Allocation&) = delete;
 
+  std::uint64_t id() const { return id_; }
   std::byte* host_address() const { return host_address_; }  // Null unless pinned.
   // What commands work on. A twin is made at the first call.
   cl_mem buffer();
@@ -31,6 +32,7 @@ class Allocation {
   Owned<cl_mem> create_on_device() const;
 
   const Context& context_;
+  std::uint64_t id_ = context_.new_id();
   std::uint64_t size_;
   Owned<cl_mem> on_device_{nullptr, nullptr};
   Owned<cl_mem> mapped_{nullptr, nullptr};
@@ -40,6 +42,10 @@ class Allocation {
 
 inline cl_mem buffer_of(const gantry_region& region) {
   return region.allocation ? static_cast<Allocation*>(region.allocation)->buffer() : nullptr;
+}
+
+inline std::uint64_t id_of(const gantry_region& region) {
+  return region.allocation ? static_cast<const Allocation*>(region.allocation)->id() : 0;
 }
 
 // Where the host sees `region`, or null unless it is pinned.

@@ -109,7 +109,7 @@ void Queue::launch(const gantry_launch_command& command) {
   }
 }
 
-void Queue::launch_portable(const Kernel& kernel, const gantry_launch_command& command) {
+void Queue::launch_portable(Kernel& kernel, const gantry_launch_command& command) {
   const std::uint32_t* const sizes = command.range.local;
   const std::array<std::size_t, 3> local{sizes[0], sizes[1], sizes[2]};
   const auto dispatch = [&](const std::array<std::uint32_t, 3>& groups) {

@@ -51,7 +51,7 @@ class Queue {
   void fill(const gantry_fill_command& command);
 
  private:
-  void launch_portable(const Kernel& kernel, const gantry_launch_command& command);
+  void launch_portable(Kernel& kernel, const gantry_launch_command& command);
   void launch_native(const Kernel& kernel, const gantry_launch_command& command);
   // These two use the twin of a pinned region.
   void write(const gantry_region& region, const void* source);

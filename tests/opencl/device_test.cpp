@@ -19,6 +19,20 @@ TEST_F(OpenCl, KernelsUsePinnedBuffersThatStayMapped) {
   EXPECT_THAT(std::vector(on_host, on_host + 3), testing::ElementsAre(1, 4320, 4000));
 }
 
+// The driver may give a new buffer the handle of one that it has freed.
+TEST_F(OpenCl, EachLaunchGetsItsOwnArguments) {
+  const Kernel kernel =
+      device.build("kernel void k(global int* y, global int* x, int a) { *y = x ? *x : a; }")
+          .kernel("k");
+  for (int round = 0; round < 6; ++round) {
+    device.collect();
+    const Buffer y = device.upload(std::vector{-1});
+    const Buffer x = round % 3 == 2 ? device.upload(std::vector{round}) : Buffer();
+    device.stream().launch(kernel, {{1}}, y, x, round).wait();
+    EXPECT_EQ(y.read<int>().front(), round);
+  }
+}
+
 TEST_F(OpenCl, ConstantDataMayPassTheDriversLimits) {
   std::string parameters;
   std::string sum;
