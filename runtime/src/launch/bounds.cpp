@@ -45,9 +45,11 @@ std::optional<Reach> reach_of(const gantry_kernel_info& kernel, const gantry_acc
   }
   Reach reach{strides[0], strides[0] + bound.size};
   for (int axis = 0; axis < 3; ++axis) {
+    const std::int32_t limit = bound.id_limits[axis];
+    if (limit < 0 && strides[axis + 1] == 0) continue;
     const std::int64_t first_id = static_cast<std::int64_t>(range.offset[axis]);
     std::int64_t end_id = saturated(Wide{range.offset[axis]} + range.global[axis]);
-    if (const std::int32_t limit = bound.id_limits[axis]; limit >= 0) {
+    if (limit >= 0) {
       end_id = std::min(end_id, saturated(integer_argument(kernel, binding, limit)));
     }
     if (end_id <= first_id) return std::nullopt;
