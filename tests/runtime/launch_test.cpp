@@ -139,6 +139,22 @@ TEST_F(Ranges, ChosenGroupsAreFullAndWide) {
   EXPECT_THAT(launched(grouped, {.global = {1009, 512}}).range.local, ElementsAre(1, 256, 1));
 }
 
+TEST_F(Ranges, SmallGroupsGrowOnlyWhereNobodyCanTell) {
+  const auto width = [&](std::uint64_t global, std::uint64_t local) {
+    return launched(kernel({}), {.global = {global}, .local = {local}}).range.local[0];
+  };
+  EXPECT_EQ(width(1 << 20, 32), 32);
+  script.useful_facts = GANTRY_FACT_LARGE_RANGE;
+  EXPECT_EQ(width(1 << 20, 32), 256);
+  EXPECT_EQ(width(1 << 20, 512), 512);
+  EXPECT_EQ(width(1 << 19, 32), 32);
+  info.uses_groups = true;
+  EXPECT_EQ(width(1 << 20, 32), 32);
+  info.uses_groups = false;
+  std::ranges::copy(std::array{32, 1, 1}, info.required_local_size);
+  EXPECT_EQ(width(1 << 20, 32), 32);
+}
+
 TEST_F(Ranges, ChosenGroupsAlwaysKeepTheRules) {
   script.max_group_size = 96;
   std::mt19937 random(1);

@@ -11,11 +11,20 @@
 namespace gantry::core {
 namespace {
 
+// A kernel that cannot tell its groups apart may run in any. With work enough to fill a GPU, small
+// ones leave it partly idle, and share less of each cache.
+bool wants_larger_groups(const KernelCode& kernel, const gantry_range& range) {
+  return (kernel.useful_facts & GANTRY_FACT_LARGE_RANGE) != 0 && range.dimensions == 1 &&
+         range.global[0] >= GANTRY_LARGE_RANGE_ITEMS && !kernel.info->uses_groups &&
+         kernel.info->required_local_size[0] == 0 &&
+         range.local[0] < kernel.driver.info().preferred_group_size;
+}
+
 // Settles the command's local size and variant, which depend on each other: only a loaded variant
 // says how large a group it can run.
 void choose_variant(KernelCode& kernel, const Binding& binding, const gantry_range& range,
                     bool round_up, gantry_launch_command& command) {
-  const bool is_ours_to_choose = range.local[0] == 0;
+  const bool is_ours_to_choose = range.local[0] == 0 || wants_larger_groups(kernel, range);
   std::uint32_t limit = kernel.group_limit.load(std::memory_order_relaxed);
   while (true) {
     command.range = range;
