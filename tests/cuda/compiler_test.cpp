@@ -67,9 +67,14 @@ const std::string kFloats = "global float* y, global const float* x, int n";
 
 TEST(CudaCode, OfASimpleKernelHasNoOverhead) {
   EXPECT_THAT(
-      ptx_of(kFloats, "y[i] += 2.5f * x[i];"),
+      ptx_of(kFloats, "y[i] += 2.5f * x[i];", kBestFacts & ~GANTRY_FACT_LARGE_RANGE),
       AllOf(HasSubstr("ld.global.nc.f32"), HasSubstr("fma.rn.f32"), HasSubstr(".maxntid 128"),
             Not(HasSubstr("bra")), Not(HasSubstr("mul.lo.s64")), Not(HasSubstr("_param_2"))));
+}
+
+TEST(CudaCode, OverALargeRangeMovesRowsWhole) {
+  EXPECT_THAT(ptx_of(kFloats, "y[i] += 2.5f * x[i];"),
+              AllOf(HasSubstr("ld.global.nc.v4.f32"), HasSubstr("st.global.v4.f32")));
 }
 
 TEST(CudaCode, AssumesNothingWithoutFacts) {
