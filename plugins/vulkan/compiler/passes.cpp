@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <optional>
+#include <span>
+#include <unordered_set>
 #include <utility>
 
 #include "gantry/ir/gpu/rewrite.hpp"
@@ -79,6 +81,55 @@ Value disguised(Builder& builder, Value number) {
   const Value zero = hidden_zero(builder, integer);
   const Value bits = builder.binary(Op::Xor, as_type(builder, number, integer), zero);
   return as_type(builder, bits, type);
+}
+
+bool has_values_of_width(const ir::Function& kernel, unsigned bits) {
+  bool has = false;
+  ir::for_each_instruction(kernel.body, [&](const Instruction& instruction) {
+    for (const Value result : instruction.results)
+      has |= ir::bit_width(kernel.type_of(result)) == bits;
+  });
+  return has;
+}
+
+// Each way to write a swap moves bits down.
+void hide_byte_swaps(ir::Function& kernel) {
+  ir::expand_instructions(kernel, [](Builder& builder, const Instruction& step) -> ir::Expansion {
+    const bool moves_bits_down = step.op == Op::UnsignedShiftRight ||
+                                 step.op == Op::SignedShiftRight || step.op == Op::UnsignedDiv ||
+                                 step.op == Op::SignedDiv || step.name.starts_with("mul_hi.");
+    if (!moves_bits_down) return std::nullopt;
+    return std::vector{disguised(builder, append_again(builder, step).front())};
+  });
+}
+
+// Each way to write saturation limits a sum, or sums what was limited. Narrow numbers are summed
+// as I32.
+void hide_saturation(ir::Function& kernel, bool has_narrow_numbers) {
+  std::unordered_set<Value> sums;
+  std::unordered_set<Value> limited;
+  const auto expand = [&](Builder& builder, const Instruction& step) -> ir::Expansion {
+    if (step.op == Op::Truncate || step.op == Op::SignExtend || step.op == Op::ZeroExtend) {
+      for (auto* values : {&sums, &limited}) {
+        if (values->contains(step.operands.front())) values->insert(step.result());
+      }
+    }
+    const bool adds = step.op == Op::Add || step.op == Op::Sub;
+    const bool limits =
+        step.op == Op::Select || (step.op >= Op::SignedMin && step.op <= Op::UnsignedMax);
+    if (!adds && !limits) return std::nullopt;
+    const Type type = kernel.type_of(step.result());
+    if (type == Type::Bool || !ir::is_integer(type)) return std::nullopt;
+    (adds ? sums : limited).insert(step.result());
+    if (type == Type::I32 && !has_narrow_numbers) return std::nullopt;
+    Instruction changed = step;
+    for (Value& operand : std::span(changed.operands).last(2)) {
+      if ((adds ? limited : sums).contains(operand)) operand = disguised(builder, operand);
+    }
+    builder.insert(std::move(changed));
+    return step.results;
+  };
+  ir::expand_instructions(kernel, expand);
 }
 
 // Each entry into a loop draws a new ticket, which every exit hands out as one more result. A loop
@@ -175,20 +226,9 @@ void avoid_mesa_faults(ir::Module& module) {
 
 void avoid_nvidia_faults(ir::Module& module) {
   ir::Function& kernel = module.functions.front();
-  bool has_16_bits = false;
-  ir::for_each_instruction(kernel.body, [&](const Instruction& instruction) {
-    for (const Value result : instruction.results) {
-      has_16_bits |= ir::bit_width(kernel.type_of(result)) == 16;
-    }
-  });
-  if (!has_16_bits) return;
-  ir::expand_instructions(kernel, [](Builder& builder, const Instruction& step) -> ir::Expansion {
-    const bool moves_bits_down = step.op == Op::UnsignedShiftRight ||
-                                 step.op == Op::SignedShiftRight || step.op == Op::UnsignedDiv ||
-                                 step.op == Op::SignedDiv || step.name.starts_with("mul_hi.");
-    if (!moves_bits_down) return std::nullopt;
-    return std::vector{disguised(builder, append_again(builder, step).front())};
-  });
+  const bool has_16_bits = has_values_of_width(kernel, 16);
+  hide_saturation(kernel, has_16_bits || has_values_of_width(kernel, 8));
+  if (has_16_bits) hide_byte_swaps(kernel);
 }
 
 std::vector<std::string> guard_loops(ir::Module& module) {

@@ -21,8 +21,9 @@ void replace_missing_arithmetic(ir::Module& module, const Target& target);
 // - on lavapipe, an atomic whose operand is the bits of a computed float, which aborts the process.
 void avoid_mesa_faults(ir::Module& module);
 
-// NVIDIA's driver 580 gives 0 for whatever it recognises as swapping the two bytes of a 16-bit
-// number. Each way to write that moves bits down, so it is not shown where such bits came from.
+// Hides from NVIDIA's driver 580 the idioms that it recognises and then gets wrong:
+// - swapping the two bytes of a 16-bit number, which gives 0;
+// - saturating sums and differences of other widths than 32 bits.
 void avoid_nvidia_faults(ir::Module& module);
 
 // Makes a work-item report a loop that the driver has cut short, and stop before it uses the

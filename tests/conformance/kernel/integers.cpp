@@ -173,6 +173,23 @@ TEST_P(Integers, ByteSwaps) {
   });
 }
 
+TEST_P(Integers, SaturationIdioms) {
+  const Pairs<std::uint64_t> inputs({0, 1, 77, 0x7F, 0x80, 0xFF, 0x7FFF, 0x8000, 0x7FFF'FFFF,
+                                     0x8000'0000, 0xFFFF'FFFF, 1UL << 32, 1UL << 63, ~0UL});
+  const auto reference = [](std::uint64_t a, std::uint64_t b) -> Results {
+    const auto limited = [&]<typename T>(T /*type*/, int sign) {
+      return static_cast<std::uint64_t>(
+          saturated<T>(static_cast<Exact>(T(a)) + sign * static_cast<Exact>(T(b))));
+    };
+    return {
+        {"add_sat", limited(std::uint64_t{}, 1)},    {"carry", limited(std::uint64_t{}, 1)},
+        {"borrow", limited(std::uint64_t{}, -1)},    {"char sub_sat", limited(std::int8_t{}, -1)},
+        {"char clamp", limited(std::int8_t{}, 1)},   {"short sub_sat", limited(std::int16_t{}, -1)},
+        {"uchar carry", limited(std::uint8_t{}, 1)}, {"int sub_sat", limited(std::int32_t{}, -1)}};
+  };
+  expect_table<std::uint64_t>(kernel("integers.cl", "saturation_idioms"), inputs, reference);
+}
+
 TEST_P(Integers, FromFloatsOutOfRange) {
   const Pairs<float> inputs({-1.5f, 7.9f, 0x1p31f, -3e9f, 5e9f, 1e19f, -INFINITY, INFINITY, NAN});
   const auto reference = [](float x, float y) -> Results {

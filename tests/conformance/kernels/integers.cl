@@ -102,6 +102,26 @@ kernel void wide_byte_swaps(global int* out, global const int* as, global const 
   RESULT(b >> 24 | b >> 8 & 0xff00 | b << 8 & 0xff0000 | b << 24);
 }
 
+// So are these. Each is alone in its branch, since a compiler may keep a sum that has other uses.
+kernel void saturation_idioms(global ulong* out, global const ulong* as, global const ulong* bs) {
+  int i = get_global_id(0);
+  ulong a = as[i], b = bs[i];
+  for (int row = 0; row < 8;) {
+    ulong result;
+    switch (row) {
+      case 0: result = add_sat(a, b); break;
+      case 1: result = a + b < a ? ULONG_MAX : a + b; break;
+      case 2: result = a > b ? a - b : 0; break;
+      case 3: result = sub_sat((char)a, (char)b); break;
+      case 4: result = clamp((char)a + (char)b, -128, 127); break;
+      case 5: result = sub_sat((short)a, (short)b); break;
+      case 6: result = (uchar)(a + b) < (uchar)a ? 255 : (uchar)(a + b); break;
+      default: result = sub_sat((int)a, (int)b);
+    }
+    RESULT(result);
+  }
+}
+
 // OpenCL leaves these to the implementation. In Gantry they saturate, and NaN gives 0.
 kernel void cast_out_of_range(global long* out, global const float* xs, global const float* ys) {
   int i = get_global_id(0), row = 0;
