@@ -209,9 +209,9 @@ void Banks::place_variables(const ir::GpuKernel& kernel) {
   if (kernel.dynamic_block) banks_[bank_of_[*kernel.dynamic_block]].ends_in_dynamic_block = true;
   std::vector<std::uint32_t> order(variables.size());
   std::iota(order.begin(), order.end(), 0);
-  std::ranges::stable_sort(order, {}, [&](std::uint32_t i) {
+  std::ranges::sort(order, {}, [&](std::uint32_t i) {
     return std::tuple(banks_[bank_of_[i]].ends_in_dynamic_block, bank_of_[i],
-                      i == kernel.dynamic_block);
+                      i == kernel.dynamic_block, i);
   });
 
   addresses_.resize(variables.size());
