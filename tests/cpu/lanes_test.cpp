@@ -168,6 +168,41 @@ TEST_P(CpuLanes, LongDivisionByOneDivisorIsExact) {
   }
 }
 
+// Long enough to be cut into functions, with values, a private array and a mask that cross the
+// cuts.
+TEST_P(CpuLanes, ALongKernelGivesWhatItsLoopedFormDoes) {
+  constexpr int kSteps = 40;
+  std::string steps;
+  for (int k = 0; k < kSteps; ++k) steps += fmt::format("STEP({})", k);
+  const Program program = device.build(fmt::format(R"(
+      #define STEP(k) if (x & 1) x = x * 3 + in[(x >> 8) % 64]; else kept[x % 5] += k; \
+                      for (uint j = 0; j < x % 3; j++) x ^= kept[j] + 1; \
+                      if (SHARES && k % 8 == 0) {{ tile[i] = x; barrier(CLK_LOCAL_MEM_FENCE); \
+                                                 x += tile[69 - i]; barrier(CLK_LOCAL_MEM_FENCE); }}
+      #define KERNEL(name, steps) kernel void name(global uint* out, global const uint* in, int n) {{ \
+          local uint tile[70]; uint i = get_global_id(0), x = i, kept[5] = {{0}}; \
+          if (i < n) {{ steps }} \
+          out[i] = x + kept[i % 5]; }}
+      #define SHARES 0
+      KERNEL(flat_long, {0})
+      KERNEL(flat_looped, for (int k = 0; k < {1}; k++) {{ STEP(k) }})
+      #undef SHARES
+      #define SHARES 1
+      KERNEL(shared_long, {0})
+      KERNEL(shared_looped, for (int k = 0; k < {1}; k++) {{ STEP(k) }}))",
+                                                   steps, kSteps));
+  std::vector<unsigned> table(64);
+  std::iota(table.begin(), table.end(), 1000);
+  const auto run = [&](const std::string& name, int n) {
+    const Buffer out = device.allocate<unsigned>(70);
+    device.stream().launch(program.kernel(name), {.global = {70}, .local = {70}}, out,
+                           device.upload(table), n);
+    return out.read<unsigned>();
+  };
+  EXPECT_EQ(run("flat_long", 67), run("flat_looped", 67));
+  EXPECT_EQ(run("shared_long", 70), run("shared_looped", 70));
+}
+
 TEST_P(CpuLanes, TheHostsFloatEnvironmentNeitherMattersNorChanges) {
   const Kernel divide = device
                             .build(R"(

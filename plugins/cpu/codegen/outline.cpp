@@ -1,10 +1,8 @@
 #include "codegen/outline.hpp"
 
-#include <llvm/IR/Dominators.h>
 #include <llvm/Transforms/Utils/CodeExtractor.h>
-#include <llvm/Transforms/Utils/PromoteMemToReg.h>
 
-#include "gantry/ir/walk.hpp"
+#include "gantry/error.hpp"
 
 namespace gantry::cpu {
 namespace {
@@ -32,15 +30,11 @@ bool is_long(const ir::Function& kernel) {
   return weight > kLongKernel;
 }
 
-// Otherwise every slot would be passed to the pieces by its address.
-void promote_slots(llvm::Function& function) {
-  std::vector<llvm::AllocaInst*> slots;
-  for (llvm::Instruction& instruction : function.getEntryBlock()) {
-    auto* const slot = llvm::dyn_cast<llvm::AllocaInst>(&instruction);
-    if (slot != nullptr && llvm::isAllocaPromotable(slot)) slots.push_back(slot);
+// LLVM keeps in registers only what is allocated in a function's first block.
+void hoist_slots(llvm::BasicBlock& from, llvm::Function& piece) {
+  for (llvm::Instruction& slot : llvm::make_early_inc_range(from)) {
+    if (llvm::isa<llvm::AllocaInst>(slot)) slot.moveBefore(piece.getEntryBlock().getTerminator());
   }
-  llvm::DominatorTree dominators{function};
-  llvm::PromoteMemToReg(slots, dominators);
 }
 
 // Pointers are made from their roots where they are used, so a root is all that a piece is given.
@@ -91,7 +85,9 @@ void Outliner::emit_piece(Simd::Action emit) {
   llvm::BasicBlock* const first = simd_.new_block();
   simd_.jump_into(first);
   is_cutting_ = false;
+  simd_.put_slots_in(first);
   emit();
+  simd_.put_slots_in(nullptr);
   is_cutting_ = true;
   std::vector<llvm::BasicBlock*>& blocks = pieces_.emplace_back();
   for (llvm::BasicBlock* block = first; block != nullptr; block = block->getNextNode()) {
@@ -103,13 +99,16 @@ void Outliner::emit_piece(Simd::Action emit) {
 void Outliner::extract_pieces() {
   if (pieces_.empty()) return;
   llvm::Function& function = *pieces_.front().front()->getParent();
-  promote_slots(function);
   const llvm::CodeExtractorAnalysisCache cache{function};
   for (const std::vector<llvm::BasicBlock*>& blocks : pieces_) {
-    if (llvm::Function* const piece = llvm::CodeExtractor{blocks}.extractCodeRegion(cache)) {
-      piece->addFnAttr(llvm::Attribute::NoInline);
-      inherit_aliasing(*piece);
-    }
+    llvm::CodeExtractor extractor{blocks,  nullptr, false, nullptr,
+                                  nullptr, nullptr, false, /*AllowAlloca=*/true};
+    llvm::Function* const piece = extractor.extractCodeRegion(cache);
+    if (piece == nullptr)
+      throw Error(GANTRY_ERROR_INTERNAL, "the CPU backend could not divide a long kernel");
+    piece->addFnAttr(llvm::Attribute::NoInline);
+    hoist_slots(*blocks.front(), *piece);
+    inherit_aliasing(*piece);
   }
 }
 

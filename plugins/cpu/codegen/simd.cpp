@@ -84,7 +84,9 @@ void Simd::jump_into(llvm::BasicBlock* block) {
 
 llvm::AllocaInst* Simd::stack_slot(llvm::Type* type) {
   const InsertPointGuard restore{*this};
-  SetInsertPointPastAllocas(GetInsertBlock()->getParent());
+  llvm::BasicBlock* const block =
+      slot_block_ != nullptr ? slot_block_ : &GetInsertBlock()->getParent()->getEntryBlock();
+  SetInsertPoint(block, block->begin());
   return CreateAlloca(type);
 }
 

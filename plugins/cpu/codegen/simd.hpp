@@ -93,6 +93,8 @@ class Simd : public llvm::IRBuilder<> {
   llvm::BasicBlock* new_block();
   void jump_into(llvm::BasicBlock* block);
   llvm::AllocaInst* stack_slot(llvm::Type* type);
+  // Where slots are allocated from now on. Null means the function's first block.
+  void put_slots_in(llvm::BasicBlock* block) { slot_block_ = block; }
 
   void if_then(llvm::Value* condition, Action then_part);
   void if_else(llvm::Value* condition, Action then_part, Action else_part);
@@ -110,6 +112,7 @@ class Simd : public llvm::IRBuilder<> {
   llvm::Module& module_;
   Target target_;
   unsigned width_;
+  llvm::BasicBlock* slot_block_ = nullptr;
 };
 
 // Stack memory for the code that is emitted while this object lives. Others then reuse it, so a
