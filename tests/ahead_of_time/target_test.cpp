@@ -102,7 +102,7 @@ TEST_F(Targets, OfOpenClAndVulkanHaveDoublesOnlyIfAsked) {
     if (!compiles_for(backend)) continue;
     EXPECT_THAT(Target(runtime, backend).backends(), ElementsAre(backend));
     EXPECT_ERROR(COMPILE, "has no fp64", emit("source", backend, kSource));
-    EXPECT_THAT(emit("source", backend + "-" + token, kSource),
+    EXPECT_THAT(emit("source", fmt::format("{}-{}", backend, token), kSource),
                 testing::ContainsRegex("double|float64"));
     EXPECT_ERROR(INVALID_ARGUMENT, fmt::format("'{}' has no effect without '{}'", token, backend),
                  emit("ir", "host-" + token));

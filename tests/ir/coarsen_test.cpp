@@ -1,3 +1,5 @@
+#include <fmt/core.h>
+
 #include "gantry/ir/gpu/coarsen.hpp"
 
 #include <bit>
@@ -89,8 +91,7 @@ TEST(Coarsen, LeavesKernelsThatWouldNotGain) {
   const std::string load = at("p", "in", 4) + at("q", "out", 4) + "%v0:i32 = load %p\n";
   std::string heavy = load;
   for (int i = 0; i < 200; ++i) {
-    const std::string last = "%v" + std::to_string(i);
-    heavy += "%v" + std::to_string(i + 1) + ":i32 = mul " + last + ", " + last + "\n";
+    heavy += fmt::format("%v{1}:i32 = mul %v{0}, %v{0}\n", i, i + 1);
   }
   for (const std::string& body :
        {heavy + "store %q, %v200", at("q", "out", 12) + "store %q, %i",

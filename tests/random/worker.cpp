@@ -111,7 +111,9 @@ std::optional<Words> Worker::run(std::size_t runner) {
 
 const std::optional<Words>& Worker::opinion_of(std::size_t driver) {
   const auto [opinion, is_new] = opinions_.try_emplace(driver);
-  if (is_new && (opinion->second = run(driver))) ledger_.counts[driver].agreed += seeds_.count();
+  if (!is_new) return opinion->second;
+  opinion->second = run(driver);
+  if (opinion->second) ledger_.counts[driver].agreed += seeds_.count();
   return opinion->second;
 }
 

@@ -107,8 +107,8 @@ void ItemEmitter::emit_divergent_branch(const ir::Instruction& instruction, cons
   for (const bool only_yields : {true, false}) {
     for (std::size_t i = 0; i < arms.size(); ++i) {
       if (arms[i].instructions.empty() != only_yields) continue;
-      const Mask arm_mask = simd_.both(mask, conditions[i]);
-      const Mask blend = std::exchange(spare, arm_mask) != nullptr ? arm_mask : nullptr;
+      Mask arm_mask = simd_.both(mask, conditions[i]);
+      Mask blend = std::exchange(spare, arm_mask) != nullptr ? arm_mask : nullptr;
       if (only_yields) {
         supply(results, arms[i].yields, blend);
       } else {

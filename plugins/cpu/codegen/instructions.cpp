@@ -32,15 +32,16 @@ void ItemEmitter::emit(const ir::Instruction& instruction, Mask mask) {
   }
 }
 
-void ItemEmitter::emit(Run run, Mask mask) {
-  outliner_.emit_in_pieces(run,
-                           [&](const ir::Instruction& instruction) { emit(instruction, mask); });
+void ItemEmitter::emit(llvm::ArrayRef<const ir::Instruction*> run, Mask mask) {
+  llvm::SmallVector<Outliner::Step> steps;
+  for (const ir::Instruction* instruction : run) steps.emplace_back(instruction, 1);
+  outliner_.emit_in_pieces(steps, [&](std::size_t step) { emit(*run[step], mask); });
 }
 
 void ItemEmitter::emit(std::span<const ir::Instruction> instructions, Mask mask) {
   llvm::SmallVector<const ir::Instruction*> run;
   for (const ir::Instruction& instruction : instructions) run.push_back(&instruction);
-  emit(Run{run}, mask);
+  emit(llvm::ArrayRef(run), mask);
 }
 
 Lanes ItemEmitter::pure(const ir::Instruction& instruction) {

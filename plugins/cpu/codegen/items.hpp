@@ -21,7 +21,7 @@ class ItemEmitter {
 
   // Anything but a barrier, a BreakIf, or what holds a barrier.
   void emit(const ir::Instruction& instruction, Mask mask);
-  void emit(Run run, Mask mask);
+  void emit(llvm::ArrayRef<const ir::Instruction*> run, Mask mask);
 
   // What `value` was when it was last emitted or set.
   Lanes& operator[](ir::Value value) { return lanes_[index_of(value)]; }

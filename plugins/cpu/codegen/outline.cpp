@@ -22,7 +22,16 @@ std::size_t weight_of(const ir::Instruction& instruction) {
   return weight;
 }
 
-bool is_long(const ir::Function& kernel) {
+// A piece has one way out, so a loop's exit fits in none.
+std::size_t weight_in_piece(Outliner::Step step) {
+  std::size_t weight = 0;
+  for (const ir::Instruction& instruction : step) {
+    weight += instruction.op == ir::Op::BreakIf ? kLongestPiece + 1 : weight_of(instruction);
+  }
+  return weight;
+}
+
+bool is_long_kernel(const ir::Function& kernel) {
   std::size_t weight = 0;
   for (const ir::Instruction& instruction : kernel.body.instructions) {
     if (!instruction.operands.empty() || !is_pure(instruction.op)) weight += weight_of(instruction);
@@ -50,34 +59,27 @@ void inherit_aliasing(llvm::Function& piece) {
 }  // namespace
 
 Outliner::Outliner(Simd& simd, const ir::Function& kernel)
-    : simd_(simd), is_cutting_(is_long(kernel)) {}
+    : simd_(simd), is_cutting_(is_long_kernel(kernel)) {}
 
-void Outliner::emit_in_pieces(Run run, llvm::function_ref<void(const ir::Instruction&)> emit) {
-  while (!run.empty()) {
-    std::size_t count = is_cutting_ ? 0 : run.size();
+void Outliner::emit_in_pieces(llvm::ArrayRef<Step> steps,
+                              llvm::function_ref<void(std::size_t)> emit) {
+  for (std::size_t begin = 0, end = 0; begin < steps.size(); begin = end) {
     std::size_t weight = 0;
-    for (; count < run.size() && weight + weight_of(*run[count]) <= kLongestPiece; ++count) {
-      weight += weight_of(*run[count]);
+    while (is_cutting_ && end < steps.size() &&
+           weight + weight_in_piece(steps[end]) <= kLongestPiece) {
+      weight += weight_in_piece(steps[end++]);
     }
-    // An instruction that is too long for a piece is cut up in its own blocks.
-    count = std::max<std::size_t>(count, 1);
-    const auto emit_next = [&] {
-      for (const ir::Instruction* instruction : run.first(count)) emit(*instruction);
+    // A step that is too long for a piece is cut up further in.
+    end = std::max(end, begin + 1);
+    const auto emit_steps = [&] {
+      for (std::size_t step = begin; step < end; ++step) emit(step);
     };
     if (weight >= kShortestPiece) {
-      emit_piece(emit_next);
+      emit_piece(emit_steps);
     } else {
-      emit_next();
+      emit_steps();
     }
-    run = run.subspan(count);
   }
-}
-
-void Outliner::emit_loops(Run run, Simd::Action emit) {
-  if (!is_cutting_) return emit();
-  std::size_t weight = 0;
-  for (const ir::Instruction* instruction : run) weight += weight_of(*instruction);
-  return weight <= kLongestPiece ? emit_piece(emit) : emit();
 }
 
 // A piece's blocks are those that are made while it is emitted.

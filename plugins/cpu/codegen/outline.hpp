@@ -9,16 +9,17 @@
 
 namespace gantry::cpu {
 
-using Run = std::span<const ir::Instruction* const>;
-
 class Outliner {
  public:
+  using Step = std::span<const ir::Instruction>;
+
   Outliner(Simd& simd, const ir::Function& kernel);
 
-  // Calls `emit` on each instruction, none of which is a BreakIf.
-  void emit_in_pieces(Run run, llvm::function_ref<void(const ir::Instruction&)> emit);
-  // Calls `emit`, which emits `run` in loops of its own, as one piece if that is short enough.
-  void emit_loops(Run run, Simd::Action emit);
+  // Whether the kernel is long, and this is not inside a piece.
+  bool is_cutting() const { return is_cutting_; }
+
+  // Calls `emit` on each step. A step is instructions that stay together: one, or a barrier region.
+  void emit_in_pieces(llvm::ArrayRef<Step> steps, llvm::function_ref<void(std::size_t step)> emit);
 
   // Once the function is complete, moves each piece into a function of its own.
   void extract_pieces();
@@ -27,7 +28,7 @@ class Outliner {
   void emit_piece(Simd::Action emit);
 
   Simd& simd_;
-  bool is_cutting_;  // The kernel is long, and this is not inside a piece.
+  bool is_cutting_;
   std::vector<std::vector<llvm::BasicBlock*>> pieces_;
 };
 

@@ -58,23 +58,42 @@ class RegionEmitter {
 
   // A BreakIf in `block` gives `loop_results` and goes to `loop_exit`.
   void emit_block(const ir::Block& block, ValueSpan loop_results, llvm::BasicBlock* loop_exit) {
+    std::vector<Outliner::Step> steps;
+    for (Outliner::Step rest{block.instructions}; !rest.empty();
+         rest = rest.subspan(steps.back().size())) {
+      const auto end = std::ranges::find_if(rest, ends_region);
+      steps.emplace_back(rest.begin(), end == rest.end() ? end : end + 1);
+    }
+    outliner_.emit_in_pieces(
+        steps, [&](std::size_t step) { emit_step(steps[step], loop_results, loop_exit); });
+  }
+
+  static bool ends_region(const ir::Instruction& instruction) {
+    return instruction.op == ir::Op::BreakIf || contains(instruction, ir::Op::Barrier);
+  }
+
+  // A region, and what ends it.
+  void emit_step(Outliner::Step step, ValueSpan loop_results, llvm::BasicBlock* loop_exit) {
+    // What is taken out stays live throughout, and a long kernel has too much of it.
+    const bool keeps_all = outliner_.is_cutting() && !subject_.has_barriers;
     Region region;
-    for (const ir::Instruction& instruction : block.instructions) {
-      if (instruction.op != ir::Op::BreakIf && !contains(instruction, ir::Op::Barrier)) {
-        if (!take_out_of_region(instruction)) region.push_back(&instruction);
-        continue;
-      }
-      emit_region(std::exchange(region, {}));
-      if (instruction.op == ir::Op::BreakIf) {
-        simd_.leave_if(items_[instruction.operands[0]].first, loop_exit,
-                       [&] { pass(ValueSpan{instruction.operands}.subspan(1), loop_results); });
-      } else if (instruction.op == ir::Op::Loop) {
-        emit_loop(instruction);
-      } else if (instruction.op != ir::Op::Barrier) {
-        emit_branch(instruction);
+    for (const ir::Instruction& instruction : step) {
+      if (!ends_region(instruction) && (keeps_all || !take_out_of_region(instruction))) {
+        region.push_back(&instruction);
       }
     }
     emit_region(region);
+
+    const ir::Instruction& last = step.back();
+    if (!ends_region(last) || last.op == ir::Op::Barrier) return;
+    if (last.op == ir::Op::BreakIf) {
+      simd_.leave_if(items_[last.operands[0]].first, loop_exit,
+                     [&] { pass(ValueSpan{last.operands}.subspan(1), loop_results); });
+    } else if (last.op == ir::Op::Loop) {
+      emit_loop(last);
+    } else {
+      emit_branch(last);
+    }
   }
 
   void emit_branch(const ir::Instruction& branch) {
@@ -149,13 +168,11 @@ class RegionEmitter {
     }
 
     make_room(outputs);
-    const auto emit_for_vector = [&](Mask mask) {
+    for_each_vector(simd_, subject_, frame_, [&](Mask mask) {
       fetch(inputs);
-      items_.emit(Run{region}, mask);
+      items_.emit(llvm::ArrayRef(region), mask);
       for (const ir::Value output : outputs) slot_of(output).store(simd_, items_[output]);
-    };
-    outliner_.emit_loops(region,
-                         [&] { for_each_vector(simd_, subject_, frame_, emit_for_vector); });
+    });
     publish(outputs);
   }
 

@@ -69,7 +69,7 @@ class Reader {
     if constexpr (std::same_as<T, bool>) {
       value = take(1).front() != 0;
     } else if constexpr (PlainNumber<T>) {
-      std::memcpy(&value, take(sizeof value).data(), sizeof value);
+      take(sizeof value).copy(reinterpret_cast<char*>(&value), sizeof value);
     } else if constexpr (std::ranges::range<T>) {
       std::uint64_t size = 0;
       read(size);

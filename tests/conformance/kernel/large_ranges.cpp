@@ -79,7 +79,8 @@ TEST_P(LargeRanges, TakeUnalignedViews) {
                 device().upload(in).view(from, kLargeRange), static_cast<int>(kLargeRange))
         .wait();
     Pixels expected(in.size());
-    for (std::size_t i = 0; i < kLargeRange; ++i) expected[to + i] = in[from + i] * 3 + i;
+    for (std::size_t i = 0; i < kLargeRange; ++i)
+      expected[to + i] = in[from + i] * std::size_t{3} + i;
     EXPECT_TRUE(same(out.read<std::uint8_t>(), expected));
   }
 }
