@@ -26,6 +26,7 @@ add_library(gantry SHARED
   src/launch/bounds.cpp
   src/launch/facts.cpp
   src/launch/images.cpp
+  src/launch/last_launch.cpp
   src/launch/launch.cpp
   src/launch/number.cpp
   src/launch/range.cpp

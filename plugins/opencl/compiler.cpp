@@ -32,6 +32,28 @@ bool fits_constant_memory(const ir::Module& prepared) {
                             &ir::Parameter::kind) == 0;
 }
 
+// Such a driver states no limit, and crashes past it.
+void check_stack_use(const ir::Module& lowered, const gantry_facts& facts) {
+  constexpr std::uint64_t kMostBytes = std::uint64_t{4} << 20;
+  constexpr std::uint64_t kUsualGroup = 256;
+  const auto& local = facts.local_size;
+  const bool knows_group = (facts.known & GANTRY_FACT_LOCAL_SIZE) != 0;
+  const std::uint64_t items =
+      knows_group ? std::uint64_t{local[0]} * local[1] * local[2] : kUsualGroup;
+  std::uint64_t bytes = 0;
+  for (const ir::Variable& variable : lowered.functions.front().variables) {
+    if (variable.pointer_type == ir::Type::PrivatePointer) bytes += variable.size * items;
+    if (bytes <= kMostBytes) continue;
+    throw Error(
+        GANTRY_ERROR_UNSUPPORTED,
+        fmt::format("{}:{}: in groups of {}, '{}' takes the kernel past the {} MiB of private "
+                    "memory that an OpenCL driver for the processor can give a group; use a "
+                    "smaller local size, or the cpu backend",
+                    lowered.file_of(variable.location), variable.location.line, items,
+                    variable.name, kMostBytes >> 20));
+  }
+}
+
 }  // namespace
 
 sdk::CompilerDescription Compiler::describe() const {
@@ -55,6 +77,7 @@ std::string Compiler::compile(const gantry_compile_request& request) const {
                         {.builtins = &ir::portable_builtins(),
                          .is_native = has_builtin,
                          .holds_constants = fits_constant_memory});
+  if (has(kPrivateOnStack)) check_stack_use(kernel.module, *request.facts);
 
   std::string options = "-cl-std=CL1.2 -w";
   if (kernel.module.relaxed_math) {

@@ -13,6 +13,8 @@ namespace gantry::opencl {
 // A target is "opencl", followed by those of these that the device has, with commas between.
 inline constexpr std::string_view kFusedFloats = "fma";
 inline constexpr std::string_view kRoundedDivision = "rounded-division";
+// The device is the processor, and a whole group's private memory is on one thread's stack.
+inline constexpr std::string_view kPrivateOnStack = "private-on-stack";
 
 // The first line of the source is a comment that starts so, and holds the build options.
 inline constexpr std::string_view kOptionsComment = "// Build with: ";

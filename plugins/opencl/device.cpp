@@ -30,6 +30,9 @@ Device::Device(const Api& api, cl_device_id device, cl_context adopted)
   if ((floats & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) != 0) {
     target_.append(",").append(kRoundedDivision);
   }
+  if ((context_.device_property<cl_device_type>(CL_DEVICE_TYPE) & CL_DEVICE_TYPE_CPU) != 0) {
+    target_.append(",").append(kPrivateOnStack);
+  }
 }
 
 gantry_allocation Device::allocate(gantry_memory_kind kind, std::uint64_t size) const {

@@ -69,6 +69,23 @@ TEST_F(OpenCl, ALocalFlagThatEveryoneResetsStaysShared) {
   EXPECT_THAT(x.read<int>(), testing::Each(1));
 }
 
+TEST_F(OpenCl, PrivateMemoryThatWouldOverflowADriversStackIsRefused) {
+  if (device.info().kind != GANTRY_DEVICE_CPU) GTEST_SKIP() << "not on the processor";
+  const Kernel kernel = device
+                            .build(R"(kernel void k(global int* x) {
+    int big[100000];
+    for (int i = 0; i < 100000; i++) big[i] = i + 1;
+    x[get_global_id(0)] = big[x[get_global_id(0)]];
+  })",
+                                   {}, "big.cl")
+                            .kernel("k");
+  const Buffer x = device.upload(std::vector<int>(64, 7));
+  EXPECT_THAT(failure_of([&] { device.stream().launch(kernel, {{64}, {64}}, x); }),
+              testing::HasSubstr("big.cl:2: in groups of 64, 'big'"));
+  device.stream().launch(kernel, {{64}, {4}}, x).wait();
+  EXPECT_THAT(x.read<int>(), testing::Each(8));
+}
+
 TEST_F(OpenCl, AFailedCommandSurfacesThoughFinishSucceeds) {
   if (device.info().platform != GANTRY_PLATFORM_POCL) GTEST_SKIP() << "only PoCL survives this";
   const Stream stream = device.create_stream();

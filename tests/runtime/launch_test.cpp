@@ -205,6 +205,27 @@ TEST_F(Bounds, ACertainOverrunIsRefused) {
   EXPECT_ERROR(INVALID_ARGUMENT, "overrun", stream.launch(k, {.global = {1L << 62}}, floats, 0));
 }
 
+TEST_F(Bounds, ARepeatedLaunchIsCheckedAgainIfAnythingThatMattersDiffers) {
+  const Kernel k = writing({{4, 0, -1}}, 1);
+  const Range range{.global = {100}};
+  const auto accepted = [&] { EXPECT_NO_THROW(stream.launch(k, range, floats, 64)); };
+  accepted();
+  accepted();
+  EXPECT_ERROR(INVALID_ARGUMENT, "overrun", stream.launch(k, range, floats, 65));
+  EXPECT_ERROR(INVALID_ARGUMENT, "overrun", stream.launch(k, range, floats, 65));
+  accepted();
+  EXPECT_ERROR(INVALID_ARGUMENT, "overrun", stream.launch(k, range, floats.view(0, 63), 64));
+  accepted();
+  EXPECT_ERROR(INVALID_ARGUMENT, "local size",
+               stream.launch(k, {.global = {100}, .local = {7}}, floats, 64));
+}
+
+TEST_F(Bounds, AnArgumentWithWhichTheIndexMayWrapProvesNothing) {
+  const Kernel shifted = writing({{4, 0, -1}, {4, -1, 1}});  // out[x + n]
+  EXPECT_ERROR(INVALID_ARGUMENT, "overrun", stream.launch(shifted, {.global = {64}}, floats, 1));
+  EXPECT_NO_THROW(stream.launch(shifted, {.global = {64}}, floats, -1));
+}
+
 TEST_F(Bounds, AGuardLimitsTheReach) {
   const Kernel k = writing({{4, 0, -1}}, 1);
   EXPECT_NO_THROW(stream.launch(k, {.global = {1000}}, floats, 64));

@@ -12,6 +12,7 @@
 #include "host_loan.hpp"
 #include "kernel/translate.hpp"
 #include "kernel/variants.hpp"
+#include "launch/last_launch.hpp"
 #include "memory/usage.hpp"
 
 namespace gantry::core {
@@ -28,6 +29,7 @@ struct KernelCode {
   // The largest group that Gantry chooses. It falls when a variant turns out to need that.
   std::atomic<std::uint32_t> group_limit;
   Variants variants;
+  LastLaunch last_launch;
 };
 
 class Module : public Resource {

@@ -34,14 +34,14 @@ std::int64_t saturated(Wide value) {
   return static_cast<std::int64_t>(std::clamp(value, -kFar, kFar));
 }
 
-// None if no work-item makes the access.
+// None if no work-item makes the access, or an argument is one with which it may wrap.
 std::optional<Reach> reach_of(const gantry_kernel_info& kernel, const gantry_access_bound& bound,
                               const Binding& binding, const gantry_range& range) {
   std::array<Wide, 4> strides{};  // The constant, then one for each axis.
   for (const auto& [coefficient, axis, parameter] : std::span(bound.terms, bound.term_count)) {
-    strides[axis + 1] +=
-        parameter < 0 ? coefficient
-                      : saturated(coefficient * integer_argument(kernel, binding, parameter));
+    const Wide factor = parameter < 0 ? 1 : integer_argument(kernel, binding, parameter);
+    if (factor < 0 || factor > INT32_MAX) return std::nullopt;
+    strides[axis + 1] += saturated(coefficient * factor);
   }
   Reach reach{strides[0], strides[0] + bound.size};
   for (int axis = 0; axis < 3; ++axis) {

@@ -51,13 +51,16 @@ void launch(Stream& stream, KernelCode& kernel, const gantry_range& range, std::
   }
   Binding binding(kernel, arguments);
   const bool round_up = (flags & GANTRY_LAUNCH_ROUND_UP) != 0;
-  const gantry_range checked = checked_range(kernel, range, round_up);
-  if (is_empty(checked)) return;
-
   gantry_launch_command command{.struct_size = sizeof command,
                                 .argument_count = kernel.info->parameter_count,
                                 .arguments = binding.arguments().data()};
-  choose_variant(kernel, binding, checked, round_up, command);
+  const LastLaunch::Key key(kernel.visible, binding, range, round_up);
+  if (!kernel.last_launch.recall(key, command)) {
+    const gantry_range checked = checked_range(kernel, range, round_up);
+    if (is_empty(checked)) return;
+    choose_variant(kernel, binding, checked, round_up, command);
+    kernel.last_launch.remember(key, command);
+  }
   if ((flags & GANTRY_LAUNCH_DRY_RUN) != 0) return;
   for (std::uint32_t i = 0; i < kernel.visible.parameter_count; ++i) stream.admit(binding.block(i));
   if (gantry_region* report = binding.bind_hidden(command.range)) {
