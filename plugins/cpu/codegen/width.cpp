@@ -26,6 +26,7 @@ class CostEstimate {
   double one_at_a_time = 0;
   std::size_t vector_instructions = 0;
   std::size_t longest_access = 0;  // In scalars, of those that need shuffles.
+  std::size_t longest_access_bytes = 0;
   bool walks_rows = false;
 
  private:
@@ -73,6 +74,9 @@ class CostEstimate {
     vector_instructions += is_scattered ? 16 : varies ? 1 : 0;
     if (is_access && !first.is_uniform() && moved_values(instruction).size() > 1) {
       longest_access = std::max(longest_access, moved_values(instruction).size());
+      const std::size_t size = byte_size(subject_.kernel.type_of(moved_values(instruction)[0]));
+      longest_access_bytes =
+          std::max(longest_access_bytes, moved_values(instruction).size() * size);
       walks_rows |= is_scattered && runs > 1;
     }
   }
@@ -137,6 +141,12 @@ unsigned registers_in_flight(const Subject& subject, const Target& target,
   constexpr std::size_t kMostVectorInstructions = 2000;  // Bounds compile time and code size.
   // Each row is a stream of its own, and too many streams evict each other's cache lines.
   if (cost.walks_rows) return 1;
+  // A kernel with little to compute waits for memory, and an access of many cache lines is loaded
+  // in an order that the processor's prefetcher cannot follow.
+  constexpr double kLittleWork = 32;
+  if (cost.in_lanes < kLittleWork && cost.longest_access_bytes >= 16) return 1;
+  // With next to nothing, even a store of bytes should be a whole line, which can bypass the cache.
+  if (cost.in_lanes < kLittleWork / 4) return kMaxWidth / register_width(target);
   const unsigned room = target.isa == Isa::Avx512 ? 80 : 48;
   const std::size_t pressure = RegisterPressure{subject}.most + cost.longest_access;
   unsigned registers = kMostInFlight;
