@@ -40,8 +40,6 @@ struct Target {
   bool has_masked_access(unsigned element_bytes) const {
     return isa == Isa::Avx512 || (isa == Isa::Avx2 && element_bytes >= 4);
   }
-  // Whether one instruction can take any bytes of a register to any places.
-  bool has_byte_shuffles() const { return architecture == Architecture::Arm || has(kVbmi); }
   bool has_line_tables() const { return is_debug || is_profile; }
 
   // With all that these imply.

@@ -99,9 +99,52 @@ class BlockShuffles {
   unsigned block_;  // Scalars in a block.
 };
 
+// A lane's bytes or shorts may fit in one word, as a pixel's do. Kernels widen them before they
+// compute, and shifts within the word then do the work of both the shuffles and the widening.
+bool fits_one_word(llvm::Type* type, std::size_t count) {
+  return type->isIntOrIntVectorTy() && count > 1 && count * type->getScalarSizeInBits() <= 32;
+}
+
+Values unpack_words(Simd& simd, llvm::Value* whole, unsigned count) {
+  const unsigned bits = whole->getType()->getScalarSizeInBits();
+  const unsigned padded = std::bit_ceil(count);
+  llvm::SmallVector<int, 64> picks;
+  for (unsigned i = 0; i < padded * simd.width(); ++i) {
+    picks.push_back(static_cast<int>(i / padded * count + std::min(i % padded, count - 1)));
+  }
+  llvm::Value* const words = simd.CreateBitCast(simd.CreateShuffleVector(whole, picks),
+                                                simd.vector_type(simd.getIntNTy(padded * bits)));
+  Values vectors;
+  for (unsigned shift = 0; shift < count * bits; shift += bits) {
+    vectors.push_back(
+        simd.CreateTrunc(simd.CreateLShr(words, shift), simd.vector_type(simd.getIntNTy(bits))));
+  }
+  return vectors;
+}
+
+llvm::Value* pack_words(Simd& simd, llvm::ArrayRef<llvm::Value*> vectors) {
+  llvm::Type* const scalar = vectors.front()->getType()->getScalarType();
+  const unsigned bits = scalar->getScalarSizeInBits();
+  const auto count = static_cast<unsigned>(vectors.size());
+  const unsigned padded = std::bit_ceil(count);
+  llvm::Value* words =
+      llvm::Constant::getNullValue(simd.vector_type(simd.getIntNTy(padded * bits)));
+  for (const auto [n, vector] : llvm::enumerate(vectors)) {
+    if (llvm::isa<llvm::PoisonValue>(vector)) continue;  // A gap.
+    words =
+        simd.CreateOr(words, simd.CreateShl(simd.CreateZExt(vector, words->getType()), n * bits));
+  }
+  llvm::SmallVector<int, 64> picks;
+  for (unsigned i = 0; i < count * simd.width(); ++i)
+    picks.push_back(static_cast<int>(i / count * padded + i % count));
+  return simd.CreateShuffleVector(
+      simd.CreateBitCast(words, llvm::FixedVectorType::get(scalar, padded * simd.width())), picks);
+}
+
 }  // namespace
 
 llvm::Value* interleave(Simd& simd, llvm::ArrayRef<llvm::Value*> vectors) {
+  if (fits_one_word(vectors.front()->getType(), vectors.size())) return pack_words(simd, vectors);
   const BlockShuffles blocks(simd, vectors.front()->getType(), vectors.size());
   if (blocks.are_better()) return blocks.interleave(Values{vectors});
   return simd.CreateShuffleVector(simd.join(vectors),
@@ -109,6 +152,7 @@ llvm::Value* interleave(Simd& simd, llvm::ArrayRef<llvm::Value*> vectors) {
 }
 
 Values deinterleave(Simd& simd, llvm::Value* whole, unsigned count) {
+  if (fits_one_word(whole->getType(), count)) return unpack_words(simd, whole, count);
   const BlockShuffles blocks{simd, whole->getType(), count};
   if (blocks.are_better()) return blocks.deinterleave(whole);
   Values vectors;
