@@ -77,7 +77,9 @@ class CostEstimate {
       const std::size_t size = byte_size(subject_.kernel.type_of(moved_values(instruction)[0]));
       longest_access_bytes =
           std::max(longest_access_bytes, moved_values(instruction).size() * size);
-      walks_rows |= is_scattered && runs > 1;
+      const bool is_table =
+          subject_.kernel.type_of(instruction.operands[0]) == ir::Type::ConstantPointer;
+      walks_rows |= is_scattered && runs > 1 && !is_table;
     }
   }
 
