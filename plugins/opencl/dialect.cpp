@@ -190,8 +190,10 @@ class OpenClDialect final : public ir::CDialect {
     std::vector<std::string> declarations;
     for (std::size_t i = 0; i < slots.size(); ++i) {
       if (!is_buffer(slots[i])) continue;
+      // Moved constants miss the checks of ir::mark_restrict, which NVIDIA's compiler needs.
+      const bool is_restrict = slots[i].is_restrict && slots[i].source == ir::Slot::Source::Buffer;
       declarations.push_back(fmt::format("{}{} buffer{}", type_name(slots[i].type),
-                                         slots[i].is_restrict ? " restrict" : "", i));
+                                         is_restrict ? " restrict" : "", i));
     }
     if (!slots.empty()) declarations.emplace_back("Block block");
     // Drivers align a local argument for its type.

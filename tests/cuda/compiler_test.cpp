@@ -152,6 +152,16 @@ TEST(CudaCode, KeepsWhatMayHaveBeenWrittenOutOfTheReadOnlyCache) {
   }
 }
 
+TEST(CudaCode, KeepsLoadsThatMayBeJoinedOutOfTheReadOnlyCache) {
+  for (const std::string choice :
+       {"y[i + n] = i & n ? x[i] : y[n];", "if (i & n) y[i + n] = x[i]; else y[i + n] = y[n];"}) {
+    EXPECT_THAT(ptx_of(kFloats, "y[i] = 1; " + choice), Not(HasSubstr(".nc"))) << choice;
+  }
+  for (const char* update : {"y[i] += 2 * x[i];", "if (i < n) y[i] += 2 * x[i];"}) {
+    EXPECT_THAT(ptx_of(kFloats, update), HasSubstr(".nc")) << update;
+  }
+}
+
 TEST(CudaCode, RoundsEachOperationUnlessMathsIsRelaxed) {
   const std::string body = "float p = x[i] * x[0]; y[i] = sqrt((p + x[1]) / x[2]);";
   EXPECT_THAT(ptx_of(kFloats, body), AllOf(HasSubstr("mul.rn.f32"), HasSubstr("add.rn.f32"),

@@ -125,6 +125,22 @@ TWIN(buffer_chosen_as_integer) {
   out[n + i] = ((global const uint*)address)[i];
 }
 
+// These have no such pointer, until a compiler makes one load of two.
+TWIN(load_chosen_after_store) {
+  WORK_ITEM(i);
+  global uint* row = out + 4 * i;
+  row[1]--;
+  row[in[i] % 2] = (uint)(in[n + i] & 1 ? (long)in[2 * n + i] : (long)row[in[i] % 2]);
+}
+
+TWIN(load_chosen_before_store) {
+  WORK_ITEM(i);
+  global uint* row = out + 4 * i;
+  long before = in[n + i] & 1 ? (long)row[0] : (long)in[2 * n + i];
+  row[in[i] % 3] = in[i];
+  row[3] = (uint)before;
+}
+
 TWIN_FUNCTION(private_arrays_swapped_in_loop) {
   uint a[4] = {x, y, 1, 2}, b[4] = {0};
   uint *from = a, *to = b;
