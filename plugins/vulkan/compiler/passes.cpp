@@ -103,6 +103,15 @@ void hide_byte_swaps(ir::Function& kernel) {
   });
 }
 
+void hide_round_trips(ir::Function& kernel) {
+  ir::expand_instructions(kernel, [](Builder& builder, const Instruction& step) -> ir::Expansion {
+    if (step.op != Op::FloatToSigned && step.op != Op::FloatToUnsigned) return std::nullopt;
+    Instruction changed = step;
+    changed.operands.front() = disguised(builder, step.operands.front());
+    return append_again(builder, std::move(changed));
+  });
+}
+
 // Each way to write saturation limits a sum, or sums what was limited. Narrow numbers are summed
 // as I32.
 void hide_saturation(ir::Function& kernel, bool has_narrow_numbers) {
@@ -229,6 +238,7 @@ void avoid_nvidia_faults(ir::Module& module) {
   const bool has_16_bits = has_values_of_width(kernel, 16);
   hide_saturation(kernel, has_16_bits || has_values_of_width(kernel, 8));
   if (has_16_bits) hide_byte_swaps(kernel);
+  hide_round_trips(kernel);
 }
 
 std::vector<std::string> guard_loops(ir::Module& module) {

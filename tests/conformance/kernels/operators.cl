@@ -137,3 +137,14 @@ TWIN(awkward_literals) {
   RESULT(as_uint(x * 1e10f));
   RESULT(sizeof(size_t) + 16 * sizeof(out) + 256 * sizeof(long));
 }
+
+// A float keeps only 24 bits, so these trips change a large number.
+TWIN(integers_through_floats) {
+  WORK_ITEM(i);
+  int row = 0;
+  RESULT((ulong)(float)in[i]);
+  RESULT((long)(float)(int)in[n + i]);
+  RESULT((uint)(float)(in[2 * n + i] >> 1));
+  RESULT((int)(float)((int)in[3 * n + i] >> 1));
+  RESULT((ulong)(double)((ulong)in[4 * n + i] * 0x7fffffff));
+}
