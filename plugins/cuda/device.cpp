@@ -7,7 +7,11 @@
 
 namespace gantry::cuda {
 
-Target Device::find_target() const { return target_of(context_.driver(), context_.device()); }
+Target Device::find_target(bool is_debug) const {
+  Target target = target_of(context_.driver(), context_.device());
+  target.is_debug = is_debug;
+  return target;
+}
 
 gantry_allocation Device::allocate(gantry_memory_kind kind, std::uint64_t size) const {
   std::unique_ptr<Allocation> made = kind == GANTRY_MEMORY_PINNED || zero_copy_

@@ -20,8 +20,8 @@ class Device {
   // `where` is a CUdevice, or a CUcontext of the host's. With `zero_copy`, device memory is pinned
   // host memory that the GPU reaches over the bus.
   template <typename Where>
-  Device(const Driver& driver, Where where, bool zero_copy)
-      : context_(driver, where), zero_copy_(zero_copy) {}
+  Device(const Driver& driver, Where where, bool zero_copy, bool is_debug)
+      : context_(driver, where), zero_copy_(zero_copy), target_(find_target(is_debug)) {}
 
   const Context& context() const { return context_; }
   const std::string& target() const { return target_text_; }
@@ -52,11 +52,11 @@ class Device {
   }
 
  private:
-  Target find_target() const;
+  Target find_target(bool is_debug) const;
 
   Context context_;
   bool zero_copy_;
-  Target target_ = find_target();
+  Target target_;
   std::string target_text_ = target_.text();
   NativePrograms native_programs_{context_, target_};
 };

@@ -12,13 +12,16 @@ namespace {
 class Backend {
  public:
   sdk::BackendDescription describe() const {
-    return {.name = "cuda",
-            .help = "NVIDIA GPUs, through the CUDA driver and NVRTC",
-            .priority = 300,
-            .options = {sdk::Option::device("device_id", "Which GPU to use").alias("device"),
-                        sdk::Option::boolean("enable_zero_copy", false,
-                                             "Keep buffers in host memory that the GPU maps")
-                            .alias("zero_copy")}};
+    return {
+        .name = "cuda",
+        .help = "NVIDIA GPUs, through the CUDA driver and NVRTC",
+        .priority = 300,
+        .options = {sdk::Option::device("device_id", "Which GPU to use").alias("device"),
+                    sdk::Option::boolean("enable_zero_copy", false,
+                                         "Keep buffers in host memory that the GPU maps")
+                        .alias("zero_copy"),
+                    sdk::Option::boolean("debug", false,
+                                         "Compile kernels for a debugger, without optimisation")}};
   }
 
   void list(sdk::Options options, sdk::DeviceList devices) const {
@@ -28,15 +31,15 @@ class Backend {
   std::unique_ptr<Device> open(sdk::Options options, std::uint32_t id) const {
     const Driver driver;
     return std::make_unique<Device>(driver, driver.device(static_cast<int>(id)),
-                                    options.boolean("enable_zero_copy"));
+                                    options.boolean("enable_zero_copy"), options.boolean("debug"));
   }
 
   std::unique_ptr<Device> adopt(sdk::Options options, sdk::NativeHandles handles,
                                 sdk::DeviceList info) const {
     const Driver driver;
     const bool zero_copy = options.boolean("enable_zero_copy");
-    auto device =
-        std::make_unique<Device>(driver, handles.required<CUcontext>("context"), zero_copy);
+    auto device = std::make_unique<Device>(driver, handles.required<CUcontext>("context"),
+                                           zero_copy, options.boolean("debug"));
     list_devices(driver, zero_copy, info, device->context().device());
     return device;
   }
