@@ -15,6 +15,19 @@ Words run_on_backend(const Device& device, const RandomProgram& random) {
   return output.read<std::uint32_t>();
 }
 
+// The backend for debugging, if it has that option, and on each of its other devices.
+std::vector<std::string> witnesses_of(const Runtime& runtime, const Device& device) {
+  const std::string name = device.backend();
+  std::vector<std::string> witnesses;
+  for (const DeviceInfo& other : runtime.list_devices(name)) {
+    const bool is_same = other->id == device.info().id;
+    const std::string witness =
+        name + ":device=" + std::to_string(other->id) + (is_same ? ",debug=true" : "");
+    if (runtime.is_usable(witness)) witnesses.push_back(witness);
+  }
+  return witnesses;
+}
+
 }  // namespace
 
 std::vector<Runner> backend_runners() {
@@ -25,7 +38,12 @@ std::vector<Runner> backend_runners() {
     if (!conformance::is_required(backend) && !runtime.is_usable(backend)) continue;
     const Device device = runtime.device(backend);
     if (!device.supports(GANTRY_FEATURE_FP64)) continue;
-    runners.push_back({backend, std::bind_front(run_on_backend, device)});
+    runners.push_back({backend, Role::Backend, std::bind_front(run_on_backend, device)});
+    for (const std::string& witness : witnesses_of(runtime, device)) {
+      runners.push_back({witness, Role::Witness, [=](const RandomProgram& random) {
+                           return run_on_backend(runtime.device(witness), random);
+                         }});
+    }
   }
   return runners;
 }

@@ -2,12 +2,15 @@
 #define CL_HPP_MINIMUM_OPENCL_VERSION 120
 #define CL_HPP_TARGET_OPENCL_VERSION 120
 #include <CL/opencl.hpp>
+#include <algorithm>
 #include <stdexcept>
 
 #include "runner.hpp"
 
 namespace gantry::random {
 namespace {
+
+constexpr const char* kUnoptimised = " -cl-opt-disable";
 
 cl::NDRange range_of(const std::array<std::size_t, 3>& sizes) {
   return {sizes[0], sizes[1], sizes[2]};
@@ -46,11 +49,13 @@ std::vector<Runner> driver_runners() {
     platform.getDevices(CL_DEVICE_TYPE_ALL, &devices);
     if (devices.empty()) continue;
     const cl::Context context(devices[0]);
-    for (const std::string option : {"", " -cl-opt-disable"}) {
-      runners.push_back({platform.getInfo<CL_PLATFORM_NAME>() + option,
+    for (const std::string option : {"", kUnoptimised}) {
+      runners.push_back({platform.getInfo<CL_PLATFORM_NAME>() + option, Role::Driver,
                          std::bind_front(run_on_driver, context, "-w -cl-std=CL1.2" + option)});
     }
   }
+  std::ranges::stable_partition(
+      runners, [](const Runner& runner) { return !runner.name.ends_with(kUnoptimised); });
   return runners;
 }
 

@@ -7,6 +7,8 @@
 #include <cstdint>
 #include <optional>
 
+#include "runner.hpp"
+
 namespace gantry::random {
 
 inline constexpr std::size_t kMaxRunners = 32;
@@ -21,8 +23,8 @@ struct Position {
 
 struct Counts {
   std::array<char, 96> name;
-  bool is_driver;
-  std::atomic<unsigned> agreed, disputed, differed, failed;
+  Role role;
+  std::atomic<unsigned> agreed, disputed, miscompiled, differed, failed;
   std::atomic<double> cpu_seconds;
 };
 

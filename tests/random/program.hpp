@@ -30,6 +30,7 @@ struct Seeds {
   std::uint64_t end;
 
   std::uint64_t count() const { return end - first; }
+  auto operator<=>(const Seeds&) const = default;
 };
 
 struct Launch {

@@ -43,13 +43,15 @@ void configure_drivers(const test::ScratchFolder& scratch) {
 }
 
 void print(const std::vector<Tally>& tallies) {
-  fmt::print("{:<46}{:>9}{:>9}{:>9}{:>9}{:>16}\n", "", "agreed", "disputed", "differed", "failed",
-             "CPU ms/kernel");
+  fmt::print("{:<46}{:>9}{:>9}{:>12}{:>9}{:>9}{:>16}\n", "", "agreed", "disputed", "miscompiled",
+             "differed", "failed", "CPU ms/kernel");
   for (const Tally& tally : tallies) {
-    const unsigned total = tally.agreed + tally.disputed + tally.differed + tally.failed;
+    const unsigned total =
+        tally.agreed + tally.disputed + tally.miscompiled + tally.differed + tally.failed;
     if (total == 0) continue;
-    fmt::print("{:<46}{:>9}{:>9}{:>9}{:>9}{:>16.0f}\n", tally.name, tally.agreed, tally.disputed,
-               tally.differed, tally.failed, 1000 * tally.cpu_seconds / total);
+    fmt::print("{:<46}{:>9}{:>9}{:>12}{:>9}{:>9}{:>16.0f}\n", tally.name, tally.agreed,
+               tally.disputed, tally.miscompiled, tally.differed, tally.failed,
+               1000 * tally.cpu_seconds / total);
   }
 }
 
@@ -58,10 +60,11 @@ TEST(RandomKernels, GiveTheDriversResults) {
   const test::ScratchFolder scratch;
   configure_drivers(scratch);
   const std::vector<Tally> tallies = search(options);
-  if (std::ranges::none_of(tallies, &Tally::is_driver)) GTEST_SKIP() << "no OpenCL driver";
+  if (std::ranges::count(tallies, Role::Driver, &Tally::role) == 0)
+    GTEST_SKIP() << "no OpenCL driver";
   print(tallies);
   for (const Tally& tally : tallies) {
-    if (tally.is_driver) continue;
+    if (tally.role != Role::Backend) continue;
     EXPECT_GT(tally.agreed + tally.disputed, 0) << tally.name;
     EXPECT_EQ(tally.differed + tally.failed, 0) << tally.name << ": see " << options.folder;
   }

@@ -53,8 +53,8 @@ class Search {
     std::vector<Tally> all;
     for (const Counts& counts : ledger_->counts) {
       if (counts.name[0] == '\0') break;
-      all.push_back({counts.name.data(), counts.is_driver, counts.agreed, counts.disputed,
-                     counts.differed, counts.failed, counts.cpu_seconds});
+      all.push_back({counts.name.data(), counts.role, counts.agreed, counts.disputed,
+                     counts.miscompiled, counts.differed, counts.failed, counts.cpu_seconds});
     }
     return all;
   }

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "program.hpp"
+#include "runner.hpp"
 
 namespace gantry::random {
 
@@ -21,9 +21,10 @@ struct SearchOptions {
 // Counts of kernels, for one driver or backend.
 struct Tally {
   std::string name;
-  bool is_driver = false;
-  unsigned agreed = 0;    // A driver agrees with itself.
-  unsigned disputed = 0;  // Unlike the reference, but like another driver.
+  Role role = Role::Driver;
+  unsigned agreed = 0;       // A driver agrees with itself.
+  unsigned disputed = 0;     // Unlike the reference, but like another driver.
+  unsigned miscompiled = 0;  // Wrong, but the same code was right on a witness.
   unsigned differed = 0;
   unsigned failed = 0;  // In a batch that was refused, crashed or hung.
   double cpu_seconds = 0;

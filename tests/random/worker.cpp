@@ -67,20 +67,20 @@ Worker::Worker(const SearchOptions& options, Ledger& ledger, Position& position)
   for (std::size_t i = 0; i < runners_.size(); ++i) {
     Counts& counts = ledger.counts.at(i);
     runners_[i].name.copy(counts.name.data(), counts.name.size() - 1);
-    counts.is_driver = i < driver_count_;
+    counts.role = runners_[i].role;
   }
 }
 
 void Worker::check_batch() {
   seeds_ = seeds_of(position_.batch.value(), options_);
-  program_ = generate_program(seeds_);
   opinions_.clear();
   std::size_t reference = 0;
-  while (reference < driver_count_ && !opinion_of(reference)) ++reference;
+  while (reference < driver_count_ && !opinion_of(reference, seeds_)) ++reference;
   if (reference == driver_count_) return;
 
   for (std::size_t backend = driver_count_; backend < runners_.size(); ++backend) {
-    const std::optional<Words> output = run(backend);
+    if (runners_[backend].role != Role::Backend) continue;
+    const std::optional<Words> output = run(backend, seeds_);
     if (!output) continue;
     // Asking another driver may crash this process, so nothing is counted until all are judged.
     std::vector<std::atomic<unsigned>*> verdicts;
@@ -92,14 +92,14 @@ void Worker::check_batch() {
   }
 }
 
-std::optional<Words> Worker::run(std::size_t runner) {
+std::optional<Words> Worker::run(std::size_t runner, Seeds seeds) {
   if (position_.done[runner]) return {};
   position_.runner = runner;
   alarm(kHangSeconds);
   const double start = cpu_seconds_used();
   std::optional<Words> output;
   try {
-    output = runners_[runner].run(program_);
+    output = runners_[runner].run(generate_program(seeds));
   } catch (const std::exception& error) {
     record_failure(options_, ledger_, position_, error.what());
   }
@@ -109,34 +109,43 @@ std::optional<Words> Worker::run(std::size_t runner) {
   return output;
 }
 
-const std::optional<Words>& Worker::opinion_of(std::size_t driver) {
-  const auto [opinion, is_new] = opinions_.try_emplace(driver);
+const std::optional<Words>& Worker::opinion_of(std::size_t runner, Seeds seeds) {
+  const auto [opinion, is_new] = opinions_.try_emplace({runner, seeds});
   if (!is_new) return opinion->second;
-  opinion->second = run(driver);
-  if (opinion->second) ledger_.counts[driver].agreed += seeds_.count();
+  opinion->second = run(runner, seeds);
+  if (opinion->second) ledger_.counts[runner].agreed += seeds.count();
   return opinion->second;
 }
 
 // Drivers have faults too, so the others are asked when a backend differs from the reference.
+// They get only that kernel. Witnesses get the whole batch, so that the code is the same.
 std::atomic<unsigned>& Worker::judge(std::size_t backend, const Words& output,
                                      std::size_t reference, std::uint64_t seed) {
-  const std::size_t size = program_.launch.words_per_kernel();
+  const std::size_t size = output.size() / seeds_.count();
   const auto part_of = [&](const Words& words) {
     return std::span(words).subspan((seed - seeds_.first) * size, size);
   };
   Counts& counts = ledger_.counts[backend];
   const auto actual = part_of(output);
-  const auto [got, wanted] = std::ranges::mismatch(actual, part_of(opinion_of(reference).value()));
+  const auto expected = part_of(opinion_of(reference, seeds_).value());
+  const auto [got, wanted] = std::ranges::mismatch(actual, expected);
   if (got == actual.end()) return counts.agreed;
 
   const std::string detail = fmt::format("Word {} is {:#x}, but {:#x} on {}.", got - actual.begin(),
                                          *got, *wanted, runners_[reference].name);
   for (std::size_t driver = reference + 1; driver < driver_count_; ++driver) {
-    const std::optional<Words>& opinion = opinion_of(driver);
-    if (!opinion || !std::ranges::equal(actual, part_of(*opinion))) continue;
+    const std::optional<Words>& opinion = opinion_of(driver, {seed, seed + 1});
+    if (!opinion || !std::ranges::equal(actual, *opinion)) continue;
     save(options_, {seed, seed + 1}, counts, "disputed",
          fmt::format("{} {} agrees with the backend.", detail, runners_[driver].name));
     return counts.disputed;
+  }
+  for (std::size_t i = backend + 1; i < runners_.size() && runners_[i].role == Role::Witness; ++i) {
+    const std::optional<Words>& opinion = opinion_of(i, seeds_);
+    if (!opinion || !std::ranges::equal(expected, part_of(*opinion))) continue;
+    save(options_, {seed, seed + 1}, counts, "miscompiled",
+         fmt::format("{} It is right on {}.", detail, runners_[i].name));
+    return counts.miscompiled;
   }
   save(options_, {seed, seed + 1}, counts, "differed", detail);
   return counts.differed;

@@ -24,8 +24,9 @@ class Worker {
   void check_batch();
 
  private:
-  std::optional<Words> run(std::size_t runner);
-  const std::optional<Words>& opinion_of(std::size_t driver);
+  std::optional<Words> run(std::size_t runner, Seeds seeds);
+  // What a driver or a witness gives for these seeds. It is asked once.
+  const std::optional<Words>& opinion_of(std::size_t runner, Seeds seeds);
   // Gives the count to which this kernel belongs.
   std::atomic<unsigned>& judge(std::size_t backend, const Words& output, std::size_t reference,
                                std::uint64_t seed);
@@ -33,11 +34,10 @@ class Worker {
   const SearchOptions& options_;
   Ledger& ledger_;
   Position& position_;
-  std::vector<Runner> runners_;  // The drivers, with the reference first, and then the backends.
+  std::vector<Runner> runners_;  // The drivers, with the reference first, and then the rest.
   std::size_t driver_count_;
   Seeds seeds_{};
-  RandomProgram program_;
-  std::map<std::size_t, std::optional<Words>> opinions_;
+  std::map<std::pair<std::size_t, Seeds>, std::optional<Words>> opinions_;
 };
 
 }  // namespace gantry::random
