@@ -68,9 +68,10 @@ Value as_type(Builder& builder, Value value, Type type) {
   return builder.type_of(value) == type ? value : builder.convert(Op::Bitcast, value, type);
 }
 
+// The driver can know none of its bits, so it cannot tell that a number made with it is narrow.
 Value hidden_zero(Builder& builder, Type type) {
   const Value never = builder.append(builtin_call("never"), Type::Bool);
-  const Value bits = builder.convert(Op::ZeroExtend, never, ir::integer_type(ir::bit_width(type)));
+  const Value bits = builder.convert(Op::SignExtend, never, ir::integer_type(ir::bit_width(type)));
   return as_type(builder, bits, type);
 }
 
@@ -103,9 +104,20 @@ void hide_byte_swaps(ir::Function& kernel) {
   });
 }
 
-void hide_round_trips(ir::Function& kernel) {
-  ir::expand_instructions(kernel, [](Builder& builder, const Instruction& step) -> ir::Expansion {
-    if (step.op != Op::FloatToSigned && step.op != Op::FloatToUnsigned) return std::nullopt;
+// Whether NVIDIA's driver would merge this with what made its operand, and lose a rounding or a
+// wrap.
+bool is_merged_wrongly(const Builder& builder, const Instruction& step, bool has_narrow_numbers) {
+  if (step.op == Op::FloatToSigned || step.op == Op::FloatToUnsigned) return true;
+  if (step.name.starts_with("popcount.") || step.name.starts_with("clz."))
+    return has_narrow_numbers;
+  if (step.op != Op::SignExtend) return false;
+  const Type from = builder.type_of(step.operands.front());
+  return from == Type::I8 || from == Type::I16;
+}
+
+void hide_operands(ir::Function& kernel, bool has_narrow_numbers) {
+  ir::expand_instructions(kernel, [&](Builder& builder, const Instruction& step) -> ir::Expansion {
+    if (!is_merged_wrongly(builder, step, has_narrow_numbers)) return std::nullopt;
     Instruction changed = step;
     changed.operands.front() = disguised(builder, step.operands.front());
     return append_again(builder, std::move(changed));
@@ -236,9 +248,10 @@ void avoid_mesa_faults(ir::Module& module) {
 void avoid_nvidia_faults(ir::Module& module) {
   ir::Function& kernel = module.functions.front();
   const bool has_16_bits = has_values_of_width(kernel, 16);
-  hide_saturation(kernel, has_16_bits || has_values_of_width(kernel, 8));
+  const bool has_narrow_numbers = has_16_bits || has_values_of_width(kernel, 8);
+  hide_saturation(kernel, has_narrow_numbers);
   if (has_16_bits) hide_byte_swaps(kernel);
-  hide_round_trips(kernel);
+  hide_operands(kernel, has_narrow_numbers);
 }
 
 std::vector<std::string> guard_loops(ir::Module& module) {

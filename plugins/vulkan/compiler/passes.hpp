@@ -24,6 +24,7 @@ void avoid_mesa_faults(ir::Module& module);
 // Hides from NVIDIA's driver 580 the idioms that it recognises and then gets wrong:
 // - swapping the two bytes of a 16-bit number, which gives 0;
 // - an integer converted to a float and back, which it takes to be unchanged;
+// - counting the bits of a narrow result, or extending its sign, where it skips the wrap;
 // - saturating sums and differences of other widths than 32 bits.
 void avoid_nvidia_faults(ir::Module& module);
 

@@ -190,6 +190,19 @@ TEST_P(Integers, SaturationIdioms) {
   expect_table<std::uint64_t>(kernel("integers.cl", "saturation_idioms"), inputs, reference);
 }
 
+TEST_P(Integers, BitsOfNarrowResults) {
+  const Pairs<std::uint64_t> inputs({0, 1, 77, 0x7FFE, 0x7FFF, 0x8000, 0x8001, 0xFFFE, 0xFFFF});
+  const auto reference = [](std::uint64_t a, std::uint64_t b) -> Results {
+    const auto bits = [&](std::uint64_t x) -> std::uint64_t {
+      const int distance = std::abs(static_cast<std::int16_t>(x) - static_cast<std::int16_t>(b));
+      return std::popcount(static_cast<unsigned>(distance));
+    };
+    const std::uint64_t first = a % 2 == 0 ? bits(a) : static_cast<std::int16_t>(a);
+    return {{"first", first}, {"second", bits(first)}};
+  };
+  expect_table<std::uint64_t>(kernel("integers.cl", "bits_of_distances"), inputs, reference);
+}
+
 TEST_P(Integers, FromFloatsOutOfRange) {
   const Pairs<float> inputs({-1.5f, 7.9f, 0x1p31f, -3e9f, 5e9f, 1e19f, -INFINITY, INFINITY, NAN});
   const auto reference = [](float x, float y) -> Results {

@@ -122,6 +122,17 @@ kernel void saturation_idioms(global ulong* out, global const ulong* as, global 
   }
 }
 
+// Only the 16 bits of the result count.
+kernel void bits_of_distances(global ulong* out, global const ulong* as, global const ulong* bs) {
+  int i = get_global_id(0), row = 0;
+  short distance[2] = {as[i], 0};
+  for (short* p = distance + as[i] % 2; p < distance + 2; p++) {
+    *p = popcount(abs_diff(distance[0], (short)bs[i]));
+  }
+  RESULT(distance[0]);
+  RESULT(distance[1]);
+}
+
 // OpenCL leaves these to the implementation. In Gantry they saturate, and NaN gives 0.
 kernel void cast_out_of_range(global long* out, global const float* xs, global const float* ys) {
   int i = get_global_id(0), row = 0;

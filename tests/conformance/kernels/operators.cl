@@ -148,3 +148,13 @@ TWIN(integers_through_floats) {
   RESULT((int)(float)((int)in[3 * n + i] >> 1));
   RESULT((ulong)(double)((ulong)in[4 * n + i] * 0x7fffffff));
 }
+
+// A narrow result wraps before anything else sees it.
+TWIN(narrow_results_wrap) {
+  WORK_ITEM(i);
+  int row = 0;
+  uchar chosen = in[i] & 1 ? 0x80 : (uchar)in[n + i];
+  RESULT((int)(signed char)-chosen);
+  ushort wide = in[i] & 2 ? 0x8000 : (ushort)in[2 * n + i];
+  RESULT((int)(short)-wide);
+}
