@@ -39,6 +39,7 @@ gantry_add_plugin(cpu
   compiler.cpp
   execution/bell.cpp
   execution/division.cpp
+  execution/fork_guard.cpp
   execution/kernel.cpp
   execution/launch_tasks.cpp
   execution/loaded_object.cpp

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "execution/fork_guard.hpp"
+
 namespace gantry::cpu {
 namespace {
 
@@ -41,65 +43,10 @@ void run_share(const Work& work, Division& division, unsigned seat, Workspace& w
 
 }  // namespace
 
-// A fork copies only the calling thread, so it waits until every scheduler is idle. The child then
-// starts threads of its own at its first task.
-class ForkGuard {
- public:
-  static ForkGuard& instance() {
-    static ForkGuard& guard = *new ForkGuard;  // Devices may outlive static objects.
-    return guard;
-  }
-
-  void add(Scheduler* scheduler) {
-    const std::lock_guard lock{mutex_};
-    schedulers_.push_back(scheduler);
-  }
-
-  void remove(Scheduler* scheduler) {
-    const std::lock_guard lock{mutex_};
-    std::erase(schedulers_, scheduler);
-  }
-
- private:
-  ForkGuard() {
-    pthread_atfork([] { instance().pause(); }, [] { instance().resume(false); },
-                   [] { instance().resume(true); });
-  }
-
-  void pause() {
-    mutex_.lock();
-    for (Scheduler* scheduler : schedulers_) {
-      Scheduler::Lock lock{scheduler->lock_};
-      while (!scheduler->busy_lines_.empty()) {
-        const std::uint32_t seen = scheduler->progress_bell_.rings();
-        lock.unlock();
-        scheduler->progress_bell_.sleep(seen);
-        lock.lock();
-      }
-      lock.release();
-    }
-  }
-
-  void resume(bool in_child) {
-    for (Scheduler* scheduler : schedulers_) {
-      if (in_child) {
-        scheduler->threads_.forget();
-        scheduler->waiters_ = 0;
-        scheduler->first_seat_taken_ = false;
-      }
-      scheduler->lock_.unlock();
-    }
-    mutex_.unlock();
-  }
-
-  std::mutex mutex_;
-  std::vector<Scheduler*> schedulers_;
-};
-
-Scheduler::Scheduler(unsigned threads) : workspaces_(threads) { ForkGuard::instance().add(this); }
+Scheduler::Scheduler(unsigned threads) : workspaces_(threads) { guard_across_fork(*this); }
 
 Scheduler::~Scheduler() {
-  ForkGuard::instance().remove(this);
+  release_from_fork_guard(*this);
   stopping_ = true;
   worker_bell_.ring();
   stand_in_bell_.ring();
@@ -167,6 +114,26 @@ void Scheduler::finish(TaskLine& line) {
   Lock lock{lock_};
   work_until(line, line.completed_ + line.tasks_.size(), lock);
   if (line.failure_) std::rethrow_exception(std::exchange(line.failure_, nullptr));
+}
+
+void Scheduler::pause_for_fork() {
+  Lock lock{lock_};
+  while (!busy_lines_.empty()) {
+    const std::uint32_t seen = progress_bell_.rings();
+    lock.unlock();
+    progress_bell_.sleep(seen);
+    lock.lock();
+  }
+  lock.release();
+}
+
+void Scheduler::resume_after_fork(bool in_child) {
+  if (in_child) {
+    threads_.forget();
+    waiters_ = 0;
+    first_seat_taken_ = false;
+  }
+  lock_.unlock();
 }
 
 void Scheduler::start_threads() {

@@ -66,9 +66,13 @@ class Scheduler {
   // Waits for all of the line's tasks, and throws a failure among them once.
   void finish(TaskLine& line);
 
+  // Waits until every line is empty, and keeps it so until resumed. A child then starts threads of
+  // its own at its first task.
+  void pause_for_fork();
+  void resume_after_fork(bool in_child);
+
  private:
   using Lock = std::unique_lock<SpinLock>;
-  friend class ForkGuard;
 
   void start_threads();
   void work_as_worker(unsigned seat);
