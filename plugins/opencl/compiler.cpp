@@ -80,6 +80,7 @@ std::string Compiler::compile(const gantry_compile_request& request) const {
   if (has(kPrivateOnStack)) check_stack_use(kernel.module, *request.facts);
 
   std::string options = "-cl-std=CL1.2 -w";
+  if (has(kDebug)) options += " -cl-opt-disable";
   if (kernel.module.relaxed_math) {
     options += " -cl-fast-relaxed-math";
   } else if (has(kRoundedDivision)) {

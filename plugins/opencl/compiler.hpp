@@ -11,6 +11,7 @@
 namespace gantry::opencl {
 
 // A target is "opencl", followed by those of these that the device has, with commas between.
+inline constexpr std::string_view kDebug = "debug";
 inline constexpr std::string_view kFusedFloats = "fma";
 inline constexpr std::string_view kRoundedDivision = "rounded-division";
 // The device is the processor, and a whole group's private memory is on one thread's stack.

@@ -23,8 +23,9 @@ Program build_portable(const Context& context, const std::string& code, std::str
 
 }  // namespace
 
-Device::Device(const Api& api, cl_device_id device, cl_context adopted)
+Device::Device(const Api& api, cl_device_id device, bool is_debug, cl_context adopted)
     : context_(api, device, adopted) {
+  if (is_debug) target_.append(",").append(kDebug);
   const auto floats = context_.device_property<cl_device_fp_config>(CL_DEVICE_SINGLE_FP_CONFIG);
   if ((floats & CL_FP_FMA) != 0) target_.append(",").append(kFusedFloats);
   if ((floats & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) != 0) {

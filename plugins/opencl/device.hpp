@@ -17,8 +17,8 @@ namespace gantry::opencl {
 
 class Device {
  public:
-  // As for Context.
-  Device(const Api& api, cl_device_id device, cl_context adopted = nullptr);
+  // As for Context. With `is_debug`, the driver does not optimise portable kernels.
+  Device(const Api& api, cl_device_id device, bool is_debug, cl_context adopted = nullptr);
 
   const std::string& target() const { return target_; }
   gantry_allocation allocate(gantry_memory_kind kind, std::uint64_t size) const;

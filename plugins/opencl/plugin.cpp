@@ -23,7 +23,8 @@ class Backend {
             Option::device("device_id", "Which device to use, among those of platform_id")
                 .alias("device"),
             Option::boolean("prefer_gpu", true,
-                            "Whether auto takes a GPU first, or else a CPU device")}};
+                            "Whether auto takes a GPU first, or else a CPU device"),
+            Option::boolean("debug", false, "Compile kernels without optimisation")}};
   }
 
   void list(sdk::Options options, sdk::DeviceList devices) const {
@@ -36,7 +37,8 @@ class Backend {
 
   std::unique_ptr<Device> open(sdk::Options options, std::uint32_t id) const {
     const Api api;
-    return std::make_unique<Device>(api, find_devices(api, options.index("platform_id")).at(id));
+    return std::make_unique<Device>(api, find_devices(api, options.index("platform_id")).at(id),
+                                    options.boolean("debug"));
   }
 
   std::unique_ptr<Device> adopt(sdk::Options options, sdk::NativeHandles handles,
@@ -44,7 +46,7 @@ class Backend {
     const Api api;
     auto* const context = handles.required<cl_context>("context");
     auto* const device = handles.required<cl_device_id>("device");
-    auto adopted = std::make_unique<Device>(api, device, context);
+    auto adopted = std::make_unique<Device>(api, device, options.boolean("debug"), context);
     // A sub-device is in no list, and gets the id after the last.
     const std::vector<cl_device_id> listed = find_devices(api, options.index("platform_id"));
     describe_device(api, device, std::ranges::find(listed, device) - listed.begin(),
