@@ -133,16 +133,20 @@ std::atomic<unsigned>& Worker::judge(std::size_t backend, const Words& output,
 
   const std::string detail = fmt::format("Word {} is {:#x}, but {:#x} on {}.", got - actual.begin(),
                                          *got, *wanted, runners_[reference].name);
+  std::vector<Words> answers{{expected.begin(), expected.end()}};
   for (std::size_t driver = reference + 1; driver < driver_count_; ++driver) {
     const std::optional<Words>& opinion = opinion_of(driver, {seed, seed + 1});
-    if (!opinion || !std::ranges::equal(actual, *opinion)) continue;
+    if (!opinion || !std::ranges::equal(actual, answers.emplace_back(*opinion))) continue;
     save(options_, {seed, seed + 1}, counts, "disputed",
          fmt::format("{} {} agrees with the backend.", detail, runners_[driver].name));
     return counts.disputed;
   }
   for (std::size_t i = backend + 1; i < runners_.size() && runners_[i].role == Role::Witness; ++i) {
     const std::optional<Words>& opinion = opinion_of(i, seeds_);
-    if (!opinion || !std::ranges::equal(expected, part_of(*opinion))) continue;
+    const auto is_given = [&](const Words& answer) {
+      return std::ranges::equal(answer, part_of(*opinion));
+    };
+    if (!opinion || std::ranges::none_of(answers, is_given)) continue;
     save(options_, {seed, seed + 1}, counts, "miscompiled",
          fmt::format("{} It is right on {}.", detail, runners_[i].name));
     return counts.miscompiled;
