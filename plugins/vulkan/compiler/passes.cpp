@@ -124,6 +124,21 @@ void hide_operands(ir::Function& kernel, bool has_narrow_numbers) {
   });
 }
 
+void hide_chosen_addresses(ir::Function& kernel) {
+  ir::expand_instructions(kernel, [&](Builder& builder, const Instruction& step) -> ir::Expansion {
+    const auto is_private = [&](Value value) {
+      return kernel.type_of(value) == Type::PrivatePointer;
+    };
+    const bool chooses = step.op == Op::Select || step.op == Op::If || step.op == Op::Switch;
+    if (!chooses || std::ranges::none_of(step.results, is_private)) return std::nullopt;
+    std::vector<Value> results = append_again(builder, step);
+    for (Value& result : results) {
+      if (is_private(result)) result = builder.offset(result, hidden_zero(builder, Type::I64));
+    }
+    return results;
+  });
+}
+
 // Each way to write saturation limits a sum, or sums what was limited. Narrow numbers are summed
 // as I32.
 void hide_saturation(ir::Function& kernel, bool has_narrow_numbers) {
@@ -252,6 +267,7 @@ void avoid_nvidia_faults(ir::Module& module) {
   hide_saturation(kernel, has_narrow_numbers);
   if (has_16_bits) hide_byte_swaps(kernel);
   hide_operands(kernel, has_narrow_numbers);
+  hide_chosen_addresses(kernel);
 }
 
 std::vector<std::string> guard_loops(ir::Module& module) {

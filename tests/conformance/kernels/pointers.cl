@@ -141,6 +141,15 @@ TWIN(load_chosen_before_store) {
   row[3] = (uint)before;
 }
 
+TWIN_FUNCTION(store_to_one_of_two_private_places) {
+  uint other[7] = {x, y, 1, 2, 3, 4, 5};
+  other[x % 3] = other[4 + y % 3];
+  uint single = x, several[5] = {4, x, x, y, x};
+  uint* chosen = x % 3 == 1 ? &single : several + 3;
+  *chosen |= 8;
+  return single * 33 + other[y % 7];
+}
+
 TWIN_FUNCTION(private_arrays_swapped_in_loop) {
   uint a[4] = {x, y, 1, 2}, b[4] = {0};
   uint *from = a, *to = b;
