@@ -136,13 +136,11 @@ class TargetParser {
            });
   }
 
+  // `debug` and `profile` only say how to compile, whichever of the installed plugins know them.
   bool is_for_processors(std::string_view token) const {
-    const auto known_to = [&](bool devices) {
-      return any_vocabulary([&](const Vocabulary& it) {
-        return it.is_for_devices() == devices && it.has_token(token);
-      });
-    };
-    return known_to(false) && !known_to(true);
+    return token != "debug" && token != "profile" && any_vocabulary([&](const Vocabulary& it) {
+             return !it.is_for_devices() && it.has_token(token);
+           });
   }
 
   std::vector<std::string> all_tokens() const {
