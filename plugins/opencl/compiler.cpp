@@ -4,11 +4,14 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
+#include <cmath>
 #include <utility>
 
 #include "dialect.hpp"
 #include "gantry/ir/builtins.hpp"
 #include "gantry/ir/gpu/lower.hpp"
+#include "gantry/ir/gpu/rewrite.hpp"
 #include "gantry/ir/serialize.hpp"
 #include "gantry/names.hpp"
 #include "gantry/support/text.hpp"
@@ -32,7 +35,7 @@ bool fits_constant_memory(const ir::Module& prepared) {
                             &ir::Parameter::kind) == 0;
 }
 
-// Such a driver states no limit, and crashes past it.
+// A whole group's private memory is on one thread's stack. No driver states a limit for it.
 void check_stack_use(const ir::Module& lowered, const gantry_facts& facts) {
   constexpr std::uint64_t kMostBytes = std::uint64_t{4} << 20;
   constexpr std::uint64_t kUsualGroup = 256;
@@ -52,6 +55,26 @@ void check_stack_use(const ir::Module& lowered, const gantry_facts& facts) {
                     lowered.file_of(variable.location), variable.location.line, items,
                     variable.name, kMostBytes >> 20));
   }
+}
+
+// PoCL folds a built-in of a constant NaN into nothing, and drops the code that follows.
+void hide_nans(ir::Function& kernel) {
+  ir::expand_instructions(
+      kernel, [](ir::Builder& builder, const ir::Instruction& constant) -> ir::Expansion {
+        if (constant.op != ir::Op::Constant) return std::nullopt;
+        const ir::Type type = builder.type_of(constant.result());
+        const std::uint64_t bits = constant.immediate;
+        const bool is_nan = type == ir::Type::F32
+                                ? std::isnan(std::bit_cast<float>(static_cast<std::uint32_t>(bits)))
+                                : type == ir::Type::F64 && std::isnan(std::bit_cast<double>(bits));
+        if (!is_nan) return std::nullopt;
+        const unsigned size = byte_size(type);
+        const ir::Value memory = builder.variable({.name = "nan", .size = size, .alignment = size});
+        builder.store(memory, builder.constant(type, bits));
+        return std::vector{builder.append(
+            {.op = ir::Op::Load, .operands = {memory}, .immediate = size, .is_volatile = true},
+            type)};
+      });
 }
 
 }  // namespace
@@ -77,7 +100,10 @@ std::string Compiler::compile(const gantry_compile_request& request) const {
                         {.builtins = &ir::portable_builtins(),
                          .is_native = has_builtin,
                          .holds_constants = fits_constant_memory});
-  if (has(kPrivateOnStack)) check_stack_use(kernel.module, *request.facts);
+  if (has(kOnProcessor)) {
+    check_stack_use(kernel.module, *request.facts);
+    hide_nans(kernel.module.functions.front());
+  }
 
   std::string options = "-cl-std=CL1.2 -w";
   if (has(kDebug)) options += " -cl-opt-disable";

@@ -14,8 +14,8 @@ namespace gantry::opencl {
 inline constexpr std::string_view kDebug = "debug";
 inline constexpr std::string_view kFusedFloats = "fma";
 inline constexpr std::string_view kRoundedDivision = "rounded-division";
-// The device is the processor, and a whole group's private memory is on one thread's stack.
-inline constexpr std::string_view kPrivateOnStack = "private-on-stack";
+// The device is the processor, whose drivers need some care.
+inline constexpr std::string_view kOnProcessor = "processor";
 
 // The first line of the source is a comment that starts so, and holds the build options.
 inline constexpr std::string_view kOptionsComment = "// Build with: ";

@@ -32,7 +32,7 @@ Device::Device(const Api& api, cl_device_id device, bool is_debug, cl_context ad
     target_.append(",").append(kRoundedDivision);
   }
   if ((context_.device_property<cl_device_type>(CL_DEVICE_TYPE) & CL_DEVICE_TYPE_CPU) != 0) {
-    target_.append(",").append(kPrivateOnStack);
+    target_.append(",").append(kOnProcessor);
   }
 }
 

@@ -110,6 +110,13 @@ TEST_F(Targets, OfOpenClAndVulkanHaveDoublesOnlyIfAsked) {
     EXPECT_ERROR(UNSUPPORTED, "cannot emit 'llvm'", emit("llvm", backend));
   }
   if (compiles_for("vulkan")) {
+    constexpr const char* kHalvesAndAtomics = R"(
+        #pragma OPENCL EXTENSION cl_khr_fp16 : enable
+        #pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable
+        kernel void k(global half* x, global long* n) { x[0] *= x[1]; atom_inc(n); })";
+    EXPECT_ERROR(COMPILE, "fp16", emit("object", "vulkan-vk_atomics64", kHalvesAndAtomics));
+    EXPECT_THAT(emit("source", "vulkan-vk_float16-vk_atomics64", kHalvesAndAtomics),
+                testing::HasSubstr("atomicAdd"));
     EXPECT_TRUE(emit("object", "vulkan").starts_with("\x03\x02\x23\x07"));
   }
 }

@@ -213,6 +213,7 @@ Values FunctionLowering::call(const clang::CallExpr& expression) {
   const std::string name = callee->getNameAsString();
   // prelude.cl lists these hints too.
   if (name == "__builtin_assume" || name == "__builtin_unreachable") return {};
+  if (name == "__builtin_nanf") return {emit_.constant(ir::Type::F32, 0x7fc00000)};
   if (name == "__builtin_expect") return value(expression.getArg(0));
   if (name == "printf" && callee->isVariadic()) return {call_printf(expression)};
   // Those that prelude.cl declares.

@@ -17,7 +17,7 @@
 
 // Clang's own is not a constant expression.
 #undef NAN
-#define NAN (__builtin_inff() * 0.0f)
+#define NAN __builtin_nanf("")
 
 // Extensions. The annotation tells the lowering that they are built in.
 #define __GANTRY_BUILTIN __attribute__((overloadable, annotate("gantry")))

@@ -66,7 +66,7 @@ Generated generate(const gantry_compile_request& request) {
 sdk::CompilerDescription Compiler::describe() const {
   return {.backend = "vulkan",
           .is_cacheable = true,
-          .tokens = {"vk_float64"},
+          .tokens = {"vk_float64", "vk_float16", "vk_atomics64"},
           .kinds = {"source", "object"}};
 }
 
@@ -79,11 +79,14 @@ std::string Compiler::compile(const gantry_compile_request& request) const {
 }
 
 std::vector<sdk::CodeTarget> Compiler::resolve(const sdk::Tokens& tokens) const {
-  const bool has_doubles = !tokens.empty();
+  const auto has = [&](std::string_view token) { return std::ranges::count(tokens, token) != 0; };
+  const bool has_doubles = has("vk_float64");
   const Target target{
       .has_doubles = has_doubles, .keeps_specials_32 = true, .keeps_specials_64 = has_doubles};
   std::uint64_t features = GANTRY_FEATURE_ATOMICS;
   if (has_doubles) features |= GANTRY_FEATURE_FP64;
+  if (has("vk_float16")) features |= GANTRY_FEATURE_FP16;
+  if (has("vk_atomics64")) features |= GANTRY_FEATURE_INT64_ATOMICS;
   return {{target.text(), GANTRY_CODE_INTERMEDIATE, features}};
 }
 

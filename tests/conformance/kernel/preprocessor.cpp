@@ -49,6 +49,12 @@ TEST_P(Preprocessor, AChangedHeaderIsReadAgain) {
   }
 }
 
+TEST_P(Preprocessor, NanIsPositiveAndBuiltinsOfItStillRun) {
+  EXPECT_EQ(evaluate("", "as_int(NAN)"), 0x7fc00000);
+  EXPECT_EQ(evaluate("constant float kTable[] = {NAN};", "as_int(kTable[0])"), 0x7fc00000);
+  EXPECT_EQ(evaluate("", "isnan(rint(NAN)) + isnan(exp(NAN)) + convert_int_sat_rte(NAN)"), 2);
+}
+
 TEST_P(Preprocessor, PredefinedMacrosDescribeTheLanguageAndTheDevice) {
   EXPECT_EQ(evaluate("", "__OPENCL_C_VERSION__ + __ENDIAN_LITTLE__"), 121);
   EXPECT_EQ(evaluate("#ifndef cl_khr_fp64\n#define cl_khr_fp64 0\n#endif", "cl_khr_fp64"),
