@@ -1,3 +1,5 @@
+#include <clang/Basic/Builtins.h>
+
 #include "function.hpp"
 
 namespace gantry::frontend {
@@ -58,6 +60,9 @@ bool fits_budget(const Stmt* node, int& budget) {
   const auto* expression = llvm::dyn_cast_or_null<Expr>(node);
   if (expression == nullptr || !is_harmless(*expression)) return false;
   if (!isa<clang::ParenExpr, clang::ImplicitCastExpr>(node) && --budget < 0) return false;
+  // NAN is a call, but its argument is not evaluated.
+  const auto* call = dyn_cast<clang::CallExpr>(node);
+  if (call != nullptr && call->getBuiltinCallee() == clang::Builtin::BI__builtin_nanf) return true;
   return llvm::all_of(node->children(),
                       [&](const Stmt* child) { return fits_budget(child, budget); });
 }
