@@ -108,12 +108,28 @@ FIXED(gantry_plan_argument, 24, AT(buffer, 0), AT(size, 8), AT(value, 16));
 GROWS(gantry_plan_launch, 128, AT(language, 8), AT(source, 16), AT(options, 32), AT(kernel, 40),
       AT(range, 48), AT(argument_count, 112), AT(arguments, 120));
 GROWS(gantry_opaque_call, 32, AT(state, 8), AT(enqueue, 16), AT(destroy, 24));
-GROWS(gantry_answer_sink, 40, AT(context, 8), AT(temporary, 16), AT(launch, 24), AT(call, 32));
+GROWS(gantry_answer_sink, 48, AT(context, 8), AT(temporary, 16), AT(launch, 24), AT(call, 32),
+      AT(prefer_if_fused, 40));
 GROWS(gantry_operation_factory, 72, AT(priority, 4), AT(name, 8), AT(backend, 16), AT(help, 24),
       AT(operand_names, 32), AT(option_count, 40), AT(options, 48), AT(self, 56), AT(answer, 64));
+GROWS(gantry_graph_memory, 48, AT(lifetime, 4), AT(name, 8), AT(size, 16), AT(pattern_size, 24),
+      AT(pattern, 28));
+FIXED(gantry_step_argument, 40, AT(memory, 0), AT(access, 4), AT(offset, 8), AT(size, 16),
+      AT(value, 24), AT(varies, 32), AT(is_overwritten, 33));
+GROWS(gantry_graph_step, 120, AT(name, 8), AT(ir, 16), AT(kernel, 32), AT(range, 40),
+      AT(is_fill, 104), AT(argument_count, 108), AT(arguments, 112));
+GROWS(gantry_fusion_request, 40, AT(device_kind, 4), AT(memory_count, 8), AT(memories, 16),
+      AT(step_count, 24), AT(steps, 32));
+FIXED(gantry_argument_origin, 8, AT(step, 0), AT(argument, 4));
+GROWS(gantry_fused_launch, 128, AT(ir, 8), AT(manifest, 24), AT(range, 32), AT(argument_count, 96),
+      AT(arguments, 104), AT(step_count, 112), AT(steps, 120));
+GROWS(gantry_fusion_sink, 56, AT(context, 8), AT(keep, 16), AT(launch, 24), AT(rely_on, 32),
+      AT(shorten_lifetime, 40), AT(explain, 48));
+GROWS(gantry_fusion_factory, 32, AT(format, 8), AT(self, 16), AT(fuse, 24));
 FIXED(gantry_sink, 16, AT(context, 0), AT(write, 8));
 FIXED(gantry_bytes, 16, AT(data, 0), AT(size, 8));
-GROWS(gantry_registrar, 64, AT(context, 8), AT(add_config, 16), AT(add_device, 24),
-      AT(add_frontend, 32), AT(add_pass, 40), AT(add_compiler, 48), AT(add_operation, 56));
+GROWS(gantry_registrar, 72, AT(context, 8), AT(add_config, 16), AT(add_device, 24),
+      AT(add_frontend, 32), AT(add_pass, 40), AT(add_compiler, 48), AT(add_operation, 56),
+      AT(add_fusion, 64));
 GROWS(gantry_plugin, 32, AT(abi_major, 0), AT(struct_size, 4), AT(name, 8), AT(version, 16),
       AT(register_factories, 24));

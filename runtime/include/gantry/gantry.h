@@ -9,6 +9,7 @@
 #include "gantry/c/device.h"
 #include "gantry/c/error.h"
 #include "gantry/c/function.h"
+#include "gantry/c/graph.h"
 #include "gantry/c/image.h"
 #include "gantry/c/inspect.h"
 #include "gantry/c/interop.h"

@@ -6,6 +6,7 @@
 #include "gantry/plugin/compiler.h"
 #include "gantry/plugin/config.h"
 #include "gantry/plugin/device.h"
+#include "gantry/plugin/fusion.h"
 #include "gantry/plugin/interop.h"
 #include "gantry/plugin/native.h"
 #include "gantry/plugin/operation.h"
@@ -22,6 +23,7 @@ typedef struct gantry_registrar {
   void (*add_pass)(void* context, const gantry_pass_factory* factory);
   void (*add_compiler)(void* context, const gantry_compiler_factory* factory);
   void (*add_operation)(void* context, const gantry_operation_factory* factory);
+  void (*add_fusion)(void* context, const gantry_fusion_factory* factory);
 } gantry_registrar;
 
 typedef struct gantry_plugin {

@@ -13,6 +13,7 @@
 #include "gantry/plugin.h"
 #include "gantry/sdk/backend.hpp"
 #include "gantry/sdk/compiler.hpp"
+#include "gantry/sdk/fusion.hpp"
 #include "gantry/sdk/operation.hpp"
 
 namespace gantry::sdk {
@@ -42,6 +43,10 @@ class Registrar {
   template <Operation T>
   void add_operation() const {
     host_.add_operation(host_.context, &detail::immortal<detail::OperationFactory<T>>().table);
+  }
+  template <Fusion T>
+  void add_fusion() const {
+    host_.add_fusion(host_.context, &detail::immortal<detail::FusionFactory<T>>().table);
   }
 
  private:

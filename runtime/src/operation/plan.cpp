@@ -39,6 +39,10 @@ struct Plan::Collector {
     });
   }
 
+  static void prefer_if_fused(void* context) noexcept {
+    static_cast<Collector*>(context)->plan.is_preferred_if_fused_ = true;
+  }
+
   Plan& plan;
   Device& device;
   const Build& build;
@@ -49,8 +53,8 @@ Plan::Plan(Device& device, const Operation& version, const gantry_operation_requ
            const Build& build)
     : operand_count_(request.operand_count) {
   Collector collector{*this, device, build};
-  const gantry_answer_sink sink{sizeof sink, &collector, Collector::temporary, Collector::launch,
-                                Collector::call};
+  const gantry_answer_sink sink{sizeof sink,       &collector,      Collector::temporary,
+                                Collector::launch, Collector::call, Collector::prefer_if_fused};
   call_plugin(version.factory.answer, version.factory.self, &request, &sink);
   collector.failure.rethrow();
 }

@@ -26,6 +26,8 @@ class Plan {
   // The operands have the request's types and shapes.
   void run(Stream& stream, std::span<const gantry_array> operands) const;
 
+  bool is_preferred_if_fused() const { return is_preferred_if_fused_; }
+
  private:
   struct Argument {
     std::int32_t buffer;
@@ -47,6 +49,7 @@ class Plan {
                   std::span<const Ref<Buffer>> buffers);
 
   std::size_t operand_count_;
+  bool is_preferred_if_fused_ = false;
   std::vector<std::uint64_t> temporaries_;
   std::vector<std::variant<Launch, std::shared_ptr<Call>>> steps_;
 };

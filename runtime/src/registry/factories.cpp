@@ -97,6 +97,11 @@ void add_operation(Factories& found, gantry_operation_factory factory) {
                               .factory = factory});
 }
 
+void add_fusion(Factories& found, const gantry_fusion_factory& factory) {
+  require_fields("fusion", {{"format", factory.format}, {"fuse", factory.fuse}});
+  found.fusions.push_back(factory);
+}
+
 void attach_config(Factories& found, const gantry_config_factory& config) {
   require_fields("config factory", {{"backend", config.backend}});
   const auto backend = std::ranges::find(found.backends, config.backend, &Backend::name);
@@ -119,6 +124,7 @@ struct Registrations {
   std::vector<gantry_pass_factory> passes;
   std::vector<gantry_compiler_factory> compilers;
   std::vector<gantry_operation_factory> operations;
+  std::vector<gantry_fusion_factory> fusions;
 };
 
 template <auto kList, typename Factory>
@@ -138,7 +144,8 @@ Factories collect_factories(const gantry_plugin& plugin) {
                                    .add_frontend = record_factory<&Registrations::frontends>,
                                    .add_pass = record_factory<&Registrations::passes>,
                                    .add_compiler = record_factory<&Registrations::compilers>,
-                                   .add_operation = record_factory<&Registrations::operations>};
+                                   .add_operation = record_factory<&Registrations::operations>,
+                                   .add_fusion = record_factory<&Registrations::fusions>};
   call_plugin(plugin.register_factories, &registrar);
 
   Factories found;
@@ -148,6 +155,7 @@ Factories collect_factories(const gantry_plugin& plugin) {
   for (const auto& factory : given.passes) add_pass(found, factory);
   for (const auto& factory : given.compilers) add_compiler(found, factory);
   for (const auto& factory : given.operations) add_operation(found, factory);
+  for (const auto& factory : given.fusions) add_fusion(found, factory);
   for (Backend& backend : found.backends) backend.plugin = plugin.name;
   for (Operation& operation : found.operations) operation.plugin = plugin.name;
   return found;

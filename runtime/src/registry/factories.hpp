@@ -35,6 +35,7 @@ struct Factories {
   std::vector<gantry_pass_factory> passes;
   std::vector<gantry_compiler_factory> compilers;
   std::vector<Operation> operations;
+  std::vector<gantry_fusion_factory> fusions;
 };
 
 // Throws if the plugin fails or registers anything malformed.

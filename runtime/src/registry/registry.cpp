@@ -83,6 +83,10 @@ void Registry::adopt(Factories factories, const std::string& path) {
     keep(all_.compilers, factory, find_compiler(factory.backend, factory.format),
          fmt::format("compiler for backend '{}'", factory.backend));
   }
+  for (auto& factory : factories.fusions) {
+    keep(all_.fusions, factory, find_fusion(factory.format),
+         fmt::format("fusion of {}", factory.format));
+  }
   std::ranges::move(factories.passes, std::back_inserter(all_.passes));
   std::ranges::move(factories.operations, std::back_inserter(all_.operations));
 }
@@ -128,6 +132,13 @@ std::string Registry::explain_search() const {
 const gantry_frontend_factory* Registry::find_frontend(std::string_view language) const {
   for (const auto& factory : all_.frontends) {
     if (language == factory.language) return &factory;
+  }
+  return nullptr;
+}
+
+const gantry_fusion_factory* Registry::find_fusion(std::string_view format) const {
+  for (const auto& factory : all_.fusions) {
+    if (format == factory.format) return &factory;
   }
   return nullptr;
 }

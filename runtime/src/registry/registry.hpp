@@ -58,6 +58,8 @@ class Registry {
 
   // Those for `format`, in the order in which they run.
   std::vector<const gantry_pass_factory*> passes(std::string_view format) const;
+  // Null if no plugin fuses programs of that format.
+  const gantry_fusion_factory* find_fusion(std::string_view format) const;
   // Every version of every operation, highest priority first.
   const std::vector<Operation>& operations() const { return all_.operations; }
 

@@ -53,13 +53,17 @@ typedef struct gantry_opaque_call {
   void (*destroy)(void* state);  // May be null.
 } gantry_opaque_call;
 
-// Collects an answer's steps, in order. The runtime copies what it is given.
+// Collects an answer's steps, in order. The runtime copies what it is given. Together they write
+// every element of each output, and read none before they have written it.
 typedef struct gantry_answer_sink {
   uint32_t struct_size;
   void* context;
   int32_t (*temporary)(void* context, uint64_t size);  // Returns its index as a `buffer`.
   void (*launch)(void* context, const gantry_plan_launch* launch);
   void (*call)(void* context, const gantry_opaque_call* call);
+  // Says that a graph which can fuse this plan with other steps should prefer it to any version
+  // with a higher priority.
+  void (*prefer_if_fused)(void* context);
 } gantry_answer_sink;
 
 typedef struct gantry_operation_factory {

@@ -41,6 +41,8 @@ class Answer {
     sink_.launch(sink_.context, &step);
   }
 
+  void prefer_if_fused() const { sink_.prefer_if_fused(sink_.context); }
+
   // Adds an opaque call, `enqueue(D& device, Q& queue, const gantry_region* buffers)`, where D and
   // Q are the classes of this operation's backend.
   template <typename D, typename Q, std::invocable<D&, Q&, const gantry_region*> Enqueue>
