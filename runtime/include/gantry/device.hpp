@@ -18,6 +18,16 @@
 #include "gantry/stream.hpp"
 
 namespace gantry {
+namespace detail {
+
+// How many elements of `dtype_of<T>()` hold `count` objects. One too large to allocate saturates.
+template <typename T>
+std::uint64_t element_count(std::uint64_t count) {
+  constexpr std::uint64_t kUnits = sizeof(T) / size_of(dtype_of<T>());
+  return count > UINT64_MAX / kUnits ? UINT64_MAX : count * kUnits;
+}
+
+}  // namespace detail
 
 class Device
     : public detail::Handle<Device, gantry_device, gantry_device_retain, gantry_device_release> {
@@ -36,6 +46,7 @@ class Device
   Stream create_stream() const {
     return detail::make<Stream>(gantry_device_create_stream, handle());
   }
+  Graph graph() const;  // Defined in gantry/graph.hpp.
   void synchronize() const { check(gantry_device_synchronize(handle())); }
   void reset() const { check(gantry_device_reset(handle())); }
 
@@ -59,8 +70,7 @@ class Device
   // An array of structs is an untyped buffer.
   template <typename T>
   Buffer allocate(std::uint64_t count, gantry_memory_kind kind = GANTRY_MEMORY_DEVICE) const {
-    constexpr std::uint64_t kUnits = sizeof(T) / size_of(dtype_of<T>());
-    return allocate(dtype_of<T>(), count > UINT64_MAX / kUnits ? UINT64_MAX : count * kUnits, kind);
+    return allocate(dtype_of<T>(), detail::element_count<T>(count), kind);
   }
   Buffer allocate_bytes(std::uint64_t bytes, gantry_memory_kind kind = GANTRY_MEMORY_DEVICE) const {
     return allocate(GANTRY_DTYPE_NONE, bytes, kind);

@@ -7,6 +7,7 @@
 #include "gantry/config.hpp"
 #include "gantry/device.hpp"
 #include "gantry/error.hpp"
+#include "gantry/graph.hpp"
 #include "gantry/inspect.hpp"
 #include "gantry/launch.hpp"
 #include "gantry/names.hpp"

@@ -8,7 +8,9 @@
 #include <cstdint>
 #include <memory>
 #include <span>
+#include <string>
 #include <type_traits>
+#include <utility>
 #include <vector>
 
 #include "gantry/buffer.hpp"
@@ -207,4 +209,27 @@ struct Array {
   std::vector<std::uint64_t> shape;
 };
 
+// Names and values, as a user would write them.
+using OperationOptions = std::vector<std::pair<std::string, std::string>>;
+
+namespace detail {
+
+// Calls gantry_stream_run or gantry_graph_run.
+template <typename Function, typename Handle>
+gantry_error* run_operation(Function function, Handle* handle, const std::string& operation,
+                            const std::vector<Array>& operands, const OperationOptions& options) {
+  std::vector<gantry_array> arrays;
+  arrays.reserve(operands.size());
+  for (const auto& [buffer, shape] : operands) {
+    arrays.push_back({buffer.handle(), shape.empty() ? nullptr : shape.data(),
+                      static_cast<std::uint32_t>(shape.size())});
+  }
+  std::vector<gantry_operation_setting> settings;
+  settings.reserve(options.size());
+  for (const auto& [name, text] : options) settings.push_back({name.c_str(), text.c_str()});
+  return function(handle, operation.c_str(), arrays.data(), arrays.size(), settings.data(),
+                  settings.size());
+}
+
+}  // namespace detail
 }  // namespace gantry

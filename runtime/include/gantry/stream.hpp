@@ -15,6 +15,8 @@
 
 namespace gantry {
 
+class Graph;
+
 class Event
     : public detail::Handle<Event, gantry_event, gantry_event_retain, gantry_event_release> {
  public:
@@ -55,19 +57,11 @@ class Stream
 
   // As in `run("fft", {spectrum, {signal, {rows, n}}}, {{"inverse", "true"}})`.
   const Stream& run(const std::string& operation, const std::vector<Array>& operands,
-                    const std::vector<std::pair<std::string, std::string>>& options = {}) const {
-    std::vector<gantry_array> arrays;
-    arrays.reserve(operands.size());
-    for (const auto& [buffer, shape] : operands) {
-      arrays.push_back({buffer.handle(), shape.empty() ? nullptr : shape.data(),
-                        static_cast<std::uint32_t>(shape.size())});
-    }
-    std::vector<gantry_operation_setting> settings;
-    settings.reserve(options.size());
-    for (const auto& [name, text] : options) settings.push_back({name.c_str(), text.c_str()});
-    return then(gantry_stream_run(handle(), operation.c_str(), arrays.data(), arrays.size(),
-                                  settings.data(), settings.size()));
+                    const OperationOptions& options = {}) const {
+    return then(detail::run_operation(gantry_stream_run, handle(), operation, operands, options));
   }
+  // Queues the graph's steps, with their present arguments.
+  const Stream& replay(const Graph& graph) const;  // Defined in gantry/graph.hpp.
 
   // The buffer comes first in both. They borrow the host's memory until the copy completes.
   template <BorrowedHostArray Host>
