@@ -50,6 +50,9 @@ void add_device(Factories& found, const gantry_device_factory& factory) {
                                   {"load", device.load},
                                   {"unload", device.unload},
                                   {"close", device.close}});
+  if (device.prepare != nullptr) {
+    require_fields("device table", {{"replay", device.replay}, {"discard", device.discard}});
+  }
   const auto queue = read_sized(device.queue);
   require_fields("queue table", {{"submit", queue.submit},
                                  {"finish", queue.finish},

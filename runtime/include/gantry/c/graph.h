@@ -43,7 +43,7 @@ GANTRY_API gantry_error* gantry_graph_copy(gantry_graph* graph, gantry_buffer* d
 GANTRY_API gantry_error* gantry_graph_fill(gantry_graph* graph, gantry_buffer* buffer,
                                            const gantry_argument* value);
 GANTRY_API size_t gantry_graph_step_count(const gantry_graph* graph);
-// Drops the steps. The temporaries stay, with their contents.
+// Drops the steps. The temporaries stay, with the contents that a further replay could have read.
 GANTRY_API void gantry_graph_clear(gantry_graph* graph);
 
 // Changes argument `index` of a step for later replays: a launch's argument, an operation's

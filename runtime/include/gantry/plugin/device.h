@@ -1,8 +1,9 @@
 // Device factories, and the tables of what they open.
 //
 // Any function may be called from any thread, and at the same time as any other, except that calls
-// to `submit` and `mark` on one queue never overlap. Queues, marks, kernels and allocations are
-// destroyed before their device, marks before their queue, and only when no queued work uses them.
+// to `submit`, `replay` and `mark` on one queue never overlap. Queues, marks, kernels, allocations
+// and sequences are destroyed before their device, marks before their queue, and only when no
+// queued work uses them.
 #ifndef GANTRY_PLUGIN_DEVICE_H
 #define GANTRY_PLUGIN_DEVICE_H
 
@@ -52,6 +53,18 @@ typedef enum gantry_trait {
   GANTRY_TRAIT_SURVIVES_FORK = 1 << 1,
 } gantry_trait;
 
+// A sequence's commands as they are now. Only launches, copies and fills are among them.
+typedef struct gantry_replay {
+  uint32_t struct_size;
+  uint32_t command_count;
+  const gantry_command* commands;
+  // In rising order, the indices of those that have been replaced, each by one of its own kind,
+  // since the sequence was prepared or last replayed without failure. What the old ones named may
+  // be gone.
+  uint32_t changed_count;
+  const uint32_t* changed;
+} gantry_replay;
+
 typedef struct gantry_device_table {
   uint32_t struct_size;
   const gantry_queue_table* queue;
@@ -71,6 +84,17 @@ typedef struct gantry_device_table {
   // that spares it. It is cached for this device and driver only. May be null, or write nothing.
   gantry_status (*save)(void* device, void* kernel, const gantry_sink* code,
                         const gantry_sink* error);
+  // A sequence is an array of commands in a form that is quick to submit again and again. A backend
+  // has all three of these or none. Without them, or if `prepare` leaves `sequence` null, the array
+  // goes to `submit`. Neither `prepare` nor `replay` keeps a pointer into the array.
+  gantry_status (*prepare)(void* device, const gantry_command* commands, size_t count,
+                           void** sequence, const gantry_sink* error);
+  // Does what `submit` would with the commands. Calls for one sequence never overlap. Its earlier
+  // replays may still be running on this queue, as they were submitted, but on no other.
+  gantry_status (*replay)(void* sequence, void* queue, const gantry_replay* replay,
+                          const gantry_sink* error);
+  // The kernels and allocations that it names may be gone.
+  void (*discard)(void* sequence);
 } gantry_device_table;
 
 typedef struct gantry_device_sink {

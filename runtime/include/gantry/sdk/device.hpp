@@ -3,6 +3,7 @@
 #pragma once
 
 #include <concepts>
+#include <cstddef>
 #include <cstdint>
 #include <memory>
 #include <span>
@@ -37,9 +38,17 @@ concept Kernel = requires(T& kernel) {
   { kernel.max_group_size() } -> std::convertible_to<std::uint32_t>;
 };
 
+// See gantry_replay.
+struct Replay {
+  std::span<const gantry_command> commands;
+  std::span<const std::uint32_t> changed;
+};
+
 // `target` returns a reference to a string that the device keeps. `deallocate` must not throw.
-// May also have `static constexpr std::uint32_t kTraits`, a set of gantry_trait, and
-// `std::string save(const Kernel&)`.
+// May also have `static constexpr std::uint32_t kTraits`, a set of gantry_trait;
+// `std::string save(const Kernel&)`; and
+// `std::unique_ptr<Sequence> prepare(std::span<const gantry_command>)`, where a Sequence has
+// `void replay(Queue&, const Replay&)`.
 template <typename T>
 concept Device = requires(T& device, gantry_memory_kind kind, std::uint64_t size, void* handle,
                           std::string_view code, const gantry_kernel_info& info) {
@@ -117,6 +126,30 @@ constexpr std::uint32_t traits_of() {
   return 0;
 }
 
+template <typename D, typename Q>
+struct SequenceFunctions {
+  // NOLINTNEXTLINE(readability-identifier-naming): they stand in for functions.
+  static constexpr std::nullptr_t prepare = nullptr, replay = nullptr, discard = nullptr;
+};
+
+template <typename D, typename Q>
+  requires requires { &D::prepare; }
+struct SequenceFunctions<D, Q> {
+  using S = Owned<decltype(std::declval<D&>().prepare(std::span<const gantry_command>{}))>;
+
+  static gantry_status prepare(void* device, const gantry_command* commands, size_t count,
+                               void** sequence, const gantry_sink* error) {
+    return guard(error,
+                 [&] { *sequence = as<D>(device).prepare(std::span(commands, count)).release(); });
+  }
+  static gantry_status replay(void* sequence, void* queue, const gantry_replay* now,
+                              const gantry_sink* error) {
+    const Replay typed{{now->commands, now->command_count}, {now->changed, now->changed_count}};
+    return guard(error, [&] { as<S>(sequence).replay(as<Q>(queue), typed); });
+  }
+  static void discard(void* sequence) noexcept { destroy<S>(sequence); }
+};
+
 template <Device D>
 struct DeviceTable {
   using Q = Owned<decltype(std::declval<D&>().create_queue())>;
@@ -159,7 +192,10 @@ struct DeviceTable {
                                               .unload = unload,
                                               .close = destroy<D>,
                                               .traits = traits_of<D>(),
-                                              .save = save_if_any()};
+                                              .save = save_if_any(),
+                                              .prepare = SequenceFunctions<D, Q>::prepare,
+                                              .replay = SequenceFunctions<D, Q>::replay,
+                                              .discard = SequenceFunctions<D, Q>::discard};
 };
 
 }  // namespace detail
