@@ -5,6 +5,7 @@ find_package(OpenMP REQUIRED COMPONENTS CXX)
 
 gantry_add_static_library(gantry-bench-common
   array.cpp
+  measure.cpp
   runners/gantry.cpp
   runners/opencl.cpp
   source.cpp
@@ -31,7 +32,6 @@ target_link_libraries(gantry-bench-first-result PRIVATE gantry-bench-common)
 
 gantry_add_executable(gantry-bench-kernels
   main.cpp
-  measure.cpp
   options.cpp
   report.cpp
   tables/bandwidth.cpp
@@ -74,3 +74,5 @@ if(TARGET gantry-vulkan)
   add_dependencies(gantry-bench-vulkan gantry-plugins)
   install(TARGETS gantry-bench-vulkan RUNTIME DESTINATION bin COMPONENT tests EXCLUDE_FROM_ALL)
 endif()
+
+add_subdirectory(operations)

@@ -2,5 +2,6 @@
 add_subdirectory(clang)
 add_subdirectory(cpu)
 add_subdirectory(cuda)
+add_subdirectory(library)
 add_subdirectory(opencl)
 add_subdirectory(vulkan)

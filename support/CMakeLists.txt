@@ -2,6 +2,7 @@
 gantry_add_static_library(gantry-support
   src/file.cpp
   src/native_manifest.cpp
+  src/operands.cpp
   src/print_format.cpp
   src/shared_library.cpp
   src/suggest.cpp

@@ -1,11 +1,14 @@
+# The fixture that runs a test on every backend.
+gantry_add_static_library(gantry-conformance-harness compare.cpp guarded.cpp harness.cpp)
+target_compile_options(gantry-conformance-harness PRIVATE -O0)
+target_include_directories(gantry-conformance-harness PUBLIC ..)
+target_link_libraries(gantry-conformance-harness PUBLIC gantry::gantry GTest::gmock fmt::fmt)
+
 gantry_add_test(conformance
-  compare.cpp
   compare_test.cpp
   device/lifecycle.cpp
   device/memory.cpp
   device/streams.cpp
-  guarded.cpp
-  harness.cpp
   kernel/accuracy.cpp
   kernel/arguments.cpp
   kernel/atomics.cpp
@@ -25,7 +28,7 @@ gantry_add_test(conformance
   kernel/work_items.cpp
 )
 target_include_directories(gantry-test-conformance PRIVATE . ..)
-target_link_libraries(gantry-test-conformance PRIVATE gantry::gantry gantry::ir_testing)
+target_link_libraries(gantry-test-conformance PRIVATE gantry-conformance-harness gantry::ir_testing)
 target_precompile_headers(gantry-test-conformance PRIVATE <gmock/gmock.h> <gantry/gantry.hpp>)
 add_dependencies(gantry-test-conformance gantry-plugins)
 gantry_add_test_data(kernels conformance)

@@ -104,16 +104,17 @@ FIXED(gantry_native_language, 16, AT(name, 0), AT(file_extension, 8));
 GROWS(gantry_native_table, 40, AT(language_count, 4), AT(languages, 8), AT(build, 16), AT(load, 24),
       AT(load_function, 32));
 FIXED(gantry_operand, 16, AT(dtype, 0), AT(rank, 4), AT(shape, 8));
-GROWS(gantry_operation_request, 40, AT(operand_count, 4), AT(operands, 8), AT(options, 16),
-      AT(device, 32));
+GROWS(gantry_operation_request, 48, AT(operand_count, 4), AT(operands, 8), AT(options, 16),
+      AT(device, 32), AT(is_last_resort, 40));
 FIXED(gantry_plan_argument, 24, AT(buffer, 0), AT(size, 8), AT(value, 16));
 GROWS(gantry_plan_launch, 128, AT(language, 8), AT(source, 16), AT(options, 32), AT(kernel, 40),
       AT(range, 48), AT(argument_count, 112), AT(arguments, 120));
 GROWS(gantry_opaque_call, 32, AT(state, 8), AT(enqueue, 16), AT(destroy, 24));
 GROWS(gantry_answer_sink, 48, AT(context, 8), AT(temporary, 16), AT(launch, 24), AT(call, 32),
       AT(prefer_if_fused, 40));
-GROWS(gantry_operation_factory, 72, AT(priority, 4), AT(name, 8), AT(backend, 16), AT(help, 24),
-      AT(operand_names, 32), AT(option_count, 40), AT(options, 48), AT(self, 56), AT(answer, 64));
+GROWS(gantry_operation_factory, 96, AT(priority, 4), AT(name, 8), AT(backend, 16), AT(help, 24),
+      AT(operand_names, 32), AT(option_count, 40), AT(options, 48), AT(self, 56), AT(answer, 64),
+      AT(version, 72), AT(output_count, 80), AT(works_in_place, 84), AT(probe, 88));
 GROWS(gantry_graph_memory, 48, AT(lifetime, 4), AT(name, 8), AT(size, 16), AT(pattern_size, 24),
       AT(pattern, 28));
 FIXED(gantry_step_argument, 40, AT(memory, 0), AT(access, 4), AT(offset, 8), AT(size, 16),

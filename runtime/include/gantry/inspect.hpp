@@ -51,6 +51,8 @@ struct OperationReport {
   std::int32_t priority;
   std::vector<std::string> operands;
   std::vector<gantry_option> options;
+  std::string version;
+  std::uint32_t output_count;
 };
 
 struct Verdict {
@@ -95,7 +97,9 @@ inline OperationReport owned(const gantry_operation_report* operation) {
           operation->backend,
           operation->priority,
           read_names(operation->operands),
-          options_in(operation->options)};
+          options_in(operation->options),
+          operation->version,
+          operation->output_count};
 }
 inline Verdict owned(const gantry_verdict* verdict) {
   Verdict copy{verdict->is_chosen, verdict->backend, std::nullopt, verdict->reason};

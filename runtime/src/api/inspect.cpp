@@ -104,7 +104,9 @@ gantry_error* gantry_runtime_operations(const gantry_runtime* runtime,
             .help = factory.help,
             .backend = factory.backend ? factory.backend : "",
             .operands = factory.operand_names,
-            .options = option_list(operation.schema).data()});
+            .options = option_list(operation.schema).data(),
+            .version = operation.name.c_str(),
+            .output_count = factory.output_count});
     }
   });
 }

@@ -94,6 +94,7 @@ void add_operation(Factories& found, gantry_operation_factory factory) {
                                {"operand_names", factory.operand_names},
                                {"answer", factory.answer}});
   if (!factory.help) factory.help = "";
+  factory.output_count = std::max(factory.output_count, 1U);
   found.operations.push_back({.schema = OptionSchema(fmt::format("operation '{}'", factory.name),
                                                      factory.options, factory.option_count),
                               .operand_names = detail::read_names(factory.operand_names),
@@ -160,7 +161,10 @@ Factories collect_factories(const gantry_plugin& plugin) {
   for (const auto& factory : given.operations) add_operation(found, factory);
   for (const auto& factory : given.fusions) add_fusion(found, factory);
   for (Backend& backend : found.backends) backend.plugin = plugin.name;
-  for (Operation& operation : found.operations) operation.plugin = plugin.name;
+  for (Operation& version : found.operations) {
+    version.plugin = plugin.name;
+    version.name = version.factory.version ? version.factory.version : plugin.name;
+  }
   return found;
 }
 

@@ -22,7 +22,12 @@ struct Backend {
   gantry_queue_table queue{};
 };
 
+// One version of an operation.
 struct Operation {
+  // Whether `ops` means this version by `text`: its own name, or its plugin's.
+  bool is_called(const std::string& text) const { return text == name || text == plugin; }
+
+  std::string name;
   std::string plugin;
   OptionSchema schema;
   std::vector<std::string> operand_names;

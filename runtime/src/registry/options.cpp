@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <bit>
 #include <limits>
 #include <optional>
 
@@ -34,6 +35,12 @@ Parsed parse_integer_option(std::string_view word, std::int64_t minimum, std::in
   const auto value = support::parse_integer(word);
   if (!value || *value < minimum || *value > maximum) return std::nullopt;
   return number_value(*value);
+}
+
+Parsed parse_real_option(std::string_view word) {
+  const auto value = support::parse_real(word);
+  if (!value) return std::nullopt;
+  return OptionValue{.text = fmt::to_string(*value), .number = std::bit_cast<std::int64_t>(*value)};
 }
 
 Parsed parse_choice_option(std::string_view word, const char* const* choices) {
@@ -86,6 +93,7 @@ Parsed parse_option(const gantry_option& option, const std::string& text) {
     }
     case GANTRY_OPTION_INDEX: return parse_index_option(word);
     case GANTRY_OPTION_DEVICE: return parse_device_option(word);
+    case GANTRY_OPTION_REAL: return parse_real_option(word);
   }
   return std::nullopt;
 }
@@ -101,6 +109,7 @@ std::string expectation(const gantry_option& option, std::string_view text) {
                          support::nearest_name(text, choices).value_or(""));
     }
     case GANTRY_OPTION_DEVICE: return "an index, auto, local_rank, or 'uuid:' and 32 hex digits";
+    case GANTRY_OPTION_REAL: return "a number";
     default: return "an index or auto";
   }
 }
@@ -108,7 +117,7 @@ std::string expectation(const gantry_option& option, std::string_view text) {
 // Null if there is none.
 const char* declaration_fault(const gantry_option& option) {
   if (!option.name || !option.default_text) return "lacks a name or a default";
-  if (option.type > GANTRY_OPTION_DEVICE) return "has a type that this version does not know";
+  if (option.type > GANTRY_OPTION_REAL) return "has a type that this version does not know";
   if (option.type == GANTRY_OPTION_CHOICE && !option.choices) return "has no choices";
   return parse_option(option, option.default_text) ? nullptr : "has an invalid default";
 }

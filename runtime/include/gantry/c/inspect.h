@@ -46,6 +46,8 @@ typedef struct gantry_operation_report {
   const char* backend;                  // Empty: every backend.
   const char* const* operands;          // Outputs first. Ends with null.
   const gantry_option* const* options;  // Ends with null.
+  const char* version;                  // What `ops` calls it.
+  uint32_t output_count;
 } gantry_operation_report;
 
 // What became of a device, or of a whole backend, when one device was chosen.

@@ -16,6 +16,7 @@ typedef enum gantry_option_type {
   // An index, `auto`, "uuid:..." or `local_rank`. The runtime matches it against the backend's
   // list of devices; a backend has at most one such option.
   GANTRY_OPTION_DEVICE = 5,
+  GANTRY_OPTION_REAL = 6,  // Any double.
 } gantry_option_type;
 
 typedef struct gantry_option {

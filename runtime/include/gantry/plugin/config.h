@@ -16,7 +16,8 @@ typedef struct gantry_config_factory {
 typedef struct gantry_option_value {
   const char* name;
   const char* text;  // In its canonical spelling.
-  int64_t number;    // A boolean, an integer, an index or GANTRY_AUTO, or a choice's position.
+  // A boolean, an integer, an index or GANTRY_AUTO, a choice's position, or a double's bits.
+  int64_t number;
 } gantry_option_value;
 
 // A checked value for every option, in the schema's order.

@@ -21,6 +21,9 @@ typedef struct gantry_operation_request {
   const gantry_operand* operands;  // Outputs first.
   gantry_option_values options;
   const gantry_device_info* device;
+  // No other version will be asked, so this one should not decline merely to let a faster one
+  // serve.
+  bool is_last_resort;
 } gantry_operation_request;
 
 // An operand or temporary if `buffer` is 0 or more. Otherwise a value of `size` bytes or, where
@@ -79,6 +82,13 @@ typedef struct gantry_operation_factory {
   // GANTRY_ERROR_UNSUPPORTED or GANTRY_ERROR_UNAVAILABLE passes the request to the next version.
   gantry_status (*answer)(void* self, const gantry_operation_request* request,
                           const gantry_answer_sink* answer, const gantry_sink* error);
+  const char* version;    // What `ops` and reports call this version. Null: its plugin's name.
+  uint32_t output_count;  // 0 stands for 1.
+  // An output may be the very same bytes as an input. The runtime copies any other input that an
+  // output overlaps, so a version never sees that.
+  bool works_in_place;
+  // Fails, with the reason, if this version can serve nothing on the device. May be null.
+  gantry_status (*probe)(void* self, const gantry_device_info* device, const gantry_sink* error);
 } gantry_operation_factory;
 
 #endif  // GANTRY_PLUGIN_OPERATION_H

@@ -19,12 +19,16 @@ struct OperationDescription {
   std::int32_t priority = 0;               // Versions with a higher one are asked first.
   std::vector<const char*> operands = {};  // Outputs first.
   std::vector<Option> options = {};
+  const char* version = nullptr;  // Null: the plugin's name.
+  std::uint32_t output_count = 1;
+  bool works_in_place = false;  // An output may be the very same bytes as an input.
 };
 
 struct OperationRequest {
   std::span<const gantry_operand> operands;
   Options options;
   const gantry_device_info& device;
+  bool is_last_resort = false;  // No other version will be asked.
 };
 
 // Collects an operation's steps, in order.
@@ -65,7 +69,8 @@ class Answer {
   const gantry_answer_sink& sink_;
 };
 
-// Throwing GANTRY_ERROR_UNSUPPORTED or GANTRY_ERROR_UNAVAILABLE passes the request on.
+// Throwing GANTRY_ERROR_UNSUPPORTED or GANTRY_ERROR_UNAVAILABLE passes the request on. An optional
+// `probe(const gantry_device_info&)` throws if the version can serve nothing on that device.
 template <typename T>
 concept Operation = requires(T& operation, const OperationRequest& request, Answer answer) {
   { operation.describe() } -> std::same_as<OperationDescription>;
@@ -81,8 +86,17 @@ struct OperationFactory {
     return guard(error, [&] {
       const OperationRequest typed{.operands = {request->operands, request->operand_count},
                                    .options = Options(request->options),
-                                   .device = *request->device};
+                                   .device = *request->device,
+                                   .is_last_resort = request->is_last_resort};
       as<T>(self).answer(typed, Answer(*sink));
+    });
+  }
+
+  static gantry_status probe([[maybe_unused]] void* self,
+                             [[maybe_unused]] const gantry_device_info* device,
+                             const gantry_sink* error) {
+    return guard(error, [&] {
+      if constexpr (requires(T& version) { version.probe(*device); }) as<T>(self).probe(*device);
     });
   }
 
@@ -99,7 +113,11 @@ struct OperationFactory {
                                  .option_count = static_cast<uint32_t>(schema.size()),
                                  .options = schema.data(),
                                  .self = &operation,
-                                 .answer = answer};
+                                 .answer = answer,
+                                 .version = description.version,
+                                 .output_count = description.output_count,
+                                 .works_in_place = description.works_in_place,
+                                 .probe = probe};
 };
 
 }  // namespace detail

@@ -2,6 +2,7 @@
 // Every `const char*` in a declaration or a description must live for ever, as literals do.
 #pragma once
 
+#include <bit>
 #include <cstdint>
 #include <optional>
 #include <span>
@@ -27,6 +28,10 @@ class Option {
     option.fields_.minimum = minimum;
     option.fields_.maximum = maximum;
     return option;
+  }
+  // `initial` is written as a user would, such as "0.5".
+  static Option real(const char* name, const char* initial, const char* help) {
+    return {GANTRY_OPTION_REAL, name, initial, help};
   }
   static Option string(const char* name, std::string initial, const char* help) {
     return {GANTRY_OPTION_STRING, name, std::move(initial), help};
@@ -78,6 +83,7 @@ class Options {
 
   bool boolean(std::string_view name) const { return at(name).number != 0; }
   std::int64_t integer(std::string_view name) const { return at(name).number; }
+  double real(std::string_view name) const { return std::bit_cast<double>(at(name).number); }
   std::string_view text(std::string_view name) const { return at(name).text; }
   // A choice's position, as an integer or as an enumeration in the same order.
   template <typename Enum>

@@ -1,0 +1,16 @@
+gantry_add_plugin(library
+  convert/convert.cpp
+  plugin.cpp
+  program.cpp
+)
+target_include_directories(gantry-library PRIVATE .)
+target_link_libraries(gantry-library PRIVATE gantry::support)
+
+# Each <name>.cl becomes `std::string_view gantry::embedded::<name>_cl()`.
+foreach(file
+  convert/convert.cl
+  prelude.cl
+)
+  cmake_path(GET file STEM name)
+  gantry_embed_file(gantry-library ${file} ${name}_cl)
+endforeach()

@@ -1,0 +1,10 @@
+// Each folder of the library registers its operations through one of these.
+#pragma once
+
+#include "gantry/sdk.hpp"
+
+namespace gantry::library {
+
+void add_convert(const sdk::Registrar& registrar);
+
+}  // namespace gantry::library

@@ -1,0 +1,6 @@
+// The portable operations: each is written once in OpenCL C, and serves every backend.
+#include "operations.hpp"
+
+GANTRY_PLUGIN("library", GANTRY_PLUGIN_VERSION, registrar) {
+  gantry::library::add_convert(registrar);
+}
