@@ -105,3 +105,15 @@ target_sources(gantry PRIVATE
 )
 target_include_directories(gantry SYSTEM PRIVATE ${XXHASH_INCLUDE_DIR})
 target_link_libraries(gantry PRIVATE ${XXHASH_LIBRARY})
+
+# Logs and traces.
+find_package(nlohmann_json 3.9 REQUIRED)
+target_sources(gantry PRIVATE
+  src/journal/device_trace.cpp
+  src/journal/journal.cpp
+  src/journal/queue_trace.cpp
+  src/journal/trace.cpp
+  src/journal/trace_format.cpp
+  src/store/whole_file.cpp
+)
+target_link_libraries(gantry PRIVATE nlohmann_json::nlohmann_json)

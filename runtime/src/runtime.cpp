@@ -25,7 +25,10 @@ Ref<Device> Runtime::device(std::string_view backend_string) {
   const std::lock_guard lock(mutex_);
   if (const auto known = chosen_.find(request); known != chosen_.end()) return Ref(*known->second);
   Ref<Device> opened;
-  setup_->choose(request, [&](const Candidate& candidate) { opened = open(candidate); }).value();
+  const Choice choice =
+      setup_->choose(request, [&](const Candidate& candidate) { opened = open(candidate); });
+  choice.value();
+  log_passed_over(choice, request);
   chosen_.emplace(request, opened.get());
   return opened;
 }
@@ -49,6 +52,35 @@ void Runtime::remove(Device& device) {
     std::erase_if(chosen_, [&](const auto& entry) { return entry.second == &device; });
   }
   device.synchronize();
+}
+
+void Runtime::write_trace() {
+  const std::shared_ptr<Trace>& trace = setup_->journal().trace();
+  if (!trace) return;
+  std::unique_lock lock(mutex_);
+  std::vector<Ref<Device>> devices = opened_;
+  devices.insert(devices.end(), adopted_.begin(), adopted_.end());
+  lock.unlock();
+  for (const Ref<Device>& device : devices) {
+    if (!device->driver().may_clean_up()) continue;
+    for (const auto& queue : device->queues()) queue->drain();
+  }
+  trace->save();
+}
+
+// To fall back from a backend that was asked for by name is worth a warning.
+void Runtime::log_passed_over(const Choice& choice, std::string_view backend_string) const {
+  const Log& log = setup_->log();
+  if (!log.takes(GANTRY_LOG_WARNING)) return;
+  const auto names = setup_->settings_with(backend_string).backend;
+  const bool is_named = names && !names->empty();
+  for (const PassedOver& passed : choice.passed_over) {
+    const bool is_fallback = is_named && passed.backend != choice.chosen->backend->name;
+    log.write(passed.is_outranked ? GANTRY_LOG_DEBUG
+              : is_fallback       ? GANTRY_LOG_WARNING
+                                  : GANTRY_LOG_INFO,
+              "passed over " + passed.text());
+  }
 }
 
 Ref<Device> Runtime::open(const Candidate& candidate) {

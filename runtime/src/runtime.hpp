@@ -30,8 +30,10 @@ class Runtime final : public gantry_runtime, public Object {
   Ref<Device> adopt(std::string_view backend_string, gantry_native_handles handles);
   void set_default(Device& device);
   void remove(Device& device);
+  void write_trace();
 
  private:
+  void log_passed_over(const Choice& choice, std::string_view backend_string) const;
   Ref<Device> open(const Candidate& candidate);
   // Throws if the device is in neither.
   std::vector<Ref<Device>>& list_of(const Device& device);

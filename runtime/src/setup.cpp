@@ -13,11 +13,26 @@ namespace gantry::core {
 
 Setup::Setup(const Config& config)
     : settings_(config.effective_settings()),
+      journal_(config.log, settings_),
       registry_(settings_.plugin_folders()),
-      cache_(settings_),
+      cache_(settings_, config.log),
       notes_(registry_.notes()) {
   settings_ = checked(std::move(settings_), registry_);
   std::ranges::move(absent_names(settings_, registry_), std::back_inserter(notes_));
+  log_findings();
+}
+
+void Setup::log_findings() const {
+  for (const PluginRecord& plugin : registry_.plugins()) {
+    if (plugin.status == GANTRY_PLUGIN_LOADED) {
+      log().write(GANTRY_LOG_DEBUG, fmt::format("loaded plugin '{}' {} from {}", plugin.name,
+                                                plugin.version, plugin.path));
+    } else {
+      log().write(plugin.status == GANTRY_PLUGIN_HIDDEN ? GANTRY_LOG_INFO : GANTRY_LOG_WARNING,
+                  fmt::format("refused the plugin {}: {}", plugin.path, plugin.reason));
+    }
+  }
+  for (const std::string& note : notes_) log().write(GANTRY_LOG_WARNING, note);
 }
 
 Settings Setup::settings_with(std::string_view backend_string) const {

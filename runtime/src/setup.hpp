@@ -9,6 +9,7 @@
 #include "cache/disk_cache.hpp"
 #include "choice/choice.hpp"
 #include "config/config.hpp"
+#include "journal/journal.hpp"
 #include "registry/registry.hpp"
 
 namespace gantry::core {
@@ -21,6 +22,8 @@ class Setup {
   const Settings& settings() const { return settings_; }
   const Registry& registry() const { return registry_; }
   const DiskCache& cache() const { return cache_; }
+  const Journal& journal() const { return journal_; }
+  const Log& log() const { return journal_.log(); }
   // What is allowed but perhaps not meant, such as a section for a backend that is not installed.
   const std::vector<std::string>& notes() const { return notes_; }
 
@@ -34,7 +37,10 @@ class Setup {
                                                    std::string_view backend) const;
 
  private:
+  void log_findings() const;
+
   Settings settings_;
+  Journal journal_;
   Registry registry_;
   DiskCache cache_;
   std::vector<std::string> notes_;

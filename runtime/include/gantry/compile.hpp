@@ -21,6 +21,7 @@ struct CompileOptions {
 struct Compiled {
   std::string bytes;
   std::string warnings;
+  std::vector<std::string> included_files{};
 };
 
 namespace detail {
@@ -30,14 +31,20 @@ inline Compiled compile(const Runtime& runtime, const ProgramSource& source,
   Compiled compiled;
   const auto targets = c_strings(options.targets);
   const gantry_sink warnings = sink_for(compiled.warnings);
+  std::string paths;
+  const gantry_sink included_files = sink_for(paths);
   const gantry_compile_options converted{sizeof converted,
                                          static_cast<std::uint32_t>(targets.size()),
                                          targets.data(),
                                          options.emit.c_str(),
                                          options.kernel.empty() ? nullptr : options.kernel.c_str(),
                                          options.is_ir_only,
-                                         &warnings};
+                                         &warnings,
+                                         &included_files};
   compiled.bytes = text_of(gantry_runtime_compile, runtime.handle(), source.get(), &converted);
+  for (const char* path = paths.c_str(); *path != '\0';) {
+    path += compiled.included_files.emplace_back(path).size() + 1;
+  }
   return compiled;
 }
 

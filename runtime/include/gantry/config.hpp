@@ -6,11 +6,15 @@
 #include <memory>
 #include <ostream>
 #include <string>
+#include <string_view>
+#include <tuple>
+#include <utility>
 #include <vector>
 
 #include "gantry/c/config.h"
 #include "gantry/c_strings.hpp"
 #include "gantry/handle.hpp"
+#include "gantry/log.hpp"
 
 namespace gantry {
 
@@ -49,6 +53,22 @@ class Config {
     return change(gantry_config_set_plugin_dirs, pointers.data(), pointers.size());
   }
   Config& set_use_environment(bool use) { return change(gantry_config_set_use_environment, use); }
+  Config& set_trace(const std::string& path) {
+    return change(gantry_config_set_trace, path.c_str());
+  }
+  // Calls `receiver` with each message of `level` or above; see gantry_logger. It must not throw.
+  template <std::invocable<gantry_log_level, std::string_view> Receiver>
+  Config& set_log(gantry_log_level level, Receiver receiver) {
+    auto kept = std::make_unique<Receiver>(std::move(receiver));
+    const auto write = [](void* self, gantry_log_level of_message, const char* message) noexcept {
+      (*static_cast<Receiver*>(self))(of_message, std::string_view(message));
+    };
+    const auto release = [](void* self) noexcept { delete static_cast<Receiver*>(self); };
+    const gantry_logger logger{sizeof logger, level, write, kept.get()};
+    change(gantry_config_set_log, &logger, gantry_release{release, kept.get()});
+    std::ignore = kept.release();
+    return *this;
+  }
 
   Config& set(const std::string& backend, const std::string& option, const std::string& value) {
     return change(gantry_config_set_option, backend.c_str(), option.c_str(), value.c_str());

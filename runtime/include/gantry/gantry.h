@@ -14,6 +14,7 @@
 #include "gantry/c/inspect.h"
 #include "gantry/c/interop.h"
 #include "gantry/c/launch.h"
+#include "gantry/c/log.h"
 #include "gantry/c/program.h"
 #include "gantry/c/runtime.h"
 #include "gantry/c/stream.h"

@@ -10,6 +10,7 @@
 #include "gantry/graph.hpp"
 #include "gantry/inspect.hpp"
 #include "gantry/launch.hpp"
+#include "gantry/log.hpp"
 #include "gantry/names.hpp"
 #include "gantry/program.hpp"
 #include "gantry/runtime.hpp"

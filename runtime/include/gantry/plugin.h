@@ -8,6 +8,7 @@
 #include "gantry/plugin/device.h"
 #include "gantry/plugin/fusion.h"
 #include "gantry/plugin/interop.h"
+#include "gantry/plugin/log.h"
 #include "gantry/plugin/native.h"
 #include "gantry/plugin/operation.h"
 

@@ -35,6 +35,7 @@ class Runtime : public detail::Handle<Runtime, gantry_runtime, gantry_runtime_re
   void remove_device(const Device& device) const {
     check(gantry_runtime_remove_device(handle(), device.handle()));
   }
+  void write_trace() const { check(gantry_runtime_write_trace(handle())); }
 
   // See gantry/c/interop.h for these.
   Device adopt(const std::string& backend, const std::vector<NativeHandle>& handles) const {

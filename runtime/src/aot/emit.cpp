@@ -81,6 +81,7 @@ class Emitter {
   }
 
   std::vector<std::string> warnings;
+  std::set<std::string> included_files;
 
  private:
   Bundle::Program program_for(const Target& target, const CodeTarget& code_target) {
@@ -106,6 +107,7 @@ class Emitter {
     for (const std::string& warning : program.built.warnings) {
       if (std::ranges::count(warnings, warning) == 0) warnings.push_back(warning);
     }
+    included_files.insert(program.built.included_files.begin(), program.built.included_files.end());
     return program;
   }
 
@@ -187,6 +189,7 @@ Emitted emit(const Setup& setup, const Source& source, const EmitOptions& option
     emitted.file = is_ir ? emitter.ir(targets[0]) : emitter.backend_file(targets[0], options);
   }
   emitted.warnings = std::move(emitter.warnings);
+  emitted.included_files = std::move(emitter.included_files);
   return emitted;
 }
 

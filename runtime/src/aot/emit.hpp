@@ -1,6 +1,7 @@
 // Compiles a source ahead of time, to one file.
 #pragma once
 
+#include <set>
 #include <string>
 #include <vector>
 
@@ -20,6 +21,7 @@ struct EmitOptions {
 struct Emitted {
   std::string file;
   std::vector<std::string> warnings;
+  std::set<std::string> included_files;
 };
 
 Emitted emit(const Setup& setup, const Source& source, const EmitOptions& options);

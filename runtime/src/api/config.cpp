@@ -11,6 +11,7 @@
 #include "config/environment.hpp"
 #include "config/yaml_form.hpp"
 #include "gantry/support/text.hpp"
+#include "registry/sized.hpp"
 #include "setup.hpp"
 
 using namespace gantry::core;
@@ -121,6 +122,27 @@ gantry_error* gantry_config_set_use_environment(gantry_config* config, bool use)
   return change_config(config, [&] { return Settings{.use_environment = use}; });
 }
 
+gantry_error* gantry_config_set_trace(gantry_config* config, const char* path) {
+  return change_config(config, [&] {
+    const bool is_off = path == nullptr || *path == '\0';
+    return Settings{.trace_file = is_off ? "" : absolute_path(path, {}, "trace")};
+  });
+}
+
+gantry_error* gantry_config_set_log(gantry_config* config, const gantry_logger* logger,
+                                    gantry_release release) {
+  return guard([&] {
+    Log& log = required(config, "the config").log;
+    if (logger == nullptr) {
+      log = {};
+      return HostLoan().accept(release);
+    }
+    const gantry_logger given = read_sized(logger);
+    required(given.write, "the logger's function");
+    log = Log(given, release);
+  });
+}
+
 gantry_error* gantry_config_set_option(gantry_config* config, const char* backend,
                                        const char* option, const char* value) {
   return guard([&] {
@@ -155,7 +177,8 @@ gantry_error* gantry_config_get_number(const gantry_config* config, const char* 
 }
 
 gantry_error* gantry_config_validate(const gantry_config* config) {
-  return guard([&] { const Setup setup(required(config, "the config")); });
+  return guard(
+      [&] { const Setup setup({required(config, "the config").file, config->calls, Log()}); });
 }
 
 gantry_error* gantry_config_to_yaml(const gantry_config* config, const gantry_sink* text) {

@@ -138,9 +138,9 @@ gantry_error* gantry_runtime_choose(gantry_runtime* runtime, const char* backend
     if (const auto& chosen = choice.chosen) {
       emit({sizeof(gantry_verdict), true, chosen->backend->name.c_str(), &*chosen->info, ""});
     }
-    for (const auto& [name, device, reason] : choice.passed_over) {
-      emit({sizeof(gantry_verdict), false, name.c_str(), device ? &**device : nullptr,
-            reason.c_str()});
+    for (const PassedOver& passed : choice.passed_over) {
+      emit({sizeof(gantry_verdict), false, passed.backend.c_str(),
+            passed.device ? &**passed.device : nullptr, passed.reason.c_str()});
     }
   });
 }

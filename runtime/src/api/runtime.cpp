@@ -47,6 +47,10 @@ gantry_error* gantry_runtime_remove_device(gantry_runtime* runtime, gantry_devic
   return guard([&] { object(runtime).remove(object(device)); });
 }
 
+gantry_error* gantry_runtime_write_trace(gantry_runtime* runtime) {
+  return guard([&] { object(runtime).write_trace(); });
+}
+
 gantry_error* gantry_runtime_adopt(gantry_runtime* runtime, const char* backend,
                                    gantry_native_handles handles, gantry_device** device) {
   return guard(device, [&] {

@@ -74,6 +74,11 @@ gantry_error* gantry_runtime_compile(gantry_runtime* runtime, const gantry_progr
       if (given.warnings)
         given.warnings->write(given.warnings->context, warning.data(), warning.size());
     }
+    if (const gantry_sink* sink = given.included_files) {
+      for (const std::string& path : emitted.included_files) {
+        sink->write(sink->context, path.c_str(), path.size() + 1);
+      }
+    }
     return std::move(emitted.file);
   });
 }

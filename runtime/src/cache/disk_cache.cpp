@@ -2,7 +2,6 @@
 
 #include <fcntl.h>
 #include <fmt/core.h>
-#include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -14,6 +13,7 @@
 #include "config/environment.hpp"
 #include "failure.hpp"
 #include "store/seal.hpp"
+#include "store/whole_file.hpp"
 
 namespace gantry::core {
 namespace {
@@ -75,17 +75,12 @@ void make_private_folders(const std::filesystem::path& folder) {
   for (const auto& part : folder) mkdir((partial /= part).c_str(), 0700);
 }
 
-// Writing past this limit ends the process.
-bool exceeds_file_size_limit(std::uint64_t size) {
-  rlimit limit{};
-  return getrlimit(RLIMIT_FSIZE, &limit) == 0 && size > limit.rlim_cur;
-}
-
 }  // namespace
 
-DiskCache::DiskCache(const Settings& settings)
+DiskCache::DiskCache(const Settings& settings, Log log)
     : folder_(cache_folder(settings)),
-      max_blocks_(settings.cache_max_size.value_or(kDefaultMaxCacheSize) / kDiskBlock) {}
+      max_blocks_(settings.cache_max_size.value_or(kDefaultMaxCacheSize) / kDiskBlock),
+      log_(std::move(log)) {}
 
 std::string DiskCache::path_of(const CacheKey& key) const {
   return fmt::format("{}/{}{}", folder_, key, kEntrySuffix);
@@ -117,11 +112,16 @@ void DiskCache::store(const CacheKey& key, std::string_view data) const {
   make_private_folders(folder_);
   const PrivateFile tally(fmt::format("{}/{}", folder_, kTallyName), O_WRONLY | O_APPEND | O_CREAT);
   const std::optional<std::uint64_t> before = tally.size();
-  if (!before || exceeds_file_size_limit(std::max<std::uint64_t>(file.size(), *before + blocks)) ||
-      !tally.put(std::string(blocks, '.'))) {
-    return;
+  const bool is_counted =
+      before && !exceeds_file_size_limit(std::max<std::uint64_t>(file.size(), *before + blocks)) &&
+      tally.put(std::string(blocks, '.'));
+  if (!is_counted || !write_entry(key, file)) {
+    log_.write(
+        GANTRY_LOG_WARNING,
+        fmt::format("cannot write to the disk cache in {}; the next start will compile again",
+                    folder_));
   }
-  write_entry(key, file);
+  if (!is_counted) return;
 
   const std::uint64_t counted = tally.size().value_or(0);
   if (counted <= max_blocks_) return;
@@ -131,12 +131,14 @@ void DiskCache::store(const CacheKey& key, std::string_view data) const {
 }
 
 // Nothing is flushed: after a power cut the checksum finds what was lost.
-void DiskCache::write_entry(const CacheKey& key, std::string_view file) const {
+bool DiskCache::write_entry(const CacheKey& key, std::string_view file) const {
   const std::string path = path_of(key);
   std::string unfinished = path + ".XXXXXX";
   const PrivateFile entry(mkostemp(unfinished.data(), O_CLOEXEC));
-  if (entry.get() < 0) return;
-  if (!entry.put(file) || rename(unfinished.c_str(), path.c_str()) != 0) unlink(unfinished.c_str());
+  if (entry.get() < 0) return false;
+  if (entry.put(file) && rename(unfinished.c_str(), path.c_str()) == 0) return true;
+  unlink(unfinished.c_str());
+  return false;
 }
 
 std::uint64_t DiskCache::trim() const {

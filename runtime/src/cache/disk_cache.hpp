@@ -1,7 +1,8 @@
 // Bytes that are kept between processes, one file for each key.
 //
 // It takes no lock, so any number of threads and processes may share it, and be killed at any time.
-// It reports no failure: what cannot be read is a miss, and what cannot be written is not kept.
+// It never fails: what cannot be read is a miss, and what cannot be written is logged, and not
+// kept.
 #pragma once
 
 #include <cstdint>
@@ -16,10 +17,15 @@ namespace gantry::core {
 // The digest of all that affects an entry. Empty for what is not to be cached.
 using CacheKey = std::string;
 
+// For messages about something that had to be built.
+inline std::string_view why_not_cached(const CacheKey& key) {
+  return key.empty() ? "the disk cache is not used" : "it was not in the disk cache";
+}
+
 class DiskCache {
  public:
   // Touches no file.
-  explicit DiskCache(const Settings& settings);
+  DiskCache(const Settings& settings, Log log);
 
   bool is_on() const { return !folder_.empty(); }
   // Only what this user wrote, whole, under this key.
@@ -28,12 +34,13 @@ class DiskCache {
 
  private:
   std::string path_of(const CacheKey& key) const;
-  void write_entry(const CacheKey& key, std::string_view file) const;
+  bool write_entry(const CacheKey& key, std::string_view file) const;
   // Removes what has gone longest unused, and gives the blocks that are left.
   std::uint64_t trim() const;
 
   std::string folder_;
   std::uint64_t max_blocks_;
+  Log log_;
 };
 
 }  // namespace gantry::core

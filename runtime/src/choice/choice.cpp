@@ -70,7 +70,7 @@ class DeviceSearch {
       return pass_over(name, registry_.explain_missing_backend(name));
     }
     if (choice_.chosen) {
-      return pass_over(name, fmt::format("not tried, as {} comes first", chosen_backend()));
+      return outrank(name, fmt::format("not tried, as {} comes first", chosen_backend()));
     }
     const OptionValues options = options_of(*backend, settings_, registry_);
     std::vector<DeviceInfo> devices;
@@ -100,10 +100,10 @@ class DeviceSearch {
 
   void offer(const Candidate& candidate) {
     if (choice_.chosen) {
-      return pass_over(candidate, candidate.info->is_software && !choice_.chosen->info->is_software
-                                      ? "a software driver comes after everything else"
-                                      : fmt::format("{} device {} comes first", chosen_backend(),
-                                                    choice_.chosen->info->id));
+      return outrank(candidate, candidate.info->is_software && !choice_.chosen->info->is_software
+                                    ? "a software driver comes after everything else"
+                                    : fmt::format("{} device {} comes first", chosen_backend(),
+                                                  choice_.chosen->info->id));
     }
     try {
       open_(candidate);
@@ -121,15 +121,15 @@ class DeviceSearch {
   void pass_over(const Candidate& candidate, std::string reason) {
     choice_.passed_over.push_back({candidate.backend->name, candidate.info, std::move(reason)});
   }
+  void outrank(const auto& loser, std::string reason) {
+    pass_over(loser, std::move(reason));
+    choice_.passed_over.back().is_outranked = true;
+  }
 
   std::string explain_failure() const {
     std::string text = "no usable device:";
     if (registry_.backends().empty()) text += " no backend is installed";
-    for (const auto& [backend, device, reason] : choice_.passed_over) {
-      text += fmt::format("\n  {:.80}", backend);
-      if (device) text += fmt::format(" device {} ({})", (*device)->id, (*device)->name);
-      text += ": " + reason;
-    }
+    for (const PassedOver& passed : choice_.passed_over) text += "\n  " + passed.text();
     return is_auto_ || lacks_plugin_ ? text + registry_.explain_search() : text;
   }
 
@@ -143,6 +143,12 @@ class DeviceSearch {
 };
 
 }  // namespace
+
+std::string PassedOver::text() const {
+  const std::string which =
+      device ? fmt::format(" device {} ({})", (*device)->id, (*device)->name) : "";
+  return fmt::format("{:.80}{}: {}", backend, which, reason);
+}
 
 const Candidate& Choice::value() const {
   if (!chosen) throw Error(GANTRY_ERROR_UNAVAILABLE, failure);

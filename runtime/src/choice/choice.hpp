@@ -23,6 +23,10 @@ struct PassedOver {
   std::string backend;
   std::optional<DeviceInfo> device;  // None if the reason is the whole backend's.
   std::string reason;
+  bool is_outranked = false;  // Nothing is known against it, but another comes first.
+
+  // As in "cuda device 0 (NVIDIA H100): it lacks fp16".
+  std::string text() const;
 };
 
 struct Choice {

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "gantry/c/device_info.h"
+#include "journal/log.hpp"
 #include "registry/options.hpp"
 
 namespace gantry::core {
@@ -50,6 +51,8 @@ struct Settings {
   std::optional<std::string> cache_dir;
   std::optional<std::uint64_t> cache_max_size;
   std::map<std::string, OptionSetting, std::less<>> ops;  // The text is a plugin's name.
+  std::optional<std::string> trace_file;                  // Empty means none.
+  std::optional<std::uint64_t> trace_max_size;
   std::optional<bool> use_environment;
 
   // Takes every key that `stronger` sets.
@@ -64,6 +67,7 @@ struct Settings {
 struct Config {
   std::optional<Settings> file;  // Where there is none, GANTRY_CONFIG names it.
   Settings calls;                // From API calls, and so from --backend.
+  Log log;
 
   // `calls` over `file`.
   Settings own_settings() const;

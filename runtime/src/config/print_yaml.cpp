@@ -31,6 +31,7 @@ class ConfigPrinter {
     print_memory(settings);
     print_cache(settings);
     print_ops(settings);
+    print_trace(settings);
     if (settings.use_environment) boolean("use_environment", *settings.use_environment);
     out_ << YAML::EndMap;
     return out_.c_str();
@@ -114,6 +115,19 @@ class ConfigPrinter {
     if (settings.ops.empty()) return;
     map("ops", [&] {
       for (const auto& [name, choice] : settings.ops) scalar(name, choice.text);
+    });
+  }
+
+  void print_trace(const Settings& settings) {
+    const auto file = [&](const std::string& key) {
+      if (settings.trace_file) {
+        scalar(key, settings.trace_file->empty() ? "false" : *settings.trace_file);
+      }
+    };
+    if (!settings.trace_max_size) return file("trace");
+    map("trace", [&] {
+      file("file");
+      size("max_size", settings.trace_max_size);
     });
   }
 

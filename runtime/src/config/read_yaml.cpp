@@ -64,7 +64,7 @@ class ConfigReader {
 
   Settings read(const Node& root) && {
     root.check_keys({"backend", "require", "plugin_dirs", "backends", "memory", "cache", "ops",
-                     "use_environment"});
+                     "trace", "use_environment"});
     if (const Node* node = find_set(root, "backends")) read_sections(*node);
     if (const Node* node = root.find("backend")) read_backend(*node);
     if (const Node* node = find_set(root, "require")) read_requirements(*node);
@@ -72,6 +72,7 @@ class ConfigReader {
     if (const Node* node = find_set(root, "memory")) read_memory(*node);
     if (const Node* node = find_set(root, "cache")) read_cache(*node);
     if (const Node* node = find_set(root, "ops")) read_ops(*node);
+    if (const Node* node = find_set(root, "trace")) read_trace(*node);
     if (const Node* node = root.find("use_environment")) {
       settings_.use_environment = parsed(*node, support::parse_boolean, "true or false");
     }
@@ -161,6 +162,23 @@ class ConfigReader {
     for (const Entry& entry : node.entries()) {
       settings_.ops[entry.name()] = {entry.name(), expanded(entry.value), entry.key.place()};
     }
+  }
+
+  void read_trace(const Node& node) {
+    if (!node.is_map()) return read_trace_file(node);
+    node.check_keys({"file", "max_size"});
+    if (const Node* file = node.find("file")) read_trace_file(*file);
+    if (const Node* size = node.find("max_size")) settings_.trace_max_size = byte_size(*size);
+  }
+
+  // Empty text means none, so that a variable which is not set can stand here.
+  void read_trace_file(const Node& node) {
+    constexpr std::string_view kExpected = "a file's path, or false";
+    if (!node.is_scalar()) node.fail_expected(kExpected);
+    const std::string written = expanded(node);
+    const std::optional<bool> is_on = written.empty() ? false : support::parse_boolean(written);
+    if (is_on.value_or(false)) node.fail_expected(kExpected);
+    settings_.trace_file = is_on ? "" : path(node, written);
   }
 
   std::string folder_;

@@ -14,7 +14,7 @@ namespace gantry::core {
 Device::Device(std::shared_ptr<const Setup> setup, Candidate identity, void* handle,
                const gantry_native_handles* host_queue)
     : setup_(std::move(setup)),
-      driver_(std::move(identity), handle),
+      driver_(setup_->journal(), std::move(identity), handle),
       pool_(driver_, setup_->settings().memory()),
       plans_(std::make_unique<PlanCache>(*this)),
       default_stream_(std::make_unique<Stream>(*this, open_queue(host_queue), true)) {

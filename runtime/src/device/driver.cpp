@@ -2,10 +2,14 @@
 
 #include <fmt/core.h>
 
+#include <tuple>
 #include <utility>
 
 #include "device/process.hpp"
+#include "failure.hpp"
 #include "gantry/error.hpp"
+#include "journal/device_trace.hpp"
+#include "journal/journal.hpp"
 
 namespace gantry::core {
 
@@ -14,13 +18,35 @@ const void* find_extension(const Backend& backend, const char* name) {
   return factory.extension != nullptr ? factory.extension(factory.self, name) : nullptr;
 }
 
-Driver::Driver(Candidate identity, void* handle)
-    : identity_(std::move(identity)),
+Driver::Driver(const Journal& journal, Candidate identity, void* handle)
+    : journal_(journal),
+      identity_(std::move(identity)),
       handle_(handle),
       interop_(extension_or_empty<gantry_interop_table>(backend(), GANTRY_EXTENSION_INTEROP)),
-      native_(extension_or_empty<gantry_native_table>(backend(), GANTRY_EXTENSION_NATIVE)) {}
+      native_(extension_or_empty<gantry_native_table>(backend(), GANTRY_EXTENSION_NATIVE)) {
+  if (journal.trace()) trace_ = std::make_unique<DeviceTrace>(*journal.trace(), label());
+  journal.log().write(GANTRY_LOG_INFO, "opened " + label());
+  attach_logger();
+}
 
 Driver::~Driver() { device().close(handle_); }
+
+void Driver::attach_logger() {
+  const auto table = extension_or_empty<gantry_log_table>(backend(), GANTRY_EXTENSION_LOG);
+  const gantry_logger* hosts = journal_.log().logger();
+  if (table.attach == nullptr || hosts == nullptr) return;
+  const auto write = [](void* self, gantry_log_level level, const char* message) noexcept {
+    static_cast<const Driver*>(self)->log(level, message != nullptr ? message : "");
+  };
+  logger_ = {sizeof logger_, hosts->level, write, this};
+  table.attach(handle_, &logger_);
+}
+
+void Driver::log(gantry_log_level level, std::string_view message) const noexcept {
+  if (!journal_.log().takes(level)) return;
+  std::ignore =
+      failure_of([&] { journal_.log().write(level, fmt::format("{}: {}", label(), message)); });
+}
 
 std::string Driver::label() const {
   return fmt::format("{} device {} ({})", backend().name, info().id, info().name);

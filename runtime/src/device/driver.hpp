@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <string>
 #include <string_view>
 
@@ -10,6 +11,9 @@
 #include "registry/sized.hpp"
 
 namespace gantry::core {
+
+class DeviceTrace;
+class Journal;
 
 // Null if the backend has no such table.
 const void* find_extension(const Backend& backend, const char* name);
@@ -24,7 +28,7 @@ Table extension_or_empty(const Backend& backend, const char* name) {
 class Driver {
  public:
   // Takes over `handle`.
-  Driver(Candidate identity, void* handle);
+  Driver(const Journal& journal, Candidate identity, void* handle);
   Driver(const Driver&) = delete;
   Driver& operator=(const Driver&) = delete;
   ~Driver();
@@ -36,6 +40,12 @@ class Driver {
   std::string label() const;
   // The end of a message about something that is on `other` and should be here.
   std::string explain_other(const Driver& other) const;
+
+  const Journal& journal() const { return journal_; }
+  // Null if nothing is traced.
+  DeviceTrace* trace() const { return trace_.get(); }
+  // Logs a message about this device.
+  void log(gantry_log_level level, std::string_view message) const noexcept;
 
   void* handle() const { return handle_; }
   const gantry_device_table& device() const { return backend().device; }
@@ -60,10 +70,15 @@ class Driver {
   [[noreturn]] static void refuse_ability(const Backend& backend, std::string_view ability);
 
  private:
+  void attach_logger();
+
+  const Journal& journal_;
   Candidate identity_;
   void* handle_;
   gantry_interop_table interop_;
   gantry_native_table native_;
+  gantry_logger logger_{};  // The backend's.
+  std::unique_ptr<DeviceTrace> trace_;
   bool is_lost_ = false;
 };
 

@@ -79,8 +79,20 @@ void finish_queued_work() {
   while (const int tasks = state().detached_tasks) state().detached_tasks.wait(tasks);
 }
 
+void save_traces() {
+  std::set<std::shared_ptr<Trace>> traces;
+  {
+    const std::lock_guard lock(state().mutex);
+    for (const Device* device : state().devices) {
+      if (const auto& trace = device->setup().journal().trace()) traces.insert(trace);
+    }
+  }
+  for (const auto& trace : traces) trace->save_news();
+}
+
 void at_exit() {
   finish_queued_work();
+  save_traces();
   exiting = true;
 }
 

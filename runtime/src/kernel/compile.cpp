@@ -1,5 +1,7 @@
 #include "kernel/compile.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <optional>
 #include <span>
@@ -68,22 +70,34 @@ gantry_loaded_kernel load_portable(const Driver& driver, const Translation& tran
   const gantry_kernel_info& kernel = *translation.program.manifest->full().kernels[kernel_index];
   // Code that was made earlier may be refused, by another driver or plugin. The IR still serves.
   gantry_loaded_kernel loaded{};
-  const auto try_to_load = [&](std::string_view code) {
-    return failure_of([&] { loaded = load_code(driver, code, kernel); });
+  const Trace::Time start = Trace::now();
+  const auto try_to_load = [&](std::string_view code, std::string_view origin) {
+    auto refusal = failure_of([&] { loaded = load_code(driver, code, kernel); });
+    if (refusal) {
+      driver.log(GANTRY_LOG_WARNING, fmt::format("it refused the code of kernel '{}' from {}: {}",
+                                                 kernel.name, origin, refusal->what()));
+    } else {
+      driver.journal().note_build(GANTRY_LOG_DEBUG, start, fmt::format("load {}", kernel.name),
+                                  fmt::format("from {}, on {}", origin, driver.label()));
+    }
+    return refusal;
   };
   if (!translation.binaries.empty()) {
-    const std::optional<Error> refusal = try_to_load(translation.binaries[kernel_index]);
+    const std::optional<Error> refusal =
+        try_to_load(translation.binaries[kernel_index], "its bundle");
     if (!refusal) return loaded;
     if (driver.info().no_compiler_reason != nullptr) throw Error(*refusal);
   }
   const CacheKey key = code_key(translation.code_identity, kernel, facts);
   const std::optional<std::string> cached = translation.cache->find(key);
-  if (cached && !try_to_load(*cached)) return loaded;
+  if (cached && !try_to_load(*cached, "the disk cache")) return loaded;
 
   std::string code =
       compile_code(*translation.compiler, translation.program.code, kernel, driver.target(), facts);
   loaded = load_code(driver, code, kernel);
   if (!key.empty()) translation.cache->store(key, code_to_keep(driver, loaded, std::move(code)));
+  driver.journal().note_build(GANTRY_LOG_INFO, start, fmt::format("compile {}", kernel.name),
+                              fmt::format("for {}; {}", driver.label(), why_not_cached(key)));
   return loaded;
 }
 

@@ -8,6 +8,7 @@
 #include "gantry/error.hpp"
 #include "gantry/names.hpp"
 #include "gantry/support/suggest.hpp"
+#include "journal/device_trace.hpp"
 #include "kernel/compile.hpp"
 #include "registry/call.hpp"
 
@@ -71,7 +72,13 @@ KernelCode& Module::add_kernel(std::uint32_t index, const Variants::Load& load) 
   const auto& manifest = translation_.program.manifest;
   const std::shared_ptr<const gantry_kernel_info> info(manifest, manifest->full().kernels[index]);
   const gantry_kernel_info& visible = *manifest->visible().kernels[index];
-  return kernels_.try_emplace(info->name, driver_, *this, info, visible, load).first->second;
+  const auto load_and_name = [trace = driver_.trace(), info, load](const gantry_facts& facts) {
+    const gantry_loaded_kernel loaded = load(facts);
+    if (trace != nullptr) trace->add_kernel(loaded.handle, info);
+    return loaded;
+  };
+  return kernels_.try_emplace(info->name, driver_, *this, info, visible, load_and_name)
+      .first->second;
 }
 
 KernelCode& Module::kernel(std::string_view name) {
@@ -93,9 +100,13 @@ gantry_loaded_kernel Module::load_kernel(std::uint32_t index, const gantry_facts
   const BuiltProgram& program = translation_.program;
   const auto load =
       driver_.native().load != nullptr ? driver_.native().load : driver_.device().load;
+  const gantry_kernel_info* kernel = program.manifest->full().kernels[index];
+  const Trace::Time start = Trace::now();
   gantry_loaded_kernel loaded{.struct_size = sizeof loaded};
   call_plugin(load, driver_.handle(), gantry_bytes{program.code.data(), program.code.size()},
-              program.manifest->full().kernels[index], &loaded);
+              kernel, &loaded);
+  driver_.journal().note_build(GANTRY_LOG_DEBUG, start, fmt::format("load {}", kernel->name),
+                               "native code, on " + driver_.label());
   return loaded;
 }
 

@@ -1,5 +1,7 @@
 #include "kernel/portable.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <optional>
 #include <span>
@@ -39,12 +41,19 @@ CacheKey program_key(const gantry_frontend_factory& frontend, const Passes& pass
                           std::span(options.flags, options.flag_count)));
 }
 
+BuiltProgram with_included_files(BuiltProgram program, const std::vector<Dependency>& looked_at) {
+  for (const Dependency& file : looked_at) {
+    if (file.state == GANTRY_FILE_READ) program.included_files.push_back(file.path);
+  }
+  return program;
+}
+
 std::optional<BuiltProgram> cached_program(const DiskCache& cache, const CacheKey& key) {
   const std::optional<std::string> found = cache.find(key);
   if (!found) return std::nullopt;
   auto entry = decode<ProgramEntry>(*found);
   if (!std::ranges::all_of(entry.dependencies, &Dependency::still_holds)) return std::nullopt;
-  return std::move(entry.program).restore();
+  return with_included_files(std::move(entry.program).restore(), entry.dependencies);
 }
 
 }  // namespace
@@ -97,7 +106,12 @@ BuiltProgram build_portable(const Setup& setup, const gantry_frontend_factory& f
   const Passes passes = setup.registry().passes(frontend.format);
   const DiskCache& cache = setup.cache();
   const CacheKey key = cache.is_on() ? program_key(frontend, passes, source) : CacheKey();
-  if (auto cached = cached_program(cache, key)) return std::move(*cached);
+  const Trace::Time start = Trace::now();
+  if (auto cached = cached_program(cache, key)) {
+    setup.journal().note_build(GANTRY_LOG_DEBUG, start, fmt::format("load {}", source.name),
+                               "from the disk cache");
+    return std::move(*cached);
+  }
 
   ProgramCollector collector(/*is_native=*/false);
   BuiltProgram& program = collector.program;
@@ -114,7 +128,9 @@ BuiltProgram build_portable(const Setup& setup, const gantry_frontend_factory& f
       std::ranges::count(collector.dependencies, GANTRY_FILE_VOLATILE, &Dependency::state) == 0) {
     cache.store(key, encode(ProgramEntry{collector.dependencies, StoredProgram::of(program)}));
   }
-  return std::move(program);
+  setup.journal().note_build(GANTRY_LOG_INFO, start, fmt::format("translate {}", source.name),
+                             why_not_cached(key));
+  return with_included_files(std::move(program), collector.dependencies);
 }
 
 }  // namespace gantry::core

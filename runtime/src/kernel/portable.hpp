@@ -18,6 +18,7 @@ struct BuiltProgram {
   std::string code;
   std::shared_ptr<const Manifest> manifest;
   std::vector<std::string> warnings;
+  std::vector<std::string> included_files{};  // Known only to build_portable.
 };
 
 // The same, as cache entries and bundles hold it.

@@ -76,10 +76,13 @@ Translation from_bundle(const Setup& setup, const Driver& driver, const Source& 
 Translation from_source(const Setup& setup, const Driver& driver, const Source& source) {
   const gantry_source input = source.abi(driver.info().features, driver.info().name);
   if (const char* language = native_language(driver, source.language, source.name)) {
+    const Trace::Time start = Trace::now();
     ProgramCollector collector(/*is_native=*/true);
     collector.run([&](const gantry_program_sink* sink) {
       call_plugin(driver.native().build, driver.handle(), language, &input, sink);
     });
+    setup.journal().note_build(GANTRY_LOG_INFO, start, fmt::format("build {}", source.name),
+                               fmt::format("as {}, for {}", language, driver.label()));
     return {.name = source.name, .program = std::move(collector.program)};
   }
   const gantry_frontend_factory& frontend =
@@ -98,6 +101,9 @@ Translation translate(const Setup& setup, const Driver& driver,
   const Source source(given);
   Translation translation = Bundle::is_in(source) ? from_bundle(setup, driver, source)
                                                   : from_source(setup, driver, source);
+  for (const std::string& warning : translation.program.warnings) {
+    setup.log().write(GANTRY_LOG_WARNING, std::string(support::trim(warning)));
+  }
   if (translation.compiler != nullptr && setup.cache().is_on()) {
     translation.code_identity = code_identity(*translation.compiler, driver, translation.program);
   }

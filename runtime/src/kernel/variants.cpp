@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <mutex>
 
+#include "journal/device_trace.hpp"
+
 namespace gantry::core {
 
 Variants::~Variants() {
@@ -53,6 +55,7 @@ void Variants::load(Variant& variant) {
 
 void Variants::unload(const Variant& variant) const {
   if (variant.is_loaded && driver_.may_destroy(variant.loaded.handle)) {
+    if (driver_.trace() != nullptr) driver_.trace()->remove_kernel(variant.loaded.handle);
     driver_.device().unload(driver_.handle(), variant.loaded.handle);
   }
 }

@@ -3,6 +3,7 @@
 #include <tuple>
 #include <utility>
 
+#include "journal/queue_trace.hpp"
 #include "registry/call.hpp"
 #include "stream/queue.hpp"
 
@@ -147,6 +148,7 @@ void Queue::check_marks(Lock& lock) {
 }
 
 void Queue::advance(Serial serial) {
+  if (trace_) trace_->collect(serial);
   while (!closed_reports_.empty() && closed_reports_.front().closed_at <= serial) {
     const Report& report = closed_reports_.front();
     if (const auto failure = report.read(printer_)) note_failure(*failure, report.opened_at);

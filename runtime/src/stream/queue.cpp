@@ -7,6 +7,7 @@
 #include <tuple>
 #include <utility>
 
+#include "journal/queue_trace.hpp"
 #include "registry/call.hpp"
 #include "stream/command.hpp"
 
@@ -29,13 +30,31 @@ Mark::~Mark() {
   if (handle != nullptr && driver.may_destroy(handle)) driver.queue().destroy_mark(handle);
 }
 
+// The backend is asked about each, in case it learns a mark's time only then.
+double seconds_between(const Mark& start, const Mark& end) {
+  const gantry_queue_table& table = end.driver.queue();
+  for (const Mark* mark : {&start, &end}) {
+    bool reached = false;
+    call_plugin(table.check_mark, mark->handle, true, &reached);
+  }
+  double seconds = 0;
+  call_plugin(table.seconds_between, start.handle, end.handle, &seconds);
+  return seconds;
+}
+
 Queue::Queue(const Driver& driver, Pool& pool, Printer& printer, void* handle, Role role)
     : driver_(driver),
       pool_(pool),
       printer_(printer),
       handle_(handle),
       holds_transfers_(role != Role::Blocking && !driver.has(GANTRY_TRAIT_ASYNC_TRANSFERS)),
-      is_shared_(role == Role::Adopted) {}
+      is_shared_(role == Role::Adopted) {
+  if (driver.trace() != nullptr && driver.trace()->trace().is_own()) {
+    trace_ = std::make_unique<QueueTrace>(driver, handle, role != Role::Blocking);
+  }
+}
+
+Queue::~Queue() = default;
 
 // NOLINTNEXTLINE(bugprone-exception-escape): waiting throws only on the worker, which never closes.
 void Queue::close() noexcept {
@@ -43,15 +62,22 @@ void Queue::close() noexcept {
   // Callbacks can add work, and other threads marks.
   do {
     close_reports();
-    finish(lock, queued_, /*even_if_completed=*/is_shared_ || is_finishing_);
+    finish(lock, queued_, /*even_if_completed=*/is_shared_ || is_finishing_ || trace_);
   } while (completed_ < queued_ || is_finishing_);
-  failure_.reset();
+  const std::optional<Error> unreported = std::exchange(failure_, std::nullopt);
+  trace_.reset();
   completed_ = UINT64_MAX;
   is_closed_ = true;
   lock.unlock();
   work_arrived_.notify_all();
   if (worker_.joinable()) worker_.join();
   driver_.queue().destroy(handle_);
+  if (unreported) {
+    driver_.log(GANTRY_LOG_ERROR,
+                std::string("a stream was dropped with a failure that no wait had "
+                            "reported: ") +
+                    unreported->what());
+  }
 }
 
 bool Queue::is_worker_thread() { return is_worker; }
@@ -87,8 +113,14 @@ void Queue::submit(const gantry_command& command, Resources resources,
   end_step(lock);
 }
 
-void Queue::submit_through(Action action, Resources resources) {
+void Queue::submit_through(Action action, Resources resources, std::string_view name) {
   Lock lock = lock_usable();
+  if (trace_) {
+    action = [this, step = queued_ + 1, slice = Slice("operation", name),
+              submit = std::move(action)](const Error* failure) {
+      trace_->on_device(step, slice, [&] { submit(failure); });
+    };
+  }
   if (held_.empty()) {
     ++queued_;
     note(resources);  // It may fail after adding some of its work.
@@ -100,8 +132,15 @@ void Queue::submit_through(Action action, Resources resources) {
   end_step(lock);
 }
 
-void Queue::call(Action action, Resources resources) {
+void Queue::call(Action action, Resources resources, Label label) {
   Lock lock = lock_usable();
+  if (trace_) {
+    Slice slice(label.bytes != 0 ? "copy" : "host", label.name);
+    if (label.bytes != 0) slice.with("bytes", label.bytes);
+    action = [trace = trace_.get(), slice, work = std::move(action)](const Error* failure) {
+      trace->on_host(slice, [&] { work(failure); });
+    };
+  }
   close_reports();
   hold(true, std::move(action));
   note(resources);
@@ -111,9 +150,9 @@ void Queue::call(Action action, Resources resources) {
 void Queue::follow(const Use& use) {
   if (use.queue.get() == this || use.queue->has_completed(use.serial)) return;
   // Only the memory's previous owner cares whether that work failed.
-  call([use](const Error*) {
-    std::ignore = failure_of([&] { use.queue->wait_until(use.serial); });
-  });
+  call(
+      [use](const Error*) { std::ignore = failure_of([&] { use.queue->wait_until(use.serial); }); },
+      {}, {"wait for memory"});
 }
 
 std::shared_ptr<Mark> Queue::mark(bool timed) {
@@ -147,8 +186,13 @@ void Queue::end_step(Lock& lock) {
 }
 
 void Queue::push(const gantry_command& command) {
-  const auto submit_now = [this](const gantry_command& ready) {
-    call_plugin(driver_.queue().submit, handle_, &ready, std::size_t{1});
+  const auto submit_now = [this, step = queued_ + 1](const gantry_command& ready) {
+    const auto submit = [&] {
+      call_plugin(driver_.queue().submit, handle_, &ready, std::size_t{1});
+    };
+    if (trace_) [[unlikely]]
+      return trace_->on_device(step, ready, submit);
+    submit();
   };
   if (held_.empty() && (!is_transfer(command) || !holds_transfers_)) {
     submit_now(command);
@@ -241,6 +285,7 @@ void Queue::after_fork_in_child() {
   std::construct_at(&work_arrived_);
   std::construct_at(&worker_);
   is_running_step_ = is_finishing_ = false;
+  std::ignore = trace_.release();  // NOLINT(bugprone-unused-return-value): it is the parent's.
   if (held_.empty()) return;
   note_failure(Error(GANTRY_ERROR_DEVICE,
                      "the process was forked while this stream was holding work back; that work "

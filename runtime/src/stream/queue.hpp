@@ -17,6 +17,7 @@
 #include <mutex>
 #include <optional>
 #include <span>
+#include <string_view>
 #include <thread>
 
 #include "device/driver.hpp"
@@ -40,12 +41,23 @@ struct Mark {
   std::optional<Error> failure;  // Set when it is reached.
 };
 
+// The device's time between two timed marks that have been reached.
+double seconds_between(const Mark& start, const Mark& end);
+
+class QueueTrace;
+
 class Queue : public std::enable_shared_from_this<Queue> {
  public:
   // The objects that a step uses. Null entries are skipped.
   using Resources = std::span<Resource* const>;
   // Gets the failure so far, or null. What it throws is a failure of the queue.
   using Action = std::function<void(const Error*)>;
+
+  // What a trace calls a step that is no command.
+  struct Label {
+    std::string_view name;
+    std::uint64_t bytes = 0;  // That it copies.
+  };
 
   enum class Role {
     Stream,
@@ -55,6 +67,7 @@ class Queue : public std::enable_shared_from_this<Queue> {
 
   // Takes over `handle`.
   Queue(const Driver& driver, Pool& pool, Printer& printer, void* handle, Role role);
+  ~Queue();
   // Waits for the work, stops the worker and destroys the backend's queue.
   void close() noexcept;
 
@@ -70,9 +83,9 @@ class Queue : public std::enable_shared_from_this<Queue> {
   void submit(const gantry_command& command, Resources resources,
               const std::shared_ptr<const gantry_kernel_info>& kernel, gantry_region& report);
   // Runs `action`, which adds work to `handle()`, where `submit` could be called.
-  void submit_through(Action action, Resources resources);
+  void submit_through(Action action, Resources resources, std::string_view name = "library call");
   // Runs `action` on the worker, after all earlier work has completed.
-  void call(Action action, Resources resources = {});
+  void call(Action action, Resources resources = {}, Label label = {"host callback", 0});
   // Holds later work until another queue has got that far.
   void follow(const Use& use);
   std::shared_ptr<Mark> mark(bool timed);
@@ -134,6 +147,7 @@ class Queue : public std::enable_shared_from_this<Queue> {
   Printer& printer_;
   void* const handle_;
   const bool holds_transfers_;
+  std::unique_ptr<QueueTrace> trace_;  // Null if nothing is traced.
   std::atomic<Serial> completed_ = 0;
   std::atomic<bool> is_closed_ = false;
 

@@ -12,7 +12,6 @@
 #include "device/process.hpp"
 #include "launch/number.hpp"
 #include "memory/buffer.hpp"
-#include "registry/call.hpp"
 #include "stream/command.hpp"
 #include "stream/staging.hpp"
 
@@ -60,6 +59,10 @@ void repeat_pattern(const gantry_fill_command& fill, std::byte* start) {
   }
 }
 
+Queue::Label label_of(gantry_command_kind direction, std::uint64_t bytes) {
+  return {direction == GANTRY_COMMAND_UPLOAD ? "upload" : "download", bytes};
+}
+
 }  // namespace
 
 void QueueOwner::dispose() noexcept {
@@ -101,7 +104,8 @@ void Stream::transfer(gantry_command_kind direction, Buffer& buffer,
   void* from = array.data;
   void* to = buffer.host_address();
   if (direction == GANTRY_COMMAND_DOWNLOAD) std::swap(from, to);
-  queue_->call([=](const Error*) { std::memmove(to, from, array.bytes); }, resources);
+  queue_->call([=](const Error*) { std::memmove(to, from, array.bytes); }, resources,
+               label_of(direction, array.bytes));
 }
 
 void Stream::submit_transfer(gantry_command_kind direction, const Buffer& buffer, void* host,
@@ -112,7 +116,7 @@ void Stream::submit_transfer(gantry_command_kind direction, const Buffer& buffer
   }
   queue_->call([&device = device_, direction,
                 command](const Error*) { device.transfer_now(direction, command); },
-               resources);
+               resources, label_of(direction, buffer.bytes()));
 }
 
 void Stream::copy(Buffer& destination, Buffer& source) {
@@ -136,7 +140,7 @@ void Stream::copy(Buffer& destination, Buffer& source) {
     // The references keep other devices open, which know nothing of this queue.
     queue_->call(
         [into = Ref(destination), out_of = Ref(source)](const Error*) { into->copy_now(*out_of); },
-        resources);
+        resources, {"copy", source.bytes()});
   } else if (is_to_host) {
     submit_transfer(GANTRY_COMMAND_DOWNLOAD, source, destination.host_address(), resources);
   } else if (is_from_host) {
@@ -156,7 +160,7 @@ void Stream::fill(Buffer& buffer, const gantry_argument& value) {
   if (buffer.kind() != GANTRY_MEMORY_HOST) return queue_->submit(command_of(command), resources);
   queue_->call(
       [command, start = buffer.host_address()](const Error*) { repeat_pattern(command, start); },
-      resources);
+      resources, {"fill", buffer.bytes()});
 }
 
 void Stream::call(gantry_host_callback callback, void* user_data) {
@@ -169,8 +173,10 @@ void Stream::call(gantry_host_callback callback, void* user_data) {
 
 void Stream::wait_for(Event& event) {
   if (&event.stream() == this) return;
-  if (!event.query())
-    return queue_->call([awaited = Ref(event)](const Error*) { awaited->wait(); });
+  if (!event.query()) {
+    return queue_->call([awaited = Ref(event)](const Error*) { awaited->wait(); }, {},
+                        {"wait for an event"});
+  }
   if (const auto failure = failure_of([&] { event.wait(); })) queue_->fail(*failure);
 }
 
@@ -194,15 +200,9 @@ double Event::seconds_since(const Event& start) const {
   if (!mark_->is_timed || !start.mark_->is_timed) {
     throw Error(GANTRY_ERROR_INVALID_ARGUMENT, "both events must have been recorded as timed");
   }
-  for (const Event* event : {&start, this}) {
-    event->wait();
-    // The backend is asked too, in case it learns a mark's time only then.
-    bool reached = false;
-    call_plugin(driver.queue().check_mark, event->mark_->handle, true, &reached);
-  }
-  double seconds = 0;
-  call_plugin(driver.queue().seconds_between, start.mark_->handle, mark_->handle, &seconds);
-  return seconds;
+  start.wait();
+  wait();
+  return seconds_between(*start.mark_, *mark_);
 }
 
 }  // namespace gantry::core

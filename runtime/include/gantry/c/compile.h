@@ -13,6 +13,8 @@ typedef struct gantry_compile_options {
   const char* kernel;  // The only kernel to emit, or null. Not for "ir" or "bundle".
   bool is_ir_only;     // Leaves a bundle's binaries out.
   const gantry_sink* warnings;  // May be null. Each warning ends with a line break.
+  // May be null. Gets the path of each file that the source included, and a null byte after it.
+  const gantry_sink* included_files;
 } gantry_compile_options;
 
 // Writes the whole file to `output` or, on failure, nothing. The source may itself be a bundle.

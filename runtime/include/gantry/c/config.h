@@ -8,6 +8,8 @@
 #define GANTRY_C_CONFIG_H
 
 #include "gantry/c/error.h"
+#include "gantry/c/log.h"
+#include "gantry/c/native.h"
 #include "gantry/c/option.h"
 #include "gantry/plugin/sink.h"
 
@@ -35,6 +37,12 @@ GANTRY_API gantry_error* gantry_config_set_plugin_dirs(gantry_config* config,
                                                        const char* const* folders, size_t count);
 // If false, GANTRY_BACKEND and GANTRY_CONFIG are ignored.
 GANTRY_API gantry_error* gantry_config_set_use_environment(gantry_config* config, bool use);
+// Sets the file of the key `trace`. Null or empty turns tracing off.
+GANTRY_API gantry_error* gantry_config_set_trace(gantry_config* config, const char* path);
+// Gives the runtimes that are made of this config, or of its copies, a logger in place of any
+// other. Null means none. `release` is called once no config, runtime or device is left to use it.
+GANTRY_API gantry_error* gantry_config_set_log(gantry_config* config, const gantry_logger* logger,
+                                               gantry_release release);
 
 // `value` is spelled as in a file. It is checked at once if the backend is installed.
 GANTRY_API gantry_error* gantry_config_set_option(gantry_config* config, const char* backend,

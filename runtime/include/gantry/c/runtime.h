@@ -21,4 +21,9 @@ GANTRY_API gantry_error* gantry_runtime_set_default_device(gantry_runtime* runti
 GANTRY_API gantry_error* gantry_runtime_remove_device(gantry_runtime* runtime,
                                                       gantry_device* device);
 
+// Waits for the work of the runtime's devices, and replaces the config's trace file with the trace
+// so far. With no such file, it does nothing. The trace is also written at exit, and when the
+// runtime and its devices have gone, but then a failure can only be logged.
+GANTRY_API gantry_error* gantry_runtime_write_trace(gantry_runtime* runtime);
+
 #endif  // GANTRY_C_RUNTIME_H

@@ -7,6 +7,7 @@
 
 #include "gantry/sdk/device.hpp"
 #include "gantry/sdk/extensions.hpp"
+#include "gantry/sdk/log.hpp"
 #include "gantry/sdk/options.hpp"
 
 namespace gantry::sdk {
@@ -20,7 +21,7 @@ struct BackendDescription {
 };
 
 // May also have `const void* extension(std::string_view name) noexcept`, for tables of its own,
-// and what gantry/sdk/extensions.hpp lists.
+// and what gantry/sdk/extensions.hpp and gantry/sdk/log.hpp list.
 template <typename T>
 concept Backend = requires(T& backend, Options options, DeviceList devices, std::uint32_t id) {
   { backend.describe() } -> std::same_as<BackendDescription>;
@@ -44,6 +45,7 @@ struct BackendFactory {
   }
   static const void* extension([[maybe_unused]] void* self, const char* name) noexcept {
     if (const void* table = standard_extension<T, D>(name)) return table;
+    if (std::string_view(name) == GANTRY_EXTENSION_LOG) return log_table_if_any<D>();
     if constexpr (requires { as<T>(self).extension(name); }) return as<T>(self).extension(name);
     return nullptr;
   }

@@ -1,0 +1,24 @@
+// A runtime's log. Gantry prints nothing: its messages go to the host's logger, if there is one.
+#ifndef GANTRY_C_LOG_H
+#define GANTRY_C_LOG_H
+
+#include "gantry/c/base.h"
+
+typedef enum gantry_log_level {
+  GANTRY_LOG_DEBUG = 0,    // What went as usual: a plugin loaded, code found in the cache.
+  GANTRY_LOG_INFO = 1,     // What was chosen or passed over, and what had to be compiled.
+  GANTRY_LOG_WARNING = 2,  // What was worked around: a plugin refused, a library missing.
+  GANTRY_LOG_ERROR = 3,    // A failure that no call is left to report.
+} gantry_log_level;
+
+// `write` is called on the thread that has something to say, perhaps on several at once, and
+// perhaps while Gantry holds a lock: it must not use Gantry, nor wait for a thread that does. A
+// message is lent for the call. It may have several lines, and has no line break at its end.
+typedef struct gantry_logger {
+  uint32_t struct_size;
+  gantry_log_level level;  // The lowest that `write` gets.
+  void (*write)(void* context, gantry_log_level level, const char* message);
+  void* context;
+} gantry_logger;
+
+#endif  // GANTRY_C_LOG_H
