@@ -3,10 +3,12 @@ project(gantry VERSION 0.1.0 LANGUAGES C CXX
   DESCRIPTION "An embeddable compute runtime: one kernel source, every device")
 
 list(APPEND CMAKE_MODULE_PATH "${PROJECT_SOURCE_DIR}/cmake")
+include(GantryFunctions)
 include(GantryTargets)
 
 option(GANTRY_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(GANTRY_BUILD_BENCHMARKS "Build the benchmarks" ${PROJECT_IS_TOP_LEVEL})
+option(GANTRY_INSTALL "Add the rules that install Gantry" ${PROJECT_IS_TOP_LEVEL})
 option(GANTRY_WARNINGS_AS_ERRORS "Treat compiler warnings as errors" OFF)
 
 find_package(Threads REQUIRED)
@@ -25,4 +27,11 @@ if(GANTRY_BUILD_TESTS)
 endif()
 if(GANTRY_BUILD_BENCHMARKS)
   add_subdirectory(bench)
+endif()
+
+if(GANTRY_INSTALL)
+  include(GantryInstall)
+  if(PROJECT_IS_TOP_LEVEL)
+    include(GantryPackages)
+  endif()
 endif()

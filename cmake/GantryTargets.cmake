@@ -1,4 +1,4 @@
-# How every Gantry target is compiled, linked, placed and installed.
+# How every Gantry target is compiled, linked and placed.
 # The build tree has the install tree's shape: bin/, lib/ and lib/gantry/.
 
 set(GANTRY_BIN_DIR "${PROJECT_BINARY_DIR}/bin")
@@ -44,23 +44,18 @@ function(gantry_add_executable target)
     INSTALL_RPATH "$ORIGIN/../lib")
 endfunction()
 
-# gantry_add_plugin(<name> <source>...): the target and file gantry-<name>, which exports only its
-# entry point and leaves no symbol for the host to supply.
+# gantry_add_plugin(<name> <source>...): one of Gantry's own plugins. It is the target and file
+# gantry-<name>, the install component plugin-<name>, and the package gantry-plugin-<name>.
 function(gantry_add_plugin name)
   set(target gantry-${name})
-  add_library(${target} MODULE ${ARGN})
+  gantry_add_plugin_library(${target} ${ARGN})
   gantry_configure_target(${target})
   set_target_properties(${target} PROPERTIES
-    PREFIX ""
     LIBRARY_OUTPUT_DIRECTORY "${GANTRY_PLUGIN_DIR}"
     INSTALL_RPATH "$ORIGIN/..")
-  target_link_libraries(${target} PRIVATE gantry::headers)
   target_compile_definitions(${target} PRIVATE GANTRY_PLUGIN_VERSION="${PROJECT_VERSION}")
-  target_link_options(${target} PRIVATE
-    LINKER:-z,defs LINKER:--exclude-libs,ALL
-    "LINKER:--version-script=${CMAKE_CURRENT_FUNCTION_LIST_DIR}/plugin.map")
   add_dependencies(gantry-plugins ${target})
-  install(TARGETS ${target} LIBRARY DESTINATION lib/gantry)
+  set_property(GLOBAL APPEND PROPERTY GANTRY_PLUGIN_TARGETS ${target})
 endfunction()
 
 add_custom_target(gantry-plugins)
@@ -78,12 +73,15 @@ function(gantry_embed_file target file function)
     SKIP_UNITY_BUILD_INCLUSION ON)
 endfunction()
 
+# How a test's files are installed. A directory of tests may choose otherwise.
+set(GANTRY_TEST_COMPONENT COMPONENT tests EXCLUDE_FROM_ALL)
+
 # gantry_add_test_data(<folder> <name>): puts the folder's files in share/gantry/<name>/,
-# in the build tree and in the component "tests".
+# in the build tree and in GANTRY_TEST_COMPONENT.
 function(gantry_add_test_data folder name)
   set(destination share/gantry/${name})
   cmake_path(ABSOLUTE_PATH folder)
   file(MAKE_DIRECTORY "${PROJECT_BINARY_DIR}/share/gantry")
   file(CREATE_LINK "${folder}" "${PROJECT_BINARY_DIR}/${destination}" SYMBOLIC)
-  install(DIRECTORY "${folder}/" DESTINATION ${destination} COMPONENT tests EXCLUDE_FROM_ALL)
+  install(DIRECTORY "${folder}/" DESTINATION ${destination} ${GANTRY_TEST_COMPONENT})
 endfunction()

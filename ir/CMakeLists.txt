@@ -47,5 +47,6 @@ gantry_add_static_library(gantry-ir
   src/verify.cpp
 )
 add_library(gantry::ir ALIAS gantry-ir)
-target_include_directories(gantry-ir PUBLIC include PRIVATE src)
+target_include_directories(gantry-ir
+  PUBLIC "$<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>" PRIVATE src)
 target_link_libraries(gantry-ir PUBLIC gantry::headers fmt::fmt)

@@ -1,8 +1,8 @@
 # libgantry-jobs: job files and array files, over the runtime's public API.
 find_package(PNG 1.6 REQUIRED)
 # TurboJPEG's CMake package also demands the libjpeg development files, which are not needed.
-find_path(TURBOJPEG_INCLUDE_DIR turbojpeg.h REQUIRED)
-find_library(TURBOJPEG_LIBRARY turbojpeg REQUIRED)
+find_path(GANTRY_TURBOJPEG_INCLUDE_DIR turbojpeg.h REQUIRED)
+find_library(GANTRY_TURBOJPEG_LIBRARY turbojpeg REQUIRED)
 
 add_library(gantry-jobs SHARED
   src/buffers.cpp
@@ -27,10 +27,11 @@ set_target_properties(gantry-jobs PROPERTIES
   SOVERSION ${PROJECT_VERSION_MAJOR}
   LIBRARY_OUTPUT_DIRECTORY "${GANTRY_LIB_DIR}"
   INSTALL_RPATH "$ORIGIN")
-target_include_directories(gantry-jobs PUBLIC include PRIVATE src ${TURBOJPEG_INCLUDE_DIR})
+target_include_directories(gantry-jobs
+  PUBLIC "$<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>"
+  PRIVATE src ${GANTRY_TURBOJPEG_INCLUDE_DIR})
 target_link_libraries(gantry-jobs
   PUBLIC gantry::gantry
-  PRIVATE gantry::support_yaml PNG::PNG ${TURBOJPEG_LIBRARY})
-target_link_options(gantry-jobs PRIVATE LINKER:-z,defs LINKER:--exclude-libs,ALL)
-install(TARGETS gantry-jobs LIBRARY DESTINATION lib)
-install(DIRECTORY include/ DESTINATION include)
+  PRIVATE gantry::support_yaml PNG::PNG ${GANTRY_TURBOJPEG_LIBRARY})
+target_link_options(gantry-jobs PRIVATE LINKER:-z,defs LINKER:--exclude-libs,ALL
+  "LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map")

@@ -1,8 +1,10 @@
 # The public headers alone: all that a plugin needs.
 add_library(gantry-headers INTERFACE)
 add_library(gantry::headers ALIAS gantry-headers)
-target_include_directories(gantry-headers INTERFACE include)
-install(DIRECTORY include/ DESTINATION include)
+add_library(gantry::sdk ALIAS gantry-headers)
+target_include_directories(gantry-headers INTERFACE
+  "$<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>")
+target_compile_features(gantry-headers INTERFACE cxx_std_20)
 
 add_library(gantry SHARED
   src/api/error.cpp
@@ -60,7 +62,6 @@ target_link_libraries(gantry
 target_link_options(gantry PRIVATE
   LINKER:-z,defs LINKER:-z,nodelete LINKER:--exclude-libs,ALL
   "LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map")
-install(TARGETS gantry LIBRARY DESTINATION lib)
 
 # Plugins, configs and the choice of a device. Boost.DLL is header-only over std::filesystem.
 find_package(Boost 1.74 REQUIRED CONFIG)
@@ -89,8 +90,8 @@ target_link_libraries(gantry PRIVATE
   gantry::support_yaml Boost::headers ${YAML_CPP_LIBRARIES} ${CMAKE_DL_LIBS})
 
 # The disk cache, targets and bundles.
-find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
-find_library(XXHASH_LIBRARY xxhash REQUIRED)
+find_path(GANTRY_XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
+find_library(GANTRY_XXHASH_LIBRARY xxhash REQUIRED)
 target_sources(gantry PRIVATE
   src/aot/bundle.cpp
   src/aot/emit.cpp
@@ -103,8 +104,8 @@ target_sources(gantry PRIVATE
   src/store/manifest_bytes.cpp
   src/store/seal.cpp
 )
-target_include_directories(gantry SYSTEM PRIVATE ${XXHASH_INCLUDE_DIR})
-target_link_libraries(gantry PRIVATE ${XXHASH_LIBRARY})
+target_include_directories(gantry SYSTEM PRIVATE ${GANTRY_XXHASH_INCLUDE_DIR})
+target_link_libraries(gantry PRIVATE ${GANTRY_XXHASH_LIBRARY})
 
 # Logs and traces.
 find_package(nlohmann_json 3.9 REQUIRED)

@@ -6,14 +6,14 @@ gantry_configure_target(gantry-own-cache)
 target_link_libraries(gantry-own-cache PRIVATE gantry::headers)
 
 # gantry_add_test(<name> <source>...): the GoogleTest program gantry-test-<name>. It is installed
-# with the component "tests", so it finds what it needs relative to its own path.
+# with GANTRY_TEST_COMPONENT, so it finds what it needs relative to its own path.
 function(gantry_add_test name)
   set(target gantry-test-${name})
   gantry_add_executable(${target} ${ARGN})
   target_compile_options(${target} PRIVATE -O0)  # Tests take longer to optimise than to run.
   target_link_libraries(${target} PRIVATE gantry-own-cache GTest::gmock GTest::gtest_main fmt::fmt)
   add_test(NAME ${name} COMMAND ${target} --gtest_brief=1)
-  install(TARGETS ${target} RUNTIME DESTINATION bin COMPONENT tests EXCLUDE_FROM_ALL)
+  install(TARGETS ${target} RUNTIME DESTINATION bin ${GANTRY_TEST_COMPONENT})
 endfunction()
 
 # gantry_add_test_plugin(<test> <name> <source>...): the target gantry-fixture-<name>, as <name>.so in
@@ -31,7 +31,7 @@ function(gantry_add_test_plugin test name)
   target_compile_options(${target} PRIVATE -O0)
   target_link_libraries(${target} PRIVATE gantry::headers)
   add_dependencies(gantry-test-${test} ${target})
-  install(TARGETS ${target} LIBRARY DESTINATION ${folder} COMPONENT tests EXCLUDE_FROM_ALL)
+  install(TARGETS ${target} LIBRARY DESTINATION ${folder} ${GANTRY_TEST_COMPONENT})
 endfunction()
 
 add_subdirectory(support)

@@ -1,3 +1,6 @@
+# The suite is part of the product: those who write a backend run it.
+set(GANTRY_TEST_COMPONENT COMPONENT conformance)
+
 # The fixture that runs a test on every backend.
 gantry_add_static_library(gantry-conformance-harness compare.cpp guarded.cpp harness.cpp)
 target_compile_options(gantry-conformance-harness PRIVATE -O0)
