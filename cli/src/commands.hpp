@@ -30,6 +30,7 @@ struct RunRequest {
 struct CompileRequest {
   std::string file;
   std::string output;
+  std::string depfile;
   CompileOptions options;
 };
 

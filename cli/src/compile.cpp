@@ -23,16 +23,39 @@ std::string output_path(const CompileRequest& request) {
       .replace_extension(kind == "bundle" ? GANTRY_BUNDLE_EXTENSION : ".o");
 }
 
+std::string make_word(const std::string& path) {
+  std::string word;
+  for (const char c : std::filesystem::absolute(path).string()) {
+    if (c == ' ' || c == '#') word += '\\';
+    if (c == '$') word += '$';
+    word += c;
+  }
+  return word;
+}
+
+void save_depfile(const CompileRequest& request, const std::string& output,
+                  const std::vector<std::string>& included_files) {
+  std::string rule = make_word(output) + ": " + make_word(request.file);
+  for (const std::string& path : included_files) rule += " \\\n  " + make_word(path);
+  rule += '\n';
+  save_bytes(request.depfile, std::as_bytes(std::span(rule)));
+}
+
 }  // namespace
 
 int compile_program(const Runtime& runtime, const CompileRequest& request) {
   const std::string path = output_path(request);
-  if (std::error_code absent; std::filesystem::equivalent(path, request.file, absent)) {
-    throw Error(GANTRY_ERROR_INVALID_ARGUMENT,
-                fmt::format("the output would replace {}; name another with -o", request.file));
+  for (const auto& [written, flag] : {std::pair{path, "-o"}, {request.depfile, "--depfile"}}) {
+    if (std::error_code absent; !std::filesystem::equivalent(written, request.file, absent))
+      continue;
+    throw Error(
+        GANTRY_ERROR_INVALID_ARGUMENT,
+        fmt::format("the output would replace {}; name another with {}", request.file, flag));
   }
-  const auto [bytes, warnings] = compile_file(runtime, request.file, request.options);
+  const auto [bytes, warnings, included_files] =
+      compile_file(runtime, request.file, request.options);
   fmt::print(stderr, "{}", warnings);
+  if (!request.depfile.empty()) save_depfile(request, path, included_files);
   if (path == kStandardOutput) {
     fmt::print("{}", bytes);
   } else {

@@ -15,10 +15,22 @@ constexpr int kMaxRepeat = 10'000'000;
 struct RuntimeRequest {
   std::optional<std::string> config;
   std::string backend;
+  std::optional<std::string> trace;
+  int verbosity = 0;
 };
+
+void print_message(gantry_log_level level, std::string_view message) {
+  const std::string line =
+      "gantry: " + std::string(name_of(level)) + ": " + std::string(message) + "\n";
+  std::fputs(line.c_str(), stderr);
+}
 
 Runtime make_runtime(const RuntimeRequest& request) {
   Config config = request.config ? Config::from_file(*request.config) : Config();
+  if (request.trace) config.set_trace(*request.trace);
+  if (request.verbosity > 0) {
+    config.set_log(request.verbosity > 1 ? GANTRY_LOG_DEBUG : GANTRY_LOG_INFO, print_message);
+  }
   return Runtime(config.set_backend(request.backend));
 }
 
@@ -28,6 +40,10 @@ void add_runtime_options(CLI::App& command, RuntimeRequest& request) {
   command
       .add_option("--backend", request.backend, "A backend and its options, such as cpu:threads=2")
       ->type_name("STRING");
+  command.add_flag_function(
+      "-v,--verbose",
+      [&request](std::int64_t count) { request.verbosity += static_cast<int>(count); },
+      "Show the runtime's log; twice, all of it");
 }
 
 // An option that is given once for each NAME=VALUE. For one name, the last counts.
@@ -104,6 +120,10 @@ CLI::App* add_compile(CLI::App& app, CompileRequest& request) {
           "-o,--output", request.output,
           "By default, standard output (-) for text, and otherwise FILE's name with .o or .gbundle")
       ->type_name("FILE");
+  compile
+      ->add_option("--depfile", request.depfile,
+                   "Write a rule for Make or Ninja with the files that were read")
+      ->type_name("FILE");
   return compile;
 }
 
@@ -130,6 +150,8 @@ int dispatch(int argc, char** argv) {
   CLI::App* const inspect_command = add_inspect(app, inspect);
   for (CLI::App* command : {&app, info_command, run_command, compile_command, inspect_command})
     add_runtime_options(*command, runtime);
+  run_command->add_option("--trace", runtime.trace, "Write a trace that Perfetto opens")
+      ->type_name("FILE");
 
   try {
     app.parse(argc, argv);

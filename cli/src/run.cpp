@@ -66,6 +66,7 @@ int run_job(const Runtime& runtime, const RunRequest& request) {
   // Saving comes after all else that can fail, since a failed job must change no file.
   const Json report =
       request.as_json ? run_json(runtime, seconds, request.repeat, outputs) : Json();
+  runtime.write_trace();
   save_arrays(outputs);
   if (request.as_json) {
     print_json(report);
