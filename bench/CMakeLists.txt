@@ -27,6 +27,13 @@ else()
   target_sources(gantry-bench-common PRIVATE runners/no_cuda.cpp)
 endif()
 
+# Of FFTW and cuFFT, only the headers are needed to build.
+gantry_add_static_library(gantry-bench-fourier fourier_peers.cpp)
+target_link_libraries(gantry-bench-fourier PUBLIC gantry-bench-common)
+if(EXISTS "${GANTRY_CUDA_INCLUDE_DIR}/cufft.h")
+  target_include_directories(gantry-bench-fourier SYSTEM PRIVATE "${GANTRY_CUDA_INCLUDE_DIR}")
+endif()
+
 gantry_add_executable(gantry-bench-first-result first_result.cpp)
 target_link_libraries(gantry-bench-first-result PRIVATE gantry-bench-common)
 

@@ -1,6 +1,7 @@
 # Plumbing shared by the runtime, jobs, the command line and plugins. It is not installed.
 gantry_add_static_library(gantry-support
   src/file.cpp
+  src/fourier.cpp
   src/native_manifest.cpp
   src/operands.cpp
   src/print_format.cpp

@@ -77,5 +77,6 @@ using Rows = std::vector<Row>;
 
 // Each file of rows has one of these, which main.cpp calls.
 void add_convert_rows(Rows& rows);
+void add_fft_rows(Rows& rows);
 
 }  // namespace gantry::bench::operations

@@ -1,5 +1,9 @@
 gantry_add_plugin(library
   convert/convert.cpp
+  fft/factors.cpp
+  fft/fft.cpp
+  fft/table.cpp
+  fft/tiling.cpp
   plugin.cpp
   program.cpp
 )
@@ -9,6 +13,9 @@ target_link_libraries(gantry-library PRIVATE gantry::support)
 # Each <name>.cl becomes `std::string_view gantry::embedded::<name>_cl()`.
 foreach(file
   convert/convert.cl
+  fft/butterfly.cl
+  fft/ends.cl
+  fft/fft.cl
   prelude.cl
 )
   cmake_path(GET file STEM name)

@@ -6,5 +6,6 @@
 namespace gantry::library {
 
 void add_convert(const sdk::Registrar& registrar);
+void add_fft(const sdk::Registrar& registrar);
 
 }  // namespace gantry::library

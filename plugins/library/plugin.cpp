@@ -3,4 +3,5 @@
 
 GANTRY_PLUGIN("library", GANTRY_PLUGIN_VERSION, registrar) {
   gantry::library::add_convert(registrar);
+  gantry::library::add_fft(registrar);
 }

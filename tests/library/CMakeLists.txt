@@ -1,7 +1,11 @@
 gantry_add_test(library
   convert_test.cpp
+  fft_test.cpp
+  fourier_reference.cpp
   library_test.cpp
 )
 target_link_libraries(gantry-test-library PRIVATE gantry-conformance-harness)
 target_precompile_headers(gantry-test-library PRIVATE <gmock/gmock.h> <gantry/gantry.hpp>)
 add_dependencies(gantry-test-library gantry-plugins)
+set_source_files_properties(fourier_reference.cpp PROPERTIES
+  COMPILE_OPTIONS -O2 SKIP_PRECOMPILE_HEADERS ON)

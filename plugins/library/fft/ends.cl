@@ -1,0 +1,125 @@
+// Where a transform's points come from and where its bins go.
+//
+// An array is [outer][length][INNER], and is transformed along the middle axis. Only forward
+// complex transforms are ever computed; inverse and real ones differ in what happens here.
+//
+// A line too long for a work-group takes several launches, as the passes of a Stockham transform.
+// Each cuts the line into PIECES transforms of LENGTH points, which lie PIECES apart, and joins
+// runs of JOINED bins into runs of JOINED * LENGTH.
+
+// SOURCE and TARGET are each one of these.
+#define PLAIN 0
+#define PAIRS 1     // Two real samples make one point, which halves the length.
+#define CHIRPED 2   // The ends of Bluestein's method, in which a line has SIZE points and padding.
+#define FILTER 3    // The sequence with which that method convolves.
+#define FILTERED 4  // The product of the two spectra, on its way back.
+
+#if REAL_INPUT
+typedef Real Input;
+#else
+typedef Complex Input;
+#endif
+#if REAL_OUTPUT
+typedef Real Output;
+#else
+typedef Complex Output;
+#endif
+
+// One transform of LENGTH points.
+typedef struct {
+  global Output* output;
+  const global Input* input;
+  const global Complex* filter;
+  size_t outer;
+  size_t inner;
+  size_t run;  // The piece is number `run * JOINED + bin` of its line.
+  size_t bin;
+} Piece;
+
+static Complex read_point(Piece piece, size_t n) {
+  const Input value = piece.input[(piece.outer * INPUT_LENGTH + n) * INNER + piece.inner];
+#if REAL_INPUT
+  return (Complex)(value, 0);
+#else
+  return CONJUGATE_INPUT ? conjugate(value) : value;
+#endif
+}
+
+// Of a real signal's spectrum only half may be stored.
+static Complex read_signal(Piece piece, size_t n) {
+  if (!HALF_INPUT) return read_point(piece, n);
+  const bool is_mirrored = n >= INPUT_LENGTH;
+  const Complex z = read_point(piece, is_mirrored ? SIZE - n : n);
+  const bool is_real = n == 0 || 2 * n == SIZE;
+  return (Complex)(z.x, is_real ? 0 : is_mirrored ? -z.y : z.y);
+}
+
+static void write_bin(Piece piece, size_t k, Complex z) {
+  if (DROPS_BINS && k >= OUTPUT_LENGTH) return;
+  if (SCALE != 1) z *= (Real)SCALE;
+  const size_t index = (piece.outer * OUTPUT_LENGTH + k) * INNER + piece.inner;
+#if REAL_OUTPUT
+  piece.output[index] = z.x;
+#else
+  piece.output[index] = CONJUGATE_OUTPUT ? conjugate(z) : z;
+#endif
+}
+
+// exp(-2 pi i k / SIZE), for k below SIZE / 2.
+static Complex pair_root(size_t k) {
+  return PIECES == 1 ? table_entry(END_TABLE + (uint)k) : computed_root(k, SIZE);
+}
+
+// exp(-pi i n^2 / SIZE), for n below SIZE.
+static Complex chirp(size_t n) {
+  if (CONVOLVES) return table_entry(END_TABLE + (uint)n);
+  return computed_root(n * n % (2 * SIZE), 2 * SIZE);
+}
+
+// Point k of the sequence whose transform has a real signal's even samples as its real parts, and
+// the odd ones as its imaginary parts.
+static Complex fold_spectrum(Piece piece, size_t k) {
+  Complex low = read_point(piece, k);
+  Complex high = conjugate(read_point(piece, SIZE / 2 - k));
+  if (k == 0) low.y = high.y = 0;
+  return low + high - times_minus_i(times(low - high, pair_root(k)));
+}
+
+// The converse: writes two bins of a real signal, from bins k and -k of its pairs' transform.
+static void unfold_spectrum(Piece piece, size_t k, Complex bin, Complex mirrored) {
+  const Complex even = bin + conjugate(mirrored);
+  const Complex odd = times(times_minus_i(bin - conjugate(mirrored)), pair_root(k));
+  write_bin(piece, k, (even + odd) * (Real)0.5f);
+  if (OUTPUT_LENGTH == SIZE || k == 0) write_bin(piece, k + SIZE / 2, (even - odd) * (Real)0.5f);
+}
+
+static Complex source_point(Piece piece, size_t n) {
+  if (SOURCE == PAIRS) {
+    if (!REAL_INPUT) return fold_spectrum(piece, n);
+    return (Complex)(read_point(piece, 2 * n).x, read_point(piece, 2 * n + 1).x);
+  }
+  if (SOURCE == CHIRPED) return n < SIZE ? times(read_signal(piece, n), chirp(n)) : 0;
+  if (SOURCE == FILTER) {
+    const size_t distance = min(n, (size_t)(LENGTH * PIECES - n));
+    return distance < SIZE ? conjugate(chirp(distance)) : 0;
+  }
+  if (SOURCE == FILTERED) return conjugate(times(read_point(piece, n), piece.filter[n]));
+  return read_signal(piece, n);
+}
+
+static Complex fetch(Piece piece, size_t n) {
+  const Complex z = source_point(piece, n * PIECES + piece.run * JOINED + piece.bin);
+  return JOINED == 1 ? z : times(z, computed_root(n * piece.bin, JOINED * LENGTH));
+}
+
+static void deliver(Piece piece, size_t bin, Complex z) {
+  const size_t k = (piece.run * LENGTH + bin) * JOINED + piece.bin;
+  if (TARGET == PAIRS) {
+    write_bin(piece, 2 * k, z.xx);
+    write_bin(piece, 2 * k + 1, z.yy);
+  } else if (TARGET == CHIRPED) {
+    if (k < SIZE) write_bin(piece, k, times(conjugate(z), chirp(k)));
+  } else {
+    write_bin(piece, k, z);
+  }
+}
