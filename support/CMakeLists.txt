@@ -2,6 +2,7 @@
 gantry_add_static_library(gantry-support
   src/file.cpp
   src/fourier.cpp
+  src/matrix_product.cpp
   src/native_manifest.cpp
   src/operands.cpp
   src/print_format.cpp

@@ -49,6 +49,8 @@ gantry_add_plugin(cpu
   execution/task.cpp
   execution/threads.cpp
   host.cpp
+  openblas/library.cpp
+  openblas/matmul.cpp
   plugin.cpp
   target.cpp
 )

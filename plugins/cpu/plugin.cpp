@@ -10,6 +10,7 @@
 #include "execution/device.hpp"
 #include "gantry/sdk.hpp"
 #include "host.hpp"
+#include "openblas/matmul.hpp"
 
 namespace gantry::cpu {
 namespace {
@@ -70,6 +71,7 @@ struct Backend {
         .total_memory = host.total_memory,
         .free_memory = host.free_memory,
         .max_allocation = host.total_memory,
+        .vector_bytes = target.vector_bytes(),
     });
   }
 
@@ -85,4 +87,5 @@ struct Backend {
 GANTRY_PLUGIN("cpu", GANTRY_PLUGIN_VERSION, registrar) {
   registrar.add_backend<gantry::cpu::Backend>();
   registrar.add_compiler<gantry::cpu::Compiler>();
+  registrar.add_operation<gantry::cpu::Matmul>();
 }

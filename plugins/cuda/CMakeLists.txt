@@ -21,11 +21,13 @@ endif()
 gantry_add_plugin(cuda
   compiler.cpp
   context.cpp
+  cublas.cpp
   device.cpp
   device_list.cpp
   dialect.cpp
   driver.cpp
   kernel.cpp
+  matmul.cpp
   memory.cpp
   module.cpp
   native.cpp
@@ -33,6 +35,7 @@ gantry_add_plugin(cuda
   nvrtc.cpp
   plugin.cpp
   queue.cpp
+  toolkit.cpp
 )
 target_include_directories(gantry-cuda SYSTEM PRIVATE "${GANTRY_CUDA_INCLUDE_DIR}")
 target_link_libraries(gantry-cuda PRIVATE gantry::builtins gantry::ir gantry::support)

@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <cstdlib>
 #include <memory>
 #include <optional>
 #include <span>
@@ -10,24 +9,10 @@
 #include "gantry/error.hpp"
 #include "gantry/support/shared_library.hpp"
 #include "gantry/support/text.hpp"
+#include "toolkit.hpp"
 
 namespace gantry::cuda {
 namespace {
-
-// Where NVRTC may be, best first. The empty one leaves the search to the system's loader.
-std::vector<std::string> nvrtc_folders(int major) {
-  std::vector<std::string> folders{
-      support::folder_of_code(reinterpret_cast<const void*>(&nvrtc_folders)), ""};
-  for (const char* variable : {"CUDA_PATH", "CUDA_HOME"}) {
-    const char* toolkit = secure_getenv(variable);
-    if (toolkit != nullptr && toolkit[0] == '/')
-      folders.push_back(toolkit + std::string("/lib64/"));
-  }
-  folders.push_back(fmt::format("/usr/local/cuda-{}/lib64/", major));
-  folders.emplace_back("/usr/local/cuda/lib64/");
-  folders.emplace_back("/opt/cuda/lib64/");
-  return folders;
-}
 
 std::optional<support::SharedLibrary> open_if_present(const std::string& path) {
   try {
@@ -92,7 +77,7 @@ Nvrtc Nvrtc::open(const Target& wanted) {
 
 Nvrtc::Nvrtc(int major, const Target& wanted) : target_(wanted) {
   const std::string file = fmt::format("libnvrtc.so.{}", major);
-  for (const std::string& folder : nvrtc_folders(major)) {
+  for (const std::string& folder : toolkit_folders(major)) {
     const std::optional<support::SharedLibrary> library = open_if_present(folder + file);
     if (!library) continue;
 #define GANTRY_RESOLVE(name) library->resolve(api_.name, #name);

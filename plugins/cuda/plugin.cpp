@@ -5,6 +5,7 @@
 #include "device.hpp"
 #include "device_list.hpp"
 #include "gantry/sdk.hpp"
+#include "matmul.hpp"
 
 namespace gantry::cuda {
 namespace {
@@ -51,4 +52,5 @@ class Backend {
 GANTRY_PLUGIN("cuda", GANTRY_PLUGIN_VERSION, registrar) {
   registrar.add_backend<gantry::cuda::Backend>();
   registrar.add_compiler<gantry::cuda::Compiler>();
+  registrar.add_operation<gantry::cuda::Matmul>();
 }

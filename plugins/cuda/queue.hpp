@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "context.hpp"
+#include "cublas.hpp"
 #include "gantry/ir/gpu/dispatch.hpp"
 #include "gantry/plugin/command.h"
 #include "kernel.hpp"
@@ -32,6 +33,11 @@ class Queue {
   Queue(const Context& context, CUstream adopted);
 
   CUstream stream() const { return stream_; }
+  // Made at first use, and bound to the stream.
+  const Cublas& cublas() {
+    if (!cublas_) cublas_ = std::make_unique<Cublas>(context_, stream_);
+    return *cublas_;
+  }
 
   void submit(std::span<const gantry_command> commands);
   void finish() const;
@@ -58,6 +64,7 @@ class Queue {
   const Driver& driver_;
   Owned<CUstream> created_;
   CUstream stream_ = nullptr;
+  std::unique_ptr<Cublas> cublas_;
   ir::ArgumentBlock arguments_;
   std::vector<CUdeviceptr> native_pointers_;
   std::vector<void*> argument_addresses_;

@@ -71,7 +71,7 @@ GROWS(gantry_facts, 32, AT(known, 4), AT(local_size, 8), AT(local_argument_sizes
 GROWS(gantry_compile_request, 48, AT(ir, 8), AT(kernel, 24), AT(target, 32), AT(facts, 40));
 GROWS(gantry_compiler_factory, 48, AT(backend, 8), AT(format, 16), AT(self, 24),
       AT(useful_facts, 32), AT(compile, 40));
-GROWS(gantry_device_info, 160, AT(no_compiler_reason, 152));
+GROWS(gantry_device_info, 168, AT(no_compiler_reason, 152), AT(vector_bytes, 160));
 GROWS(gantry_program_sink, 40, AT(dependency, 32));
 GROWS(gantry_frontend_factory, 64, AT(print, 48), AT(is_cacheable, 56));
 GROWS(gantry_compiler_factory, 64, AT(ahead_of_time, 48), AT(is_cacheable, 56));

@@ -51,6 +51,8 @@ typedef struct gantry_device_info {
   // Why it can only run code that was compiled ahead of time, or null. Such a device is chosen only
   // where its backend is the only one asked for.
   const char* no_compiler_reason;
+  // The size of the processor's registers whose lanes run work-items, or 0 if it is not known.
+  uint32_t vector_bytes;
 } gantry_device_info;
 
 #endif  // GANTRY_C_DEVICE_INFO_H
