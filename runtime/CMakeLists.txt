@@ -8,6 +8,7 @@ target_compile_features(gantry-headers INTERFACE cxx_std_20)
 
 add_library(gantry SHARED
   src/api/error.cpp
+  src/api/graph.cpp
   src/api/memory.cpp
   src/api/program.cpp
   src/api/runtime.cpp
@@ -17,6 +18,16 @@ add_library(gantry SHARED
   src/device/driver.cpp
   src/device/interop.cpp
   src/device/process.cpp
+  src/graph/fusion.cpp
+  src/graph/graph.cpp
+  src/graph/memories.cpp
+  src/graph/placement.cpp
+  src/graph/planner.cpp
+  src/graph/schedule.cpp
+  src/graph/segment.cpp
+  src/graph/sequence.cpp
+  src/graph/step.cpp
+  src/graph/work.cpp
   src/kernel/compile.cpp
   src/kernel/manifest.cpp
   src/kernel/module.cpp
@@ -35,9 +46,11 @@ add_library(gantry SHARED
   src/memory/buffer.cpp
   src/memory/graveyard.cpp
   src/memory/pool.cpp
+  src/memory/temporary.cpp
   src/memory/usage.cpp
   src/operation/plan.cpp
   src/operation/plan_cache.cpp
+  src/operation/request.cpp
   src/runtime.cpp
   src/stream/command.cpp
   src/stream/printer.cpp

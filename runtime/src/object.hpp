@@ -14,6 +14,7 @@ struct gantry_stream {};
 struct gantry_event {};
 struct gantry_program {};
 struct gantry_kernel {};
+struct gantry_graph {};
 
 namespace gantry::core {
 

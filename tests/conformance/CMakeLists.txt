@@ -9,6 +9,7 @@ target_link_libraries(gantry-conformance-harness PUBLIC gantry::gantry GTest::gm
 
 gantry_add_test(conformance
   compare_test.cpp
+  device/graphs.cpp
   device/lifecycle.cpp
   device/memory.cpp
   device/streams.cpp
@@ -17,6 +18,7 @@ gantry_add_test(conformance
   kernel/atomics.cpp
   kernel/barriers.cpp
   kernel/extensions.cpp
+  kernel/graphs.cpp
   kernel/halves.cpp
   kernel/images.cpp
   kernel/integers.cpp

@@ -2,6 +2,7 @@ gantry_add_test(runtime
   arguments_test.cpp
   c_api_test.cpp
   fixture.cpp
+  graph_test.cpp
   interop_test.cpp
   launch_test.cpp
   operations_test.cpp

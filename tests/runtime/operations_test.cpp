@@ -44,6 +44,15 @@ TEST_F(Operations, ADeclinedRequestFallsThroughToAPlan) {
   EXPECT_NO_THROW(stream.run("twice", {out.view(0, 0), in.view(0, 0)}).wait());
 }
 
+TEST_F(Operations, AnInputThatAnOutputOverlapsIsCopiedFirst) {
+  std::vector<const std::byte*> inputs;
+  script.on_launch = [&](const mock::Launch& seen) { inputs.push_back(seen.arguments[1].memory); };
+  const auto* start = in.native<const std::byte*>("memory").handle;
+  stream.run("twice", {out, in}).run("twice", {in.view(1, 3), in.view(0, 3)}).wait();
+  EXPECT_EQ(inputs.at(0), start);
+  EXPECT_NE(inputs.at(2), start);
+}
+
 TEST_F(Operations, TheConfigPinsAPlugin) {
   const Device pinned = Runtime(mock_config().set_yaml("ops: {twice: portable}")).device();
   const Buffer buffer = pinned.upload(std::vector{0.0F});

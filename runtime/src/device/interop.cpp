@@ -104,6 +104,7 @@ gantry_native_buffer native_handle(const Buffer& buffer, const char* name, bool 
   }
   Block* block = buffer.block();
   if (block == nullptr) return {};
+  check_has_memory(block);
   if (const Use& use = block->inherited; use.queue) use.queue->wait_until(use.serial);
   block->is_exported = true;
   return {ask(driver, driver.interop().allocation, block->allocation.handle, name, retain),

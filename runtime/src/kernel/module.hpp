@@ -40,6 +40,7 @@ class Module : public Resource {
 
   const gantry_manifest& manifest() const { return translation_.program.manifest->visible(); }
   const std::vector<std::string>& warnings() const { return translation_.program.warnings; }
+  const Translation& translation() const { return translation_; }
   HostLoan& loan() { return loan_; }
   // Throws if there is none of that name, or if the device lacks a feature that it needs.
   KernelCode& kernel(std::string_view name);
@@ -53,5 +54,9 @@ class Module : public Resource {
   HostLoan loan_;
   std::map<std::string_view, KernelCode> kernels_;
 };
+
+inline const Module& module_of(const KernelCode& kernel) {
+  return static_cast<const Module&>(kernel.module);
+}
 
 }  // namespace gantry::core

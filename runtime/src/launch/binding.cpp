@@ -55,8 +55,8 @@ std::string describe_expected(const gantry_parameter& parameter) {
 
 }  // namespace
 
-Binding::Binding(const KernelCode& kernel, std::span<const gantry_argument> given)
-    : kernel_(kernel), info_(*kernel.info), local_memory_(info_.local_memory) {
+Binding::Binding(const KernelCode& kernel, std::span<const gantry_argument> given, Types types)
+    : kernel_(kernel), info_(*kernel.info), types_(types), local_memory_(info_.local_memory) {
   const std::uint32_t visible = kernel.visible.parameter_count;
   if (given.size() != visible) check_count(given.size());
   arguments_ = scratch_.take<gantry_launch_argument>(info_.parameter_count);
@@ -115,7 +115,7 @@ void Binding::bind_buffer(std::uint32_t index, const gantry_argument& given) {
     refuse_launch(info_, "{} is in ordinary host memory; a kernel needs device or pinned memory",
                   name_argument(info_, index));
   }
-  if (!takes_dtype(parameter, buffer.dtype())) {
+  if (types_ == Types::Checked && !takes_dtype(parameter, buffer.dtype())) {
     refuse_launch(info_,
                   "{} reads its buffer as {}, but the buffer holds {}; convert the data, or "
                   "reinterpret the buffer if that is meant",

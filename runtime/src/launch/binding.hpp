@@ -38,8 +38,12 @@ class Scratch {
 
 class Binding {
  public:
+  // Whether a buffer's dtype must suit its parameter.
+  enum class Types { Checked, Ignored };
+
   // Binds the visible parameters. It may point into `given`.
-  Binding(const KernelCode& kernel, std::span<const gantry_argument> given);
+  Binding(const KernelCode& kernel, std::span<const gantry_argument> given,
+          Types types = Types::Checked);
   Binding(const Binding&) = delete;
   Binding& operator=(const Binding&) = delete;
 
@@ -78,6 +82,7 @@ class Binding {
 
   const KernelCode& kernel_;
   const gantry_kernel_info& info_;
+  Types types_;
   Scratch scratch_;
   std::span<gantry_launch_argument> arguments_;
   std::span<Resource*> resources_;

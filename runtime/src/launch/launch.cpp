@@ -43,25 +43,45 @@ void choose_variant(KernelCode& kernel, const Binding& binding, const gantry_ran
 
 }  // namespace
 
-void launch(Stream& stream, KernelCode& kernel, const gantry_range& range, std::uint32_t flags,
-            std::span<const gantry_argument> arguments) {
-  const Driver& driver = stream.device().driver();
-  if (&kernel.driver != &driver) {
-    refuse_launch(*kernel.info, "it was built on {}", driver.explain_other(kernel.driver));
+void check_built_on(const Driver& driver, const KernelCode& kernel) {
+  if (&kernel.driver == &driver) return;
+  refuse_launch(*kernel.info, "it was built on {}", driver.explain_other(kernel.driver));
+}
+
+gantry_range check_launch(const KernelCode& kernel, const Binding& binding,
+                          const gantry_range& range, bool round_up) {
+  gantry_range checked = checked_range(kernel, range, round_up);
+  if (is_empty(checked)) return checked;
+  if (checked.local[0] == 0 && kernel.info->uses_groups) {
+    choose_local_size(kernel, kernel.group_limit, round_up, checked);
   }
-  Binding binding(kernel, arguments);
-  const bool round_up = (flags & GANTRY_LAUNCH_ROUND_UP) != 0;
+  check_bounds(kernel.visible, binding, checked);
+  return checked;
+}
+
+gantry_launch_command settle_launch(KernelCode& kernel, const Binding& binding,
+                                    const gantry_range& range, bool round_up) {
   gantry_launch_command command{.struct_size = sizeof command,
                                 .argument_count = kernel.info->parameter_count,
                                 .arguments = binding.arguments().data()};
   const LastLaunch::Key key(kernel.visible, binding, range, round_up);
-  if (!kernel.last_launch.recall(key, command)) {
-    const gantry_range checked = checked_range(kernel, range, round_up);
-    if (is_empty(checked)) return;
-    choose_variant(kernel, binding, checked, round_up, command);
-    kernel.last_launch.remember(key, command);
-  }
-  if ((flags & GANTRY_LAUNCH_DRY_RUN) != 0) return;
+  if (kernel.last_launch.recall(key, command)) return command;
+  const gantry_range checked = checked_range(kernel, range, round_up);
+  if (is_empty(checked)) return command;
+  choose_variant(kernel, binding, checked, round_up, command);
+  kernel.last_launch.remember(key, command);
+  return command;
+}
+
+void launch(Stream& stream, KernelCode& kernel, const gantry_range& range, std::uint32_t flags,
+            std::span<const gantry_argument> arguments) {
+  check_built_on(stream.device().driver(), kernel);
+  Binding binding(
+      kernel, arguments,
+      (flags & kLaunchUntyped) != 0 ? Binding::Types::Ignored : Binding::Types::Checked);
+  const gantry_launch_command command =
+      settle_launch(kernel, binding, range, (flags & GANTRY_LAUNCH_ROUND_UP) != 0);
+  if (command.range.dimensions == 0 || (flags & GANTRY_LAUNCH_DRY_RUN) != 0) return;
   for (std::uint32_t i = 0; i < kernel.visible.parameter_count; ++i) stream.admit(binding.block(i));
   if (gantry_region* report = binding.bind_hidden(command.range)) {
     stream.queue().submit(command_of(command), binding.resources(), kernel.info, *report);

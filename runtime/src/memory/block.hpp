@@ -18,10 +18,18 @@ struct Block : Resource {
   gantry_memory_kind kind = GANTRY_MEMORY_DEVICE;
   std::uint64_t address = 0;  // Zero if it is not known.
   bool is_wrapped = false;
+  bool is_temporary = false;              // See memory/temporary.hpp.
   std::atomic<bool> is_exported = false;  // The host has a native handle, which it could wrap.
   // If it was reused in stream order: the previous owner's last use, which other queues wait for.
   Use inherited;
 };
+
+[[noreturn]] void refuse_temporary(const Block& block);
+
+// Throws if the block, which may be null, only stands for memory that a graph will find.
+inline void check_has_memory(const Block* block) {
+  if (block != nullptr && block->is_temporary) refuse_temporary(*block);
+}
 
 enum class Overlap { No, Perhaps, Yes };
 

@@ -89,6 +89,11 @@ std::byte* Buffer::host_address() const {
   return static_cast<std::byte*>(block_->allocation.host_address) + offset_;
 }
 
+void Buffer::check_on(const Device& device) const {
+  if (device_.get() == &device) return;
+  refuse_buffer("the buffer is on " + device.driver().explain_other(driver()));
+}
+
 void Buffer::check_matches(std::uint64_t bytes, gantry_dtype dtype, std::string_view other) const {
   check_dtypes(dtype_, dtype, other);
   if (bytes == bytes_) return;
@@ -103,6 +108,7 @@ void Buffer::check_matches(const gantry_host_array& array) const {
 
 void Buffer::wait() const {
   driver().check_usable();
+  check_has_memory(block_);
   if (block_ != nullptr) block_->usage.wait();
 }
 

@@ -45,6 +45,8 @@ class Buffer final : public gantry_buffer, public Object {
   // Null if the host cannot reach it.
   std::byte* host_address() const;
 
+  // Throws unless it is on that device.
+  void check_on(const Device& device) const;
   // Throws unless data of that size and type can be copied to or from it. `other` is for messages.
   void check_matches(std::uint64_t bytes, gantry_dtype dtype, std::string_view other) const;
   void check_matches(const gantry_host_array& array) const;
@@ -71,6 +73,13 @@ class Buffer final : public gantry_buffer, public Object {
   gantry_memory_kind kind_;
   gantry_dtype dtype_;
 };
+
+// Those of two devices are taken not to.
+inline Overlap overlap(const Buffer& a, const Buffer& b) {
+  if (a.block() == nullptr || b.block() == nullptr || &a.device() != &b.device())
+    return Overlap::No;
+  return overlap(*a.block(), a.region(), *b.block(), b.region());
+}
 
 // Throws for an unknown dtype, or if the size overflows.
 std::uint64_t bytes_for(gantry_dtype dtype, std::uint64_t count);

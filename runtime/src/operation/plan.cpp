@@ -2,20 +2,51 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <array>
+#include <list>
+#include <memory_resource>
 #include <utility>
 
+#include "launch/binding.hpp"
 #include "launch/launch.hpp"
 #include "registry/call.hpp"
 
 namespace gantry::core {
+namespace {
+
+// The operation has seen the types, and may well move floats about as integers.
+void run_launch(Stream& stream, const Plan::Launch& step, std::span<Buffer* const> buffers) {
+  Scratch scratch;
+  const auto arguments = scratch.take<gantry_argument>(step.arguments.size());
+  for (std::size_t i = 0; i < arguments.size(); ++i) {
+    const auto& [buffer, size, value] = step.arguments[i];
+    if (buffer >= 0) {
+      arguments[i] = {.kind = GANTRY_ARGUMENT_BUFFER, .buffer = buffers[buffer]};
+    } else {
+      arguments[i] = {.kind = value.empty() ? GANTRY_ARGUMENT_LOCAL : GANTRY_ARGUMENT_BYTES,
+                      .size = size,
+                      .data = value.data()};
+    }
+  }
+  launch(stream, *step.kernel, step.range, kLaunchUntyped, arguments);
+}
+
+}  // namespace
 
 struct Plan::Call final : Resource {
-  Call(const Driver& owner, const gantry_opaque_call& call) : driver(owner), table(call) {}
+  Call(const Driver& owner, const char* operation, const gantry_opaque_call& call)
+      : driver(owner), name(operation), table(call) {}
   ~Call() override {
     if (table.destroy != nullptr && driver.may_destroy(table.state)) table.destroy(table.state);
   }
 
+  void enqueue(void* queue, const gantry_region* buffers) const {
+    call_plugin(table.enqueue, table.state, driver.handle(), queue, buffers);
+  }
+
   const Driver& driver;
+  const char* name;
   gantry_opaque_call table;
 };
 
@@ -34,7 +65,8 @@ struct Plan::Collector {
   static void call(void* context, const gantry_opaque_call* step) noexcept {
     auto& self = *static_cast<Collector*>(context);
     self.failure.catch_from([&] {
-      auto owned = std::make_unique<Call>(self.device.driver(), read_sized(step));
+      auto owned = std::make_unique<Call>(self.device.driver(), self.plan.version_.factory.name,
+                                          read_sized(step));
       self.plan.steps_.emplace_back(self.device.graveyard().share(std::move(owned)));
     });
   }
@@ -51,7 +83,7 @@ struct Plan::Collector {
 
 Plan::Plan(Device& device, const Operation& version, const gantry_operation_request& request,
            const Build& build)
-    : operand_count_(request.operand_count) {
+    : version_(version), operand_count_(request.operand_count) {
   Collector collector{*this, device, build};
   const gantry_answer_sink sink{sizeof sink,       &collector,      Collector::temporary,
                                 Collector::launch, Collector::call, Collector::prefer_if_fused};
@@ -79,53 +111,70 @@ void Plan::add_launch(const gantry_plan_launch& step, const Build& build) {
   steps_.emplace_back(std::move(added));
 }
 
-void Plan::run(Stream& stream, std::span<const gantry_array> operands) const {
-  std::vector<Ref<Buffer>> buffers;
-  buffers.reserve(operands.size() + temporaries_.size());
-  // The operation has seen the types, and may well move floats about as integers.
-  for (const gantry_array& operand : operands) {
-    buffers.push_back(static_cast<Buffer*>(operand.buffer)->reinterpret(GANTRY_DTYPE_NONE));
+bool Plan::needs_copy(std::span<Buffer* const> operands, std::size_t index) const {
+  const Buffer& operand = *operands[index];
+  const std::size_t outputs = version_.factory.output_count;
+  for (std::size_t i = 0; i < std::min(index, outputs); ++i) {
+    const Buffer& output = *operands[i];
+    const Overlap shared = overlap(output, operand);
+    if (shared == Overlap::Yes && index < outputs) {
+      throw Error(
+          GANTRY_ERROR_INVALID_ARGUMENT,
+          fmt::format("operation '{}': its outputs {} and {} overlap", version_.factory.name,
+                      version_.operand_names[i], version_.operand_names[index]));
+    }
+    if (shared == Overlap::No || index < outputs) continue;
+    const bool is_in_place = shared == Overlap::Yes && output.address() == operand.address() &&
+                             output.bytes() == operand.bytes();
+    if (!is_in_place || !version_.factory.works_in_place) return true;
   }
-  for (const std::uint64_t size : temporaries_) {
-    buffers.push_back(Ref<Buffer>::make(stream.device(), GANTRY_MEMORY_DEVICE, GANTRY_DTYPE_NONE,
-                                        size, &stream.queue()));
-  }
-  for (const auto& step : steps_) {
-    std::visit([&](const auto& which) { run(stream, which, buffers); }, step);
-  }
+  return false;
 }
 
-void Plan::run(Stream& stream, const Launch& step, std::span<const Ref<Buffer>> buffers) {
-  std::vector<gantry_argument> arguments;
-  arguments.reserve(step.arguments.size());
-  for (const auto& [buffer, size, value] : step.arguments) {
-    if (buffer >= 0) {
-      arguments.push_back({.kind = GANTRY_ARGUMENT_BUFFER, .buffer = buffers[buffer].get()});
+void Plan::run(Stream& stream, std::span<const gantry_array> operands) const {
+  std::array<std::byte, 2048> storage;
+  std::pmr::monotonic_buffer_resource stack(storage.data(), storage.size());
+  std::pmr::list<Buffer> added(&stack);
+  const auto add_buffer = [&](std::uint64_t size) {
+    return &added.emplace_back(stream.device(), GANTRY_MEMORY_DEVICE, GANTRY_DTYPE_NONE, size,
+                               &stream.queue());
+  };
+
+  std::pmr::vector<Buffer*> buffers(&stack);
+  buffers.reserve(operands.size() + temporaries_.size());
+  for (const gantry_array& operand : operands) {
+    Buffer& given = *buffers.emplace_back(static_cast<Buffer*>(operand.buffer));
+    check_has_memory(given.block());
+    if (!needs_copy(buffers, buffers.size() - 1)) continue;
+    buffers.back() = add_buffer(given.bytes());
+    stream.copy(*buffers.back(), given);
+  }
+  for (const std::uint64_t size : temporaries_) buffers.push_back(add_buffer(size));
+  for (const Step& step : steps_) {
+    if (const auto* launch = std::get_if<Launch>(&step)) {
+      run_launch(stream, *launch, buffers);
     } else {
-      arguments.push_back({.kind = value.empty() ? GANTRY_ARGUMENT_LOCAL : GANTRY_ARGUMENT_BYTES,
-                           .size = size,
-                           .data = value.data()});
+      run(stream, *std::get<std::shared_ptr<Call>>(step), buffers);
     }
   }
-  launch(stream, *step.kernel, step.range, /*flags=*/0, arguments);
 }
 
-void Plan::run(Stream& stream, const std::shared_ptr<Call>& step,
-               std::span<const Ref<Buffer>> buffers) {
-  std::vector<gantry_region> regions;
-  std::vector<Resource*> resources{step.get()};
-  for (const Ref<Buffer>& buffer : buffers) {
-    stream.admit(buffer->block());
-    regions.push_back(buffer->region());
-    resources.push_back(buffer->block());
+void Plan::run(Stream& stream, Call& call, std::span<Buffer* const> buffers) {
+  Scratch scratch;
+  const auto regions = scratch.take<gantry_region>(buffers.size());
+  const auto resources = scratch.take<Resource*>(buffers.size() + 1);
+  for (std::size_t i = 0; i < buffers.size(); ++i) {
+    stream.admit(buffers[i]->block());
+    regions[i] = buffers[i]->region();
+    resources[i] = buffers[i]->block();
   }
-  stream.queue().submit_through(
-      [call = step.get(), queue = stream.queue().handle(),
-       regions = std::move(regions)](const Error*) {
-        call_plugin(call->table.enqueue, call->table.state, call->driver.handle(), queue,
-                    regions.data());
-      },
-      resources);
+  resources.back() = &call;
+  void* const queue = stream.queue().handle();
+  const auto enqueue = [&](const Error*) { call.enqueue(queue, regions.data()); };
+  if (stream.queue().submit_through_now(std::cref(enqueue), resources)) return;
+  stream.queue().submit_through([&call, queue, kept = std::vector(regions.begin(), regions.end())](
+                                    const Error*) { call.enqueue(queue, kept.data()); },
+                                resources, call.name);
 }
 
 }  // namespace gantry::core

@@ -19,18 +19,8 @@ class Plan {
  public:
   using Build = std::function<std::shared_ptr<Module>(const gantry_program_source&)>;
 
-  // Asks the version, and throws if it declines.
-  Plan(Device& device, const Operation& version, const gantry_operation_request& request,
-       const Build& build);
-
-  // The operands have the request's types and shapes.
-  void run(Stream& stream, std::span<const gantry_array> operands) const;
-
-  bool is_preferred_if_fused() const { return is_preferred_if_fused_; }
-
- private:
   struct Argument {
-    std::int32_t buffer;
+    std::int32_t buffer;  // An operand or a temporary, if it is 0 or more.
     std::uint64_t size;
     std::string value;  // Empty for a buffer or local memory.
   };
@@ -41,17 +31,36 @@ class Plan {
     std::vector<Argument> arguments;
   };
   struct Call;
+  using Step = std::variant<Launch, std::shared_ptr<Call>>;
+
+  // Asks the version, and throws if it declines.
+  Plan(Device& device, const Operation& version, const gantry_operation_request& request,
+       const Build& build);
+
+  // The operands have the request's types and shapes.
+  void run(Stream& stream, std::span<const gantry_array> operands) const;
+  // `buffers` holds the operands, then the temporaries.
+  static void run(Stream& stream, Call& call, std::span<Buffer* const> buffers);
+
+  // Whether that operand is an input which the steps must get a copy of, because an output overlaps
+  // it. Throws if it is an output that overlaps another.
+  bool needs_copy(std::span<Buffer* const> operands, std::size_t index) const;
+
+  const Operation& version() const { return version_; }
+  bool is_preferred_if_fused() const { return is_preferred_if_fused_; }
+  std::span<const std::uint64_t> temporaries() const { return temporaries_; }
+  std::span<const Step> steps() const { return steps_; }
+
+ private:
   struct Collector;
 
   void add_launch(const gantry_plan_launch& step, const Build& build);
-  static void run(Stream& stream, const Launch& step, std::span<const Ref<Buffer>> buffers);
-  static void run(Stream& stream, const std::shared_ptr<Call>& step,
-                  std::span<const Ref<Buffer>> buffers);
 
+  const Operation& version_;
   std::size_t operand_count_;
   bool is_preferred_if_fused_ = false;
   std::vector<std::uint64_t> temporaries_;
-  std::vector<std::variant<Launch, std::shared_ptr<Call>>> steps_;
+  std::vector<Step> steps_;
 };
 
 }  // namespace gantry::core

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <utility>
 #include <vector>
 
@@ -32,121 +33,98 @@ std::string key_of(const gantry_program_source& source) {
   return key;
 }
 
-std::vector<std::uint64_t> checked_shape(const Stream& stream, const gantry_array& operand) {
-  const auto& buffer = static_cast<const Buffer&>(required(operand.buffer, "its buffer"));
-  stream.check_own(buffer);
-  if (buffer.kind() == GANTRY_MEMORY_HOST) {
-    throw Error(GANTRY_ERROR_INVALID_ARGUMENT,
-                "it is in ordinary host memory, not device or pinned memory");
-  }
-  if (operand.shape == nullptr) return {buffer.count()};
-  std::vector shape(operand.shape, operand.shape + operand.rank);
-  std::uint64_t count = 1;
-  bool overflows = false;
-  for (const std::uint64_t size : shape) overflows |= __builtin_mul_overflow(count, size, &count);
-  if (overflows || count != buffer.count()) {
-    throw Error(GANTRY_ERROR_INVALID_ARGUMENT,
-                fmt::format("the shape [{}] does not match its buffer's {} elements",
-                            fmt::join(shape, ", "), buffer.count()));
-  }
-  return shape;
-}
-
 bool is_declining(const Error& error) {
   return error.status() == GANTRY_ERROR_UNSUPPORTED || error.status() == GANTRY_ERROR_UNAVAILABLE ||
          error.status() == GANTRY_ERROR_CONFIG;  // Another version may have the option.
 }
 
+bool is_portable(const Operation* version) { return version->factory.backend == nullptr; }
+
 }  // namespace
-
-struct PlanCache::Request {
-  std::string key() const {
-    std::string text;
-    add_to_key(text, name);
-    for (const auto& [dtype, shape] : operands) {
-      text += fmt::format("{}[{}]", name_of(dtype), fmt::join(shape, ","));
-    }
-    for (const OptionSetting& setting : settings) {
-      add_to_key(text, setting.name);
-      add_to_key(text, setting.text);
-    }
-    return text;
-  }
-
-  std::string_view name;
-  std::vector<std::pair<gantry_dtype, std::vector<std::uint64_t>>> operands;
-  std::vector<OptionSetting> settings;
-};
 
 void PlanCache::run(Stream& stream, std::string_view name, std::span<const gantry_array> operands,
                     std::span<const gantry_operation_setting> settings) {
-  device_.driver().check_usable();
-  Request request{.name = name};
-  for (const gantry_array& operand : operands) {
-    try {
-      auto shape = checked_shape(stream, operand);
-      request.operands.emplace_back(static_cast<Buffer*>(operand.buffer)->dtype(),
-                                    std::move(shape));
-    } catch (const Error& error) {
-      throw Error(error.status(), fmt::format("operation '{}': operand {}: {}", name,
-                                              request.operands.size() + 1, error.what()));
-    }
-  }
-  for (const auto& [option, text] : settings) {
-    request.settings.push_back({std::string(required_text(option, "an option's name")),
-                                std::string(required_text(text, "an option's value"))});
-  }
-  find_plan(request)->run(stream, operands);
+  check_operands(device_, name, operands);
+  std::optional<SharedPlan> plan = recall(best_, RequestKey(name, operands, settings).bytes());
+  if (!plan) plan = find(OperationRequest(name, operands, settings));
+  (*plan)->run(stream, operands);
+}
+
+std::shared_ptr<const Plan> PlanCache::find(const OperationRequest& request) {
+  if (auto known = recall(best_, request.key)) return *std::move(known);
+  return remember(best_, request.key, ask_versions(request));
+}
+
+std::shared_ptr<const Plan> PlanCache::find_fusable(const OperationRequest& request) {
+  if (auto known = recall(fusable_, request.key)) return *std::move(known);
+  return remember(fusable_, request.key, ask_portable_versions(request));
 }
 
 void PlanCache::clear() {
-  std::map<std::string, Entry> dropped;
+  std::array<Plans, 2> dropped;
   const std::lock_guard lock(mutex_);
-  dropped.swap(plans_);
+  dropped[0].swap(best_);
+  dropped[1].swap(fusable_);
   modules_.clear();
 }
 
-std::shared_ptr<const Plan> PlanCache::find_plan(const Request& request) {
-  std::string key = request.key();
+std::optional<PlanCache::SharedPlan> PlanCache::recall(Plans& plans, std::string_view key) {
+  const std::lock_guard lock(mutex_);
+  const auto found = plans.find(key);
+  if (found == plans.end()) return std::nullopt;
+  found->second.used_at = ++clock_;
+  return found->second.plan;
+}
+
+PlanCache::SharedPlan PlanCache::remember(Plans& plans, const std::string& key, SharedPlan plan) {
   Entry evicted;  // Destroyed outside the lock.
-  std::unique_lock lock(mutex_);
-  if (const auto found = plans_.find(key); found != plans_.end()) {
-    found->second.used_at = ++clock_;
-    return found->second.plan;
+  const std::lock_guard lock(mutex_);
+  if (plans.size() >= kLimit) {
+    const auto oldest =
+        std::ranges::min_element(plans, {}, [](const auto& entry) { return entry.second.used_at; });
+    evicted = std::move(plans.extract(oldest).mapped());
   }
-  lock.unlock();
-  std::shared_ptr<const Plan> plan = ask_versions(request);
-  lock.lock();
-  if (plans_.size() >= kLimit) {
-    const auto oldest = std::ranges::min_element(
-        plans_, {}, [](const auto& entry) { return entry.second.used_at; });
-    evicted = std::move(plans_.extract(oldest).mapped());
-  }
-  plans_.try_emplace(std::move(key), Entry{plan, ++clock_});
+  plans.try_emplace(key, Entry{plan, ++clock_});
   return plan;
 }
 
-std::shared_ptr<const Plan> PlanCache::ask_versions(const Request& request) {
+PlanCache::SharedPlan PlanCache::ask_versions(const OperationRequest& request) {
   std::string reasons;
   gantry_status status = GANTRY_ERROR_UNSUPPORTED;
-  for (const Operation* version :
-       device_.setup().operation_versions(request.name, device_.driver().backend().name)) {
+  const auto versions =
+      device_.setup().operation_versions(request.name, device_.driver().backend().name);
+  for (const Operation* version : versions) {
     try {
-      return ask(*version, request);
+      return ask(*version, request, version == versions.back());
     } catch (const Error& error) {
       if (!is_declining(error)) {
         throw Error(error.status(), fmt::format("operation '{}' of plugin '{}': {}", request.name,
                                                 version->plugin, error.what()));
       }
       status = error.status();
-      reasons += fmt::format("\n  {}: {}", version->plugin, error.what());
+      reasons += fmt::format("\n  {}: {}", version->name, error.what());
     }
   }
   throw Error(status, fmt::format("no version of operation '{}' serves this request on {}:{}",
                                   request.name, device_.driver().label(), reasons));
 }
 
-std::shared_ptr<const Plan> PlanCache::ask(const Operation& version, const Request& request) {
+// Whatever fails here is met again, and reported, if no other version serves.
+PlanCache::SharedPlan PlanCache::ask_portable_versions(const OperationRequest& request) {
+  const auto versions =
+      device_.setup().operation_versions(request.name, device_.driver().backend().name);
+  if (std::ranges::all_of(versions, is_portable)) return nullptr;
+  for (const Operation* version : versions) {
+    if (!is_portable(version)) continue;
+    SharedPlan plan;
+    if (failure_of([&] { plan = ask(*version, request, version == versions.back()); })) continue;
+    return plan->is_preferred_if_fused() ? plan : nullptr;
+  }
+  return nullptr;
+}
+
+PlanCache::SharedPlan PlanCache::ask(const Operation& version, const OperationRequest& request,
+                                     bool is_last_resort) {
   const std::vector<std::string>& names = version.operand_names;
   if (request.operands.size() != names.size()) {
     throw Error(GANTRY_ERROR_INVALID_ARGUMENT,
@@ -159,23 +137,25 @@ std::shared_ptr<const Plan> PlanCache::ask(const Operation& version, const Reque
     operands.push_back({dtype, static_cast<std::uint32_t>(shape.size()), shape.data()});
   }
   const OptionValues options = version.schema.resolve(request.settings);
-  const gantry_operation_request question{sizeof question,
-                                          static_cast<std::uint32_t>(operands.size()),
-                                          operands.data(), options.abi(), &device_.driver().info()};
+  const gantry_operation_request question{
+      sizeof question,          static_cast<std::uint32_t>(operands.size()),
+      operands.data(),          options.abi(),
+      &device_.driver().info(), is_last_resort};
+  // Plans for many shapes share one module.
   return std::make_shared<Plan>(
-      device_, version, question,
-      [this](const gantry_program_source& source) { return build(source); });
+      device_, version, question, [&](const gantry_program_source& source) {
+        return share_module(key_of(source),
+                            [&] { return translate(device_.setup(), device_.driver(), source); });
+      });
 }
 
-std::shared_ptr<Module> PlanCache::build(const gantry_program_source& source) {
-  std::string key = key_of(source);
+std::shared_ptr<Module> PlanCache::share_module(std::string key,
+                                                const std::function<Translation()>& make) {
   std::unique_lock lock(mutex_);
-  std::erase_if(modules_, [](const auto& entry) { return entry.second.expired(); });
   if (auto known = modules_[key].lock()) return known;
+  std::erase_if(modules_, [](const auto& entry) { return entry.second.expired(); });
   lock.unlock();
-  const Driver& driver = device_.driver();
-  auto built = device_.graveyard().share(
-      std::make_unique<Module>(driver, translate(device_.setup(), driver, source)));
+  auto built = device_.graveyard().share(std::make_unique<Module>(device_.driver(), make()));
   lock.lock();
   modules_[std::move(key)] = built;
   return built;

@@ -2,14 +2,17 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <map>
 #include <memory>
 #include <mutex>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
 
 #include "operation/plan.hpp"
+#include "operation/request.hpp"
 
 namespace gantry::core {
 
@@ -20,26 +23,40 @@ class PlanCache {
 
   explicit PlanCache(Device& device) : device_(device) {}
 
+  // With a plan that is known, this takes no memory from the heap.
   void run(Stream& stream, std::string_view name, std::span<const gantry_array> operands,
            std::span<const gantry_operation_setting> settings);
+  // That of the best version.
+  std::shared_ptr<const Plan> find(const OperationRequest& request);
+  // A portable plan that is to be preferred to a backend's own versions if it can be fused, or
+  // null. Those versions are not asked.
+  std::shared_ptr<const Plan> find_fusable(const OperationRequest& request);
+  // The module that has this key while anyone holds it, or else a new one.
+  std::shared_ptr<Module> share_module(std::string key, const std::function<Translation()>& make);
   void clear();
 
+  void before_fork() { mutex_.lock(); }
+  void after_fork() { mutex_.unlock(); }
+
  private:
-  struct Request;
+  using SharedPlan = std::shared_ptr<const Plan>;
   struct Entry {
-    std::shared_ptr<const Plan> plan;
+    SharedPlan plan;
     std::uint64_t used_at = 0;
   };
+  using Plans = std::map<std::string, Entry, std::less<>>;
 
-  std::shared_ptr<const Plan> find_plan(const Request& request);
-  std::shared_ptr<const Plan> ask_versions(const Request& request);
-  std::shared_ptr<const Plan> ask(const Operation& version, const Request& request);
-  std::shared_ptr<Module> build(const gantry_program_source& source);
+  std::optional<SharedPlan> recall(Plans& plans, std::string_view key);
+  SharedPlan remember(Plans& plans, const std::string& key, SharedPlan plan);
+  SharedPlan ask_versions(const OperationRequest& request);
+  SharedPlan ask_portable_versions(const OperationRequest& request);
+  SharedPlan ask(const Operation& version, const OperationRequest& request, bool is_last_resort);
 
   Device& device_;
   std::mutex mutex_;  // Not held while a plugin is called.
-  std::map<std::string, Entry> plans_;
-  std::map<std::string, std::weak_ptr<Module>> modules_;  // Plans for many shapes share one.
+  Plans best_;
+  Plans fusable_;
+  std::map<std::string, std::weak_ptr<Module>> modules_;
   std::uint64_t clock_ = 0;
 };
 

@@ -19,6 +19,7 @@ constexpr Serial kCheckpointInterval = 4096;
 constexpr Serial kMaxBacklog = 4 * kCheckpointInterval;
 
 thread_local bool is_worker = false;
+thread_local bool is_in_burst = false;
 
 bool is_transfer(const gantry_command& command) {
   return command.kind == GANTRY_COMMAND_UPLOAD || command.kind == GANTRY_COMMAND_DOWNLOAD;
@@ -55,6 +56,23 @@ Queue::Queue(const Driver& driver, Pool& pool, Printer& printer, void* handle, R
 }
 
 Queue::~Queue() = default;
+
+Queue::Burst::Burst(Queue& queue, Use& last) : queue_(queue), last_(last) {
+  is_in_burst = true;
+  try {
+    if (last.queue) queue.follow(last);
+  } catch (...) {
+    is_in_burst = false;
+    throw;
+  }
+}
+
+Queue::Burst::~Burst() {
+  is_in_burst = false;
+  if (last_.queue.get() != &queue_) last_.queue = queue_.weak_from_this().lock();
+  const Lock lock(queue_.mutex_);
+  last_.serial = queue_.queued_;
+}
 
 // NOLINTNEXTLINE(bugprone-exception-escape): waiting throws only on the worker, which never closes.
 void Queue::close() noexcept {
@@ -113,8 +131,10 @@ void Queue::submit(const gantry_command& command, Resources resources,
   end_step(lock);
 }
 
-void Queue::submit_through(Action action, Resources resources, std::string_view name) {
+void Queue::submit_through(Action action, Resources resources, std::string_view name,
+                           Serial weight) {
   Lock lock = lock_usable();
+  queued_ += weight - 1;  // Steps that do nothing.
   if (trace_) {
     action = [this, step = queued_ + 1, slice = Slice("operation", name),
               submit = std::move(action)](const Error* failure) {
@@ -122,14 +142,26 @@ void Queue::submit_through(Action action, Resources resources, std::string_view 
     };
   }
   if (held_.empty()) {
-    ++queued_;
-    note(resources);  // It may fail after adding some of its work.
-    action(nullptr);
+    run_now(action, resources);
   } else {
     hold(false, std::move(action));
     note(resources);
   }
   end_step(lock);
+}
+
+bool Queue::submit_through_now(const Action& action, Resources resources) {
+  Lock lock = lock_usable();
+  if (trace_ || !held_.empty()) return false;
+  run_now(action, resources);
+  end_step(lock);
+  return true;
+}
+
+void Queue::run_now(const Action& action, Resources resources) {
+  ++queued_;
+  note(resources);  // It may fail after adding some of its work.
+  action(nullptr);
 }
 
 void Queue::call(Action action, Resources resources, Label label) {
@@ -179,6 +211,16 @@ void Queue::end_step(Lock& lock) {
   last_checkpoint_ = queued_;
   push_mark(false);
   check_marks(lock);
+  if (!is_in_burst) await_backlog(lock);
+}
+
+void Queue::await_backlog(Serial serial) {
+  if (serial <= kMaxBacklog || has_completed(serial - kMaxBacklog)) return;
+  Lock lock(mutex_);
+  await_backlog(lock);
+}
+
+void Queue::await_backlog(Lock& lock) {
   // A worker that waited here could be waiting for itself.
   while (!is_worker && !marks_.empty() && queued_ - completed_ > kMaxBacklog) {
     await_mark(lock, *std::shared_ptr(marks_.front()));

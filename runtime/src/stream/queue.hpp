@@ -65,6 +65,21 @@ class Queue : public std::enable_shared_from_this<Queue> {
     Blocking,  // Its caller waits at once, so nothing is gained by holding a transfer.
   };
 
+  // Steps that one thread adds while it holds a lock which callbacks may want. None of them waits
+  // for the backlog, so call `await_backlog` afterwards.
+  class Burst {
+   public:
+    // They follow `last`, which in the end is set to the last of them.
+    Burst(Queue& queue, Use& last);
+    ~Burst();
+    Burst(const Burst&) = delete;
+    Burst& operator=(const Burst&) = delete;
+
+   private:
+    Queue& queue_;
+    Use& last_;
+  };
+
   // Takes over `handle`.
   Queue(const Driver& driver, Pool& pool, Printer& printer, void* handle, Role role);
   ~Queue();
@@ -82,8 +97,12 @@ class Queue : public std::enable_shared_from_this<Queue> {
   // A launch of a kernel that reports; `report` is the argument for its buffer.
   void submit(const gantry_command& command, Resources resources,
               const std::shared_ptr<const gantry_kernel_info>& kernel, gantry_region& report);
-  // Runs `action`, which adds work to `handle()`, where `submit` could be called.
-  void submit_through(Action action, Resources resources, std::string_view name = "library call");
+  // Runs `action`, which adds work to `handle()`, where `submit` could be called. It counts
+  // as `weight` steps.
+  void submit_through(Action action, Resources resources, std::string_view name, Serial weight = 1);
+  // The same, unless that would hold the action or trace it; then it does nothing and returns
+  // false.
+  bool submit_through_now(const Action& action, Resources resources);
   // Runs `action` on the worker, after all earlier work has completed.
   void call(Action action, Resources resources = {}, Label label = {"host callback", 0});
   // Holds later work until another queue has got that far.
@@ -99,6 +118,8 @@ class Queue : public std::enable_shared_from_this<Queue> {
   // These wait without throwing: for every step, or for those that are not held.
   void drain();
   void finish_submitted();
+  // Waits if that step is many thousands ahead of the work.
+  void await_backlog(Serial serial);
   // Submits what is held. From then on, the host may add work of its own.
   void share_with_host();
 
@@ -124,6 +145,8 @@ class Queue : public std::enable_shared_from_this<Queue> {
   Lock lock_usable();
   void note(Resources resources);
   void end_step(Lock& lock);
+  void await_backlog(Lock& lock);
+  void run_now(const Action& action, Resources resources);
   void push(const gantry_command& command);
   void hold(bool runs_on_host, Action action);
   std::shared_ptr<Mark> push_mark(bool timed);

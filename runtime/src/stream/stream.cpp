@@ -25,7 +25,29 @@ namespace {
                           name_of(buffer.dtype()), describe_argument(value), reason));
 }
 
-gantry_fill_command fill_command(const Buffer& buffer, const gantry_argument& value) {
+void repeat_pattern(const gantry_fill_command& fill, std::byte* start) {
+  std::memcpy(start, fill.pattern, fill.pattern_size);
+  for (std::uint64_t done = fill.pattern_size; done < fill.region.size; done *= 2) {
+    std::memcpy(start + done, start, std::min(done, fill.region.size - done));
+  }
+}
+
+Queue::Label label_of(gantry_command_kind direction, std::uint64_t bytes) {
+  return {direction == GANTRY_COMMAND_UPLOAD ? "upload" : "download", bytes};
+}
+
+}  // namespace
+
+void check_copy(const Buffer& destination, const Buffer& source) {
+  destination.check_matches(source.bytes(), source.dtype(), "the source");
+  if (overlap(destination, source) == Overlap::Yes) {
+    throw Error(GANTRY_ERROR_INVALID_ARGUMENT, "the source and the destination of a copy overlap");
+  }
+}
+
+gantry_fill_command checked_fill(const Device& device, const Buffer& buffer,
+                                 const gantry_argument& value) {
+  buffer.check_on(device);
   gantry_fill_command fill{.struct_size = sizeof fill, .region = buffer.region()};
   const gantry_dtype scalar =
       buffer.dtype() == GANTRY_DTYPE_NONE ? GANTRY_DTYPE_UINT8 : scalar_of(buffer.dtype());
@@ -52,19 +74,6 @@ gantry_fill_command fill_command(const Buffer& buffer, const gantry_argument& va
   return fill;
 }
 
-void repeat_pattern(const gantry_fill_command& fill, std::byte* start) {
-  std::memcpy(start, fill.pattern, fill.pattern_size);
-  for (std::uint64_t done = fill.pattern_size; done < fill.region.size; done *= 2) {
-    std::memcpy(start + done, start, std::min(done, fill.region.size - done));
-  }
-}
-
-Queue::Label label_of(gantry_command_kind direction, std::uint64_t bytes) {
-  return {direction == GANTRY_COMMAND_UPLOAD ? "upload" : "download", bytes};
-}
-
-}  // namespace
-
 void QueueOwner::dispose() noexcept {
   if (Queue::is_worker_thread()) {
     process::run_detached([this] { delete this; });
@@ -85,15 +94,9 @@ Stream::~Stream() {
 
 const Driver& Stream::driver() const { return device_.driver(); }
 
-void Stream::check_own(const Buffer& buffer) const {
-  if (&buffer.device() == &device_) return;
-  throw Error(GANTRY_ERROR_INVALID_ARGUMENT,
-              "the buffer is on " + driver().explain_other(buffer.driver()));
-}
-
 void Stream::transfer(gantry_command_kind direction, Buffer& buffer,
                       const gantry_host_array& array) {
-  check_own(buffer);
+  buffer.check_on(device_);
   buffer.check_matches(array);
   if (buffer.bytes() == 0) return;
   admit(buffer.block());
@@ -120,15 +123,11 @@ void Stream::submit_transfer(gantry_command_kind direction, const Buffer& buffer
 }
 
 void Stream::copy(Buffer& destination, Buffer& source) {
-  destination.check_matches(source.bytes(), source.dtype(), "the source");
+  check_copy(destination, source);
   if (source.bytes() == 0) return;
   const gantry_region to = destination.region();
   const gantry_region from = source.region();
   const bool is_local = &destination.device() == &device_ && &source.device() == &device_;
-  if (&destination.device() == &source.device() &&
-      overlap(*destination.block(), to, *source.block(), from) == Overlap::Yes) {
-    throw Error(GANTRY_ERROR_INVALID_ARGUMENT, "the source and the destination of a copy overlap");
-  }
   admit(destination.block());
   admit(source.block());
   const std::array<Resource*, 2> resources{destination.block(), source.block()};
@@ -152,8 +151,7 @@ void Stream::copy(Buffer& destination, Buffer& source) {
 }
 
 void Stream::fill(Buffer& buffer, const gantry_argument& value) {
-  check_own(buffer);
-  const gantry_fill_command command = fill_command(buffer, value);
+  const gantry_fill_command command = checked_fill(device_, buffer, value);
   if (buffer.bytes() == 0) return;
   admit(buffer.block());
   const std::array<Resource*, 1> resources{buffer.block()};

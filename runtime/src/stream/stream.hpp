@@ -23,6 +23,11 @@ class QueueOwner : public Object {
   void dispose() noexcept override;
 };
 
+// What a stream checks of a copy and of a fill.
+void check_copy(const Buffer& destination, const Buffer& source);
+gantry_fill_command checked_fill(const Device& device, const Buffer& buffer,
+                                 const gantry_argument& value);
+
 class Stream final : public gantry_stream, public QueueOwner {
  public:
   // The default stream is a part of its device.
@@ -34,6 +39,7 @@ class Stream final : public gantry_stream, public QueueOwner {
 
   // Call it for each block, which may be null, before queueing work that uses it.
   void admit(const Block* block) const {
+    check_has_memory(block);
     if (block != nullptr && block->inherited.queue) queue_->follow(block->inherited);
   }
 
@@ -44,9 +50,6 @@ class Stream final : public gantry_stream, public QueueOwner {
   void call(gantry_host_callback callback, void* user_data);
   void wait_for(Event& event);
   void wait();
-
-  // Throws unless the buffer is on this stream's device.
-  void check_own(const Buffer& buffer) const;
 
  private:
   const Driver& driver() const;

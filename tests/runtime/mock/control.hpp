@@ -39,6 +39,10 @@ struct Script {
   std::function<void()> on_copy{};                        // On the queue's thread. It may throw.
   std::function<void(gantry_memory_kind)> on_allocate{};  // It may throw.
   std::function<void(const Launch&)> on_launch{};         // On the queue's thread. It may throw.
+  // The plugin has a fusion factory only in runtimes that are made while this is set. It may throw.
+  std::function<void(const gantry_fusion_request&, const gantry_fusion_sink&)> on_fuse{};
+  // Sequences are prepared only while this is set. It gets the indices of the changed commands.
+  std::function<void(std::vector<std::uint32_t>)> on_replay{};
 };
 
 // How many of each exist.
@@ -49,8 +53,11 @@ struct Census {
   std::atomic<int> kernels = 0;
   std::atomic<int> allocations = 0;
   std::atomic<int> opaque_calls = 0;
+  std::atomic<int> sequences = 0;
 
-  int total() const { return devices + queues + marks + kernels + allocations + opaque_calls; }
+  int total() const {
+    return devices + queues + marks + kernels + allocations + opaque_calls + sequences;
+  }
 };
 
 struct Control {

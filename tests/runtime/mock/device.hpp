@@ -237,6 +237,17 @@ class Queue : public Counted {
   std::thread thread_{[this] { work(); }};
 };
 
+struct Sequence : Counted {
+  explicit Sequence(Counted& device) : Counted(control().live.sequences), owner(device.use()) {}
+
+  static void replay(Queue& queue, const sdk::Replay& now) {
+    control().script.on_replay({now.changed.begin(), now.changed.end()});
+    queue.submit(now.commands);
+  }
+
+  std::shared_ptr<void> owner;
+};
+
 class Device : public Counted {
  public:
   static constexpr std::array<const char*, 2> kDeviceHandles{"context", nullptr};
@@ -261,6 +272,9 @@ class Device : public Counted {
   std::unique_ptr<Queue> create_queue() { return std::make_unique<Queue>(*this); }
   std::unique_ptr<Kernel> load(std::string_view code, const gantry_kernel_info& /*info*/) {
     return std::make_unique<Kernel>(*this, code);
+  }
+  std::unique_ptr<Sequence> prepare(std::span<const gantry_command> /*commands*/) {
+    return control().script.on_replay ? std::make_unique<Sequence>(*this) : nullptr;
   }
 
   std::uint64_t native(std::string_view /*name*/, bool retain) const {

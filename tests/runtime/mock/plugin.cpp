@@ -1,4 +1,5 @@
-// The backend "mock", a front end and a pass for it, and its own version of the operation "twice".
+// The backend "mock", a front end, a pass and fusion for it, and its own version of the operation
+// "twice".
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -89,6 +90,13 @@ struct MockCompiler {
   }
 };
 
+struct MockFusion {
+  static constexpr const char* kFormat = mock::kFormat;
+  static void fuse(const gantry_fusion_request& request, const gantry_fusion_sink& answer) {
+    control().script.on_fuse(request, answer);
+  }
+};
+
 // Like a vendor's library: preferred, opaque, and only for float32. It fills its output with 0xff.
 struct VendorTwice {
   static sdk::OperationDescription describe() {
@@ -115,4 +123,5 @@ GANTRY_PLUGIN("mock", "1.0", registrar) {
   registrar.add_pass<MockPass>();
   registrar.add_compiler<MockCompiler>();
   registrar.add_operation<VendorTwice>();
+  if (control().script.on_fuse) registrar.add_fusion<MockFusion>();
 }

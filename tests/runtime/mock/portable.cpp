@@ -24,6 +24,7 @@ struct PortableTwice {
     const std::uint64_t count = out.shape[0] * (out.rank == 2 ? out.shape[1] : 1);
     const std::int32_t temporary = answer.temporary(count * gantry::size_of(out.dtype));
     const auto amount = static_cast<std::int32_t>(request.options.integer("amount"));
+    answer.prefer_if_fused();
     for (const auto& [to, from] : {std::pair{temporary, 1}, std::pair{0, temporary}}) {
       const std::array<gantry_plan_argument, 3> arguments{
           {{to}, {from}, {-1, sizeof amount, &amount}}};
