@@ -57,7 +57,8 @@ typedef struct gantry_opaque_call {
 } gantry_opaque_call;
 
 // Collects an answer's steps, in order. The runtime copies what it is given. Together they write
-// every element of each output, and read none before they have written it.
+// every element of each output, and read none before they have written it. A launch that alone
+// writes a buffer, and does not read it, writes each element once.
 typedef struct gantry_answer_sink {
   uint32_t struct_size;
   void* context;
