@@ -76,6 +76,15 @@ class Graph
 
   // Also the number that the next step will have.
   std::size_t step_count() const { return gantry_graph_step_count(handle()); }
+  const Graph& name_step(std::size_t step, const std::string& name,
+                         const std::vector<std::string>& buffer_names = {}) const {
+    const auto names = detail::c_strings(buffer_names);
+    return then(gantry_graph_name_step(handle(), step, name.c_str(), names.data(), names.size()));
+  }
+  const gantry_option& option(const std::string& operation, const std::string& name) const {
+    return *detail::result_of<const gantry_option*>(gantry_graph_find_option, handle(),
+                                                    operation.c_str(), name.c_str());
+  }
   void clear() const { gantry_graph_clear(handle()); }
 
   // Steps and arguments are numbered from 0. `value` is anything that a launch takes.

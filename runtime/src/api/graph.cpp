@@ -90,6 +90,22 @@ size_t gantry_graph_step_count(const gantry_graph* graph) {
   return graph != nullptr ? graph_of(graph).step_count() : 0;
 }
 
+gantry_error* gantry_graph_name_step(gantry_graph* graph, size_t step, const char* name,
+                                     const char* const* buffer_names, size_t count) {
+  return guard([&] {
+    graph_of(graph).name_step(step, required_text(name, "the step's name"),
+                              required_span(buffer_names, count, "the list of names"));
+  });
+}
+
+gantry_error* gantry_graph_find_option(gantry_graph* graph, const char* operation, const char* name,
+                                       const gantry_option** option) {
+  return guard(option, [&] {
+    return &graph_of(graph).device().plans().find_option(
+        required_text(operation, "the operation's name"), required_text(name, "the option's name"));
+  });
+}
+
 void gantry_graph_clear(gantry_graph* graph) {
   gantry_error_destroy(guard([&] { graph_of(graph).clear(); }));
 }

@@ -26,8 +26,11 @@ std::vector<const T*> addresses_of(const std::vector<T>& items) {
 gantry_graph_memory describe_memory(const Memory& memory) {
   gantry_graph_memory described{sizeof described, memory.lifetime, "", memory.size};
   const Temporary* temporary = memory.temporary;
+  for (const Argument* argument : memory.arguments) {
+    if (*described.name == '\0') described.name = argument->name.c_str();
+  }
   if (temporary == nullptr) return described;
-  described.name = temporary->name.c_str();
+  if (*described.name == '\0') described.name = temporary->name.c_str();
   if (memory.lifetime == GANTRY_LIFETIME_GRAPH && !temporary->is_written) {
     described.pattern_size = temporary->initial->pattern_size;
     std::ranges::copy(temporary->initial->pattern, described.pattern);

@@ -4,6 +4,8 @@
 
 #include <mutex>
 
+#include "api/boundary.hpp"
+
 namespace gantry::core {
 namespace {
 
@@ -103,20 +105,35 @@ void Graph::exchange(Argument& argument, Value& value) {
   argument.varies = !argument.value.bytes.empty();
 }
 
+Step& Graph::step_at(std::size_t step) {
+  if (step < steps_.size()) return steps_[step];
+  refuse_graph(
+      fmt::format("the graph has no step {}: it has {}, numbered from 0", step, steps_.size()));
+}
+
+Argument& Graph::argument_at(std::size_t step, std::size_t index) {
+  std::vector<Argument>& arguments = step_at(step).arguments;
+  if (index < arguments.size()) return arguments[index];
+  refuse_graph(fmt::format("step {} of the graph has no argument {}: it has {}, numbered from 0",
+                           step, index, arguments.size()));
+}
+
+void Graph::name_step(std::size_t step, std::string_view name,
+                      std::span<const char* const> buffer_names) {
+  const std::lock_guard lock(mutex_);
+  drop_schedule();
+  step_at(step).name = name;
+  for (std::size_t i = 0; i < buffer_names.size(); ++i) {
+    argument_at(step, i).name = required_text(buffer_names[i], "a buffer's name");
+  }
+}
+
 void Graph::set_argument(std::size_t step, std::size_t index, const gantry_argument& given) {
   Value value;
   const std::lock_guard lock(mutex_);
-  if (step >= steps_.size()) {
-    refuse_graph(
-        fmt::format("the graph has no step {}: it has {}, numbered from 0", step, steps_.size()));
-  }
-  std::vector<Argument>& arguments = steps_[step].arguments;
-  if (index >= arguments.size()) {
-    refuse_graph(fmt::format("step {} of the graph has no argument {}: it has {}, numbered from 0",
-                             step, index, arguments.size()));
-  }
-  value = checked_value(arguments[index], given);
-  exchange(arguments[index], value);
+  Argument& argument = argument_at(step, index);
+  value = checked_value(argument, given);
+  exchange(argument, value);
 }
 
 void Graph::replace(const Buffer& buffer, Buffer& replacement) {
@@ -155,6 +172,11 @@ Schedule& Graph::schedule() {
   if (schedule_) return *schedule_;
   try {
     schedule_ = std::make_unique<Schedule>(*device_, choose_work(*device_, policy_, steps_));
+  } catch (const StepError& error) {
+    forget_plan(steps_);
+    const std::string& name = steps_[error.step].name;
+    if (name.empty()) throw;
+    throw Error(error.status(), fmt::format("{}: {}", name, error.cause.what()));
   } catch (...) {
     forget_plan(steps_);
     throw;

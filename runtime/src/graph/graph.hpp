@@ -27,6 +27,8 @@ class Graph final : public gantry_graph, public Object {
                             const gantry_argument* initial);
   void add(Step step);
   std::size_t step_count() const;
+  void name_step(std::size_t step, std::string_view name,
+                 std::span<const char* const> buffer_names);
   void clear();
 
   void set_argument(std::size_t step, std::size_t index, const gantry_argument& given);
@@ -37,6 +39,8 @@ class Graph final : public gantry_graph, public Object {
   void replay(Stream& stream);
 
  private:
+  Argument& argument_at(std::size_t step, std::size_t index);
+  Step& step_at(std::size_t step);
   void check_owned(const Value& value) const;
   Value checked_value(const Argument& argument, const gantry_argument& given) const;
   void exchange(Argument& argument, Value& value);

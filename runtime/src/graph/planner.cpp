@@ -47,11 +47,13 @@ class Planner {
   }
 
   std::string name_of_work(const Work& work) const {
+    const std::string& given = steps_[work.step].name;
     if (const auto& operation = steps_[work.step].operation) {
-      const std::string& name = operation->request.name;
+      const std::string& name = given.empty() ? operation->request.name : given;
       const bool is_whole = plans_[work.step]->steps().size() == 1 || work.kernel == nullptr;
       return is_whole ? name : fmt::format("{}/{}", name, work.kernel->info->name);
     }
+    if (!given.empty()) return given;
     if (work.kernel != nullptr) return work.kernel->info->name;
     return work.kind == Work::Kind::Copy ? "copy" : "fill";
   }
@@ -142,7 +144,8 @@ class Planner {
     for (std::size_t i = 0; i < steps_.size(); ++i) {
       if (plans_[i] == nullptr) continue;
       chosen_->explanation +=
-          fmt::format("step {}: operation '{}' is served by '{}'\n", i,
+          fmt::format("{}: operation '{}' is served by '{}'\n",
+                      steps_[i].name.empty() ? fmt::format("step {}", i) : steps_[i].name,
                       steps_[i].operation->request.name, plans_[i]->version().name);
     }
     return std::move(chosen_);

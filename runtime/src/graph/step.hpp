@@ -51,6 +51,7 @@ struct Argument {
   std::uint32_t step = 0;
   bool varies = false;
   Planned planned{};
+  std::string name{};  // The host's for its buffer, if any.
 };
 
 // Arguments as a launch of `kernel` takes them. It points into them.
@@ -94,6 +95,7 @@ struct Step {
   gantry_range range{};
   bool round_up = false;
   std::unique_ptr<Operation> operation{};
+  std::string name{};  // The host's, if any.
 };
 
 }  // namespace gantry::core

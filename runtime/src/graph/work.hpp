@@ -69,13 +69,23 @@ class Expansion {
   std::map<std::uint32_t, ExpandedOperation> operations_;  // By step.
 };
 
+struct StepError : Error {
+  StepError(std::size_t number, const Error& error)
+      : Error(error.status(), "step " + std::to_string(number) + " of the graph: " + error.what()),
+        step(number),
+        cause(error) {}
+
+  std::size_t step;
+  Error cause;
+};
+
 // Runs `body`, and says in what it throws which step was at fault.
 template <typename Body>
 void in_step(std::size_t step, Body&& body) {
   try {
     body();
   } catch (const Error& error) {
-    throw Error(error.status(), "step " + std::to_string(step) + " of the graph: " + error.what());
+    throw StepError(step, error);
   }
 }
 

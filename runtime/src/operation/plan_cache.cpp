@@ -60,6 +60,20 @@ std::shared_ptr<const Plan> PlanCache::find_fusable(const OperationRequest& requ
   return remember(fusable_, request.key, ask_portable_versions(request));
 }
 
+const gantry_option& PlanCache::find_option(std::string_view operation, std::string_view name) {
+  std::optional<Error> absence;
+  for (const Operation* version : versions_of(operation)) {
+    std::size_t position = 0;
+    absence = failure_of([&] { position = version->schema.position({std::string(name)}); });
+    if (!absence) return version->schema.options()[position];
+  }
+  throw Error(absence.value());
+}
+
+std::vector<const Operation*> PlanCache::versions_of(std::string_view operation) {
+  return device_.setup().operation_versions(operation, device_.driver().backend().name);
+}
+
 void PlanCache::clear() {
   std::array<Plans, 2> dropped;
   const std::lock_guard lock(mutex_);
@@ -91,8 +105,7 @@ PlanCache::SharedPlan PlanCache::remember(Plans& plans, const std::string& key, 
 PlanCache::SharedPlan PlanCache::ask_versions(const OperationRequest& request) {
   std::string reasons;
   gantry_status status = GANTRY_ERROR_UNSUPPORTED;
-  const auto versions =
-      device_.setup().operation_versions(request.name, device_.driver().backend().name);
+  const auto versions = versions_of(request.name);
   for (const Operation* version : versions) {
     try {
       return ask(*version, request, version == versions.back());
@@ -111,8 +124,7 @@ PlanCache::SharedPlan PlanCache::ask_versions(const OperationRequest& request) {
 
 // Whatever fails here is met again, and reported, if no other version serves.
 PlanCache::SharedPlan PlanCache::ask_portable_versions(const OperationRequest& request) {
-  const auto versions =
-      device_.setup().operation_versions(request.name, device_.driver().backend().name);
+  const auto versions = versions_of(request.name);
   if (std::ranges::all_of(versions, is_portable)) return nullptr;
   for (const Operation* version : versions) {
     if (!is_portable(version)) continue;

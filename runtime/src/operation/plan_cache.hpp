@@ -10,6 +10,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "operation/plan.hpp"
 #include "operation/request.hpp"
@@ -31,6 +32,8 @@ class PlanCache {
   // A portable plan that is to be preferred to a backend's own versions if it can be fused, or
   // null. Those versions are not asked.
   std::shared_ptr<const Plan> find_fusable(const OperationRequest& request);
+  // As the first version that has it declares it. Throws if none does.
+  const gantry_option& find_option(std::string_view operation, std::string_view name);
   // The module that has this key while anyone holds it, or else a new one.
   std::shared_ptr<Module> share_module(std::string key, const std::function<Translation()>& make);
   void clear();
@@ -46,6 +49,7 @@ class PlanCache {
   };
   using Plans = std::map<std::string, Entry, std::less<>>;
 
+  std::vector<const Operation*> versions_of(std::string_view operation);
   std::optional<SharedPlan> recall(Plans& plans, std::string_view key);
   SharedPlan remember(Plans& plans, const std::string& key, SharedPlan plan);
   SharedPlan ask_versions(const OperationRequest& request);

@@ -7,6 +7,7 @@
 
 #include "gantry/c/buffer.h"
 #include "gantry/c/launch.h"
+#include "gantry/c/option.h"
 
 typedef struct gantry_graph gantry_graph;
 
@@ -43,6 +44,13 @@ GANTRY_API gantry_error* gantry_graph_copy(gantry_graph* graph, gantry_buffer* d
 GANTRY_API gantry_error* gantry_graph_fill(gantry_graph* graph, gantry_buffer* buffer,
                                            const gantry_argument* value);
 GANTRY_API size_t gantry_graph_step_count(const gantry_graph* graph);
+// Says what messages call a step, and the buffers that are its first `count` arguments. An empty
+// name leaves that to the graph.
+GANTRY_API gantry_error* gantry_graph_name_step(gantry_graph* graph, size_t step, const char* name,
+                                                const char* const* buffer_names, size_t count);
+// How an operation that this graph can run declares one of its options. Valid while the graph is.
+GANTRY_API gantry_error* gantry_graph_find_option(gantry_graph* graph, const char* operation,
+                                                  const char* name, const gantry_option** option);
 // Drops the steps. The temporaries stay, with the contents that a further replay could have read.
 GANTRY_API void gantry_graph_clear(gantry_graph* graph);
 
