@@ -73,6 +73,11 @@ target_link_libraries(gantry-bench-compile PRIVATE gantry::gantry fmt::fmt bench
 add_dependencies(gantry-bench-compile gantry-plugins)
 install(TARGETS gantry-bench-compile RUNTIME DESTINATION bin COMPONENT tests EXCLUDE_FROM_ALL)
 
+gantry_add_executable(gantry-bench-streaming streaming.cpp)
+target_link_libraries(gantry-bench-streaming PRIVATE gantry::jobs benchmark::benchmark_main)
+add_dependencies(gantry-bench-streaming gantry-plugins)
+install(TARGETS gantry-bench-streaming RUNTIME DESTINATION bin COMPONENT tests EXCLUDE_FROM_ALL)
+
 if(TARGET gantry-vulkan)
   find_package(Vulkan REQUIRED)
   gantry_add_executable(gantry-bench-vulkan vulkan_submissions.cpp)

@@ -5,7 +5,9 @@ gantry_add_executable(gantry-cli
   src/compile.cpp
   src/info.cpp
   src/inspect.cpp
+  src/interruption.cpp
   src/main.cpp
+  src/progress_bar.cpp
   src/report.cpp
   src/run.cpp)
 add_executable(gantry::cli ALIAS gantry-cli)

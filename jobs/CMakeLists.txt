@@ -5,6 +5,8 @@ find_path(GANTRY_TURBOJPEG_INCLUDE_DIR turbojpeg.h REQUIRED)
 find_library(GANTRY_TURBOJPEG_LIBRARY turbojpeg REQUIRED)
 
 add_library(gantry-jobs SHARED
+  src/arguments.cpp
+  src/batches.cpp
   src/buffers.cpp
   src/expression.cpp
   src/files/array_file.cpp
@@ -16,9 +18,13 @@ add_library(gantry-jobs SHARED
   src/image_arguments.cpp
   src/job.cpp
   src/layouts.cpp
-  src/plan.cpp
+  src/name_uses.cpp
+  src/pipeline.cpp
   src/programs.cpp
+  src/recording.cpp
+  src/runner.cpp
   src/scalar.cpp
+  src/schedule.cpp
   src/spec.cpp)
 add_library(gantry::jobs ALIAS gantry-jobs)
 gantry_configure_target(gantry-jobs)

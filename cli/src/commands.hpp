@@ -24,6 +24,7 @@ struct RunRequest {
   std::string out_dir;
   JobOptions options;
   int repeat = 0;
+  bool explains = false;
   bool as_json = false;
 };
 

@@ -83,6 +83,9 @@ CLI::App* add_run(CLI::App& app, RunRequest& request) {
                   "Run all steps N more times, and report the median time")
       ->check(CLI::Range(0, kMaxRepeat).description(""))
       ->type_name("N");
+  run->add_flag("--explain", request.explains, "Say what was fused, and why not otherwise");
+  run->add_flag_callback("--no-fusion", [&] { request.options.fuse = false; },
+                         "Run each step by itself, for comparison");
   run->add_flag("--json", request.as_json, "Print one JSON object with the device and the time");
   return run;
 }

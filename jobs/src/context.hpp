@@ -21,6 +21,16 @@ decltype(auto) with_context(const Describe& describe, const Action& action) {
 }
 
 template <typename Action>
+decltype(auto) reading(const std::string& path, const Action& action) {
+  return with_context([&] { return "cannot read '" + path + "'"; }, action);
+}
+
+template <typename Action>
+decltype(auto) writing(const std::string& path, const Action& action) {
+  return with_context([&] { return "cannot write '" + path + "'"; }, action);
+}
+
+template <typename Action>
 decltype(auto) at_node(const yaml::Node& node, const Action& action) {
   return with_context([&] { return node.place(); }, action);
 }

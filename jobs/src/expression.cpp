@@ -19,18 +19,27 @@ bool is_identifier(std::string_view text) {
 }
 
 Expression::Expression(yaml::Node node) : node_(std::move(node)) {
-  if (node_.is_scalar()) {
-    const std::string_view text = node_.as_string();
-    if (take_operands({text})) return;
-    // The operator is among the first three signs, as in "-1e-3*x".
-    std::size_t at = text.find_first_of("+-*/");
-    for (int tries = 0; tries < 3 && at != std::string_view::npos; ++tries) {
-      operation_ = text[at];
-      if (take_operands({text.substr(0, at), text.substr(at + 1)})) return;
-      at = text.find_first_of("+-*/", at + 1);
-    }
+  if (!read_node()) node_.fail_expected("a number, a name, or two of these with one of + - * /");
+}
+
+std::optional<Expression> Expression::parse(yaml::Node node) {
+  Expression expression(std::move(node), std::nullopt);
+  if (!expression.read_node()) return std::nullopt;
+  return expression;
+}
+
+bool Expression::read_node() {
+  if (!node_.is_scalar()) return false;
+  const std::string_view text = node_.as_string();
+  if (take_operands({text})) return true;
+  // The operator is among the first three signs, as in "-1e-3*x".
+  std::size_t at = text.find_first_of("+-*/");
+  for (int tries = 0; tries < 3 && at != std::string_view::npos; ++tries) {
+    operation_ = text[at];
+    if (take_operands({text.substr(0, at), text.substr(at + 1)})) return true;
+    at = text.find_first_of("+-*/", at + 1);
   }
-  node_.fail_expected("a number, a name, or two of these with one of + - * /");
+  return false;
 }
 
 bool Expression::take_operands(std::initializer_list<std::string_view> texts) {
@@ -47,6 +56,14 @@ bool Expression::take_operands(std::initializer_list<std::string_view> texts) {
 
 const std::string* Expression::bare_name() const {
   return operands_.size() == 1 ? std::get_if<std::string>(&operands_.front()) : nullptr;
+}
+
+std::vector<std::string> Expression::names() const {
+  std::vector<std::string> names;
+  for (const Operand& operand : operands_) {
+    if (const auto* name = std::get_if<std::string>(&operand)) names.push_back(*name);
+  }
+  return names;
 }
 
 bool Expression::is_known_in(const Scope& scope) const {

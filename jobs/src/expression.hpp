@@ -28,13 +28,17 @@ std::vector<std::string> keys_of(const Map& map) {
 class Expression {
  public:
   explicit Expression(yaml::Node node);
+  // None where the constructor fails.
+  static std::optional<Expression> parse(yaml::Node node);
 
   const yaml::Node& node() const { return node_; }
   // The name, if the expression is nothing else.
   const std::string* bare_name() const;
+  std::vector<std::string> names() const;
   bool is_known_in(const Scope& scope) const;
   bool differs_between(const Scope& one, const Scope& other) const;
 
+  Scalar evaluate(const Scope& scope, Division division) const;
   Number number(const Scope& scope, gantry_dtype dtype) const;
   std::uint64_t size(const Scope& scope) const;
   void store(const Scope& scope, gantry_dtype dtype, std::byte* to) const;
@@ -42,8 +46,10 @@ class Expression {
  private:
   using Operand = std::variant<std::string, Scalar>;
 
+  Expression(yaml::Node node, std::nullopt_t) : node_(std::move(node)) {}
+
+  bool read_node();
   bool take_operands(std::initializer_list<std::string_view> texts);
-  Scalar evaluate(const Scope& scope, Division division) const;
   Scalar value_of(const Operand& operand, const Scope& scope) const;
 
   yaml::Node node_;

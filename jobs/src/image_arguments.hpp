@@ -2,7 +2,7 @@
 #ifndef GANTRY_JOBS_IMAGE_ARGUMENTS_HPP
 #define GANTRY_JOBS_IMAGE_ARGUMENTS_HPP
 
-#include "buffers.hpp"
+#include "frame.hpp"
 
 namespace gantry::jobs {
 

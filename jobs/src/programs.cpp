@@ -20,7 +20,7 @@ std::string define_text(const DefineSpec& define, const JobSpec& job, const Scop
 
 }  // namespace
 
-void ProgramSet::build(const Device& device, const Scope& params) {
+void ProgramSet::build(const Toolchain& tools, const Scope& params) {
   for (std::size_t i = 0; i < built_.size(); ++i) {
     const ProgramSpec& spec = job_.programs[i];
     BuildOptions options{.include_dirs = spec.include_dirs, .flags = spec.options};
@@ -28,7 +28,7 @@ void ProgramSet::build(const Device& device, const Scope& params) {
       options.defines.push_back(define_text(define, job_, params));
     if (built_[i].program && built_[i].defines == options.defines) continue;
     program_of_kernel_.clear();
-    Program program = at_node(spec.node, [&] { return device.build_file(spec.file, options); });
+    Program program = at_node(spec.node, [&] { return tools.device.build_file(spec.file, options); });
     built_[i] = {std::move(program), std::move(options.defines)};
   }
   if (program_of_kernel_.empty()) index_kernels();

@@ -2,8 +2,8 @@
 #ifndef GANTRY_JOBS_PROGRAMS_HPP
 #define GANTRY_JOBS_PROGRAMS_HPP
 
-#include "gantry/device.hpp"
 #include "spec.hpp"
+#include "toolchain.hpp"
 
 namespace gantry::jobs {
 
@@ -13,7 +13,7 @@ class ProgramSet {
   explicit ProgramSet(const JobSpec& job) : job_(job), built_(job.programs.size()) {}
 
   // Builds the programs that are new, or whose defines `params` changes.
-  void build(const Device& device, const Scope& params);
+  void build(const Toolchain& tools, const Scope& params);
 
   // Fails at `name` if no program has such a kernel.
   Kernel kernel(const yaml::Node& name) const;

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <bit>
 #include <cmath>
 
 #include "gantry/error.hpp"
@@ -81,6 +82,13 @@ std::string Scalar::to_string() const {
 }
 
 std::string Scalar::to_real_string() const { return fmt::format("{:#}", to_real()); }
+
+bool Scalar::operator==(const Scalar& other) const {
+  const auto* real = std::get_if<double>(&value_);
+  const auto* other_real = std::get_if<double>(&other.value_);
+  if (!real || !other_real) return value_ == other.value_;
+  return std::bit_cast<std::uint64_t>(*real) == std::bit_cast<std::uint64_t>(*other_real);
+}
 
 Scalar Scalar::apply_whole(char operation, const Scalar& right) const {
   const Integer a = std::get<Integer>(value_);

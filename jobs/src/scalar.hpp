@@ -39,7 +39,7 @@ class Scalar {
   Number to_number(gantry_dtype dtype) const;  // For a parameter of that type.
   std::string to_string() const;               // parse gives the number back.
   std::string to_real_string() const;          // "2.0" where to_string gives "2".
-  bool operator==(const Scalar& other) const { return to_string() == other.to_string(); }
+  bool operator==(const Scalar& other) const;  // A NaN equals itself, and -0.0 is not 0.
 
  private:
   using Integer = __int128_t;

@@ -9,6 +9,7 @@
 #include "gantry/names.hpp"
 #include "gantry/support/suggest.hpp"
 #include "gantry/support/text.hpp"
+#include "name_uses.hpp"
 
 namespace gantry::jobs {
 namespace {
@@ -31,14 +32,6 @@ std::span<const Entry> entries_under(const Node& map, std::string_view key) {
 bool flag_under(const Node& map, std::string_view key) {
   const Node* value = map.find(key);
   return value != nullptr && value->as_bool();
-}
-
-void refuse_key(const Node& map, std::string_view key) {
-  for (const Entry& entry : map.entries()) {
-    if (entry.name() != key) continue;
-    throw Error(GANTRY_ERROR_UNSUPPORTED,
-                fmt::format("{}: '{}' is not supported yet", entry.key.place(), key));
-  }
 }
 
 std::string read_path(const Node& node) {
@@ -189,8 +182,8 @@ void check_argument_keys(const Node& argument) {
 }
 
 LaunchSpec read_launch(const Node& node) {
-  node.check_keys({"kernel", "global", "local", "offset", "round_up", "args", "repeat", "steps"});
-  LaunchSpec launch{node, node.at("kernel"), read_sizes(node.at("global"), 1, 3)};
+  node.check_keys({"kernel", "global", "local", "offset", "round_up", "args", "op", "repeat", "steps"});
+  LaunchSpec launch{node.at("kernel"), read_sizes(node.at("global"), 1, 3)};
   launch.local = read_axes(node, "local", launch.global.size());
   launch.offset = read_axes(node, "offset", launch.global.size());
   launch.round_up = flag_under(node, "round_up");
@@ -201,26 +194,56 @@ LaunchSpec read_launch(const Node& node) {
   return launch;
 }
 
+OperationSpec read_operation(const Node& node) {
+  OperationSpec operation{node.at("op")};
+  if (!operation.name.is_scalar()) operation.name.fail_expected("an operation's name");
+  if (node.find("kernel")) node.fail("a step has only one of 'kernel' and 'op'");
+  for (const Node& operand : node.at("args").one_or_many()) {
+    if (!operand.is_scalar()) operand.fail_expected("a buffer's name");
+    operation.operands.push_back(operand);
+  }
+  for (const auto& [key, value] : node.entries()) {
+    if (key.as_string() == "op" || key.as_string() == "args") continue;
+    if (!value.is_scalar()) {
+      key.fail(fmt::format("'{}' would be an option of the operation, and takes a number or a word",
+                           key.as_string()));
+    }
+    operation.options.push_back({key, value.as_string(), Expression::parse(value)});
+  }
+  return operation;
+}
+
 std::vector<StepSpec> read_steps(std::span<const Node> nodes) {
   std::vector<StepSpec> steps;
   for (const Node& node : nodes) {
-    refuse_key(node, "op");
-    if (node.find("repeat") || node.find("steps")) {
+    if (node.find("op")) {
+      steps.push_back({node, read_operation(node)});
+    } else if (node.find("repeat") || node.find("steps")) {
       node.check_keys({"repeat", "steps"});
-      steps.push_back(
-          {RepeatSpec{Expression(node.at("repeat")), read_steps(node.at("steps").one_or_many())}});
+      steps.push_back({node, RepeatSpec{Expression(node.at("repeat")),
+                                        read_steps(node.at("steps").one_or_many())}});
     } else {
-      steps.push_back({read_launch(node)});
+      steps.push_back({node, read_launch(node)});
     }
   }
   return steps;
 }
 
-std::vector<OutputSpec> read_outputs(std::span<const Entry> entries, const JobSpec& job) {
+BatchSpec read_batch(const Node& node) {
+  node.check_keys({"over", "size"});
+  const Node& over = node.at("over");
+  if (!over.is_scalar() || !is_identifier(over.as_string())) {
+    over.fail_expected("the name that the shapes of the streamed buffers start with");
+  }
+  return {over, Expression(node.at("size"))};
+}
+
+std::vector<OutputSpec> read_outputs(std::span<const Entry> entries, JobSpec& job) {
   std::vector<OutputSpec> outputs;
   std::set<std::string> files;
   for (const Entry& entry : entries) {
-    at_node(entry.key, [&] { return job.buffer_index(entry.name()); });
+    const std::size_t buffer = at_node(entry.key, [&] { return job.buffer_index(entry.name()); });
+    job.buffers[buffer].is_output = true;
     const Node& node = entry.value;
     const auto file =
         std::filesystem::path(node.is_scalar() ? node.as_string() : "").lexically_normal();
@@ -231,7 +254,7 @@ std::vector<OutputSpec> read_outputs(std::span<const Entry> entries, const JobSp
     if (!files.insert(file.string()).second) {
       node.fail(fmt::format("another output is also written to '{}'", file.string()));
     }
-    outputs.push_back({node, entry.name(), file.string()});
+    outputs.push_back({node, buffer, file.string()});
   }
   return outputs;
 }
@@ -259,11 +282,10 @@ std::size_t JobSpec::buffer_index(std::string_view name) const {
                                                support::suggestion(name, keys_of(buffer_indices))));
 }
 
-JobSpec read_job_spec(const std::string& path) {
-  const Node root = yaml::load_file(path);
+JobSpec read_job_spec(std::string_view text, const std::string& path) {
+  const Node root = yaml::parse(text, path);
   if (root.entries().empty()) root.fail("the job is empty");
-  refuse_key(root, "batch");
-  root.check_keys({"params", "programs", "buffers", "steps", "outputs"});
+  root.check_keys({"params", "programs", "buffers", "steps", "outputs", "batch"});
 
   JobSpec job{path};
   read_params(entries_under(root, "params"), job);
@@ -274,6 +296,8 @@ JobSpec read_job_spec(const std::string& path) {
   }
   job.steps = read_steps(items_under(root, "steps"));
   job.outputs = read_outputs(entries_under(root, "outputs"), job);
+  if (const Node* batch = root.find("batch"); batch && !batch->is_null()) job.batch = read_batch(*batch);
+  trace_names(job);
   return job;
 }
 

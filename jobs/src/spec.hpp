@@ -40,6 +40,8 @@ struct BufferSpec {
   std::optional<Literal> fill;
   std::optional<Literal> values;
   bool reinterpret = false;
+  bool is_output = false;
+  bool is_streamed = false;  // Its shape starts with the name of the job's `batch`.
 
   // What messages about the buffer start with.
   std::string context() const { return node.place() + ": buffer '" + name + "'"; }
@@ -47,13 +49,24 @@ struct BufferSpec {
 
 // Arguments stay nodes, because the kernel's parameter says how each is to be read.
 struct LaunchSpec {
-  yaml::Node node;
   yaml::Node kernel;
   std::vector<Expression> global;
   std::vector<Expression> local;   // Empty, or as long as `global`.
   std::vector<Expression> offset;  // The same.
   bool round_up = false;
   std::vector<yaml::Node> arguments;
+};
+
+struct OptionSpec {
+  yaml::Node key;
+  std::string text;
+  std::optional<Expression> number;  // If the text could be one.
+};
+
+struct OperationSpec {
+  yaml::Node name;
+  std::vector<yaml::Node> operands;
+  std::vector<OptionSpec> options;
 };
 
 struct StepSpec;
@@ -64,12 +77,19 @@ struct RepeatSpec {
 };
 
 struct StepSpec {
-  std::variant<LaunchSpec, RepeatSpec> what;
+  yaml::Node node;
+  std::variant<LaunchSpec, OperationSpec, RepeatSpec> what;
+  std::vector<std::size_t> buffers;  // Those that its own arguments may name.
+};
+
+struct BatchSpec {
+  yaml::Node over;
+  Expression size;
 };
 
 struct OutputSpec {
   yaml::Node node;
-  std::string buffer;
+  std::size_t buffer;
   std::string file;  // Relative to the output folder.
 };
 
@@ -83,12 +103,16 @@ struct JobSpec {
   std::map<std::string, std::size_t, std::less<>> buffer_indices;
   std::vector<StepSpec> steps;
   std::vector<OutputSpec> outputs;
+  std::optional<BatchSpec> batch;
+  // Those that matter to more than arguments and `values`. A change of one is a new recording.
+  std::set<std::string, std::less<>> shaping_names;
 
   // Fails, with the nearest name and no place, if there is none.
   std::size_t buffer_index(std::string_view name) const;
 };
 
-JobSpec read_job_spec(const std::string& path);
+// `path` names the text in messages, and files are sought beside it.
+JobSpec read_job_spec(std::string_view text, const std::string& path);
 
 // The scalars of `node` in order, however its lists are nested.
 std::vector<Expression> flatten(const yaml::Node& node);

@@ -1,8 +1,11 @@
 // Runs the `gantry` program that lies beside this one.
+#include <fcntl.h>
 #include <fmt/core.h>
 #include <gmock/gmock.h>
+#include <pty.h>
 #include <sys/wait.h>
 
+#include <csignal>
 #include <nlohmann/json.hpp>
 
 #include "common/install_tree.hpp"
@@ -52,6 +55,42 @@ outputs: {x: sum.npy, large: large.bin}
 
   std::vector<int> ints_in(const std::string& name) const {
     return values_of<int>(load_array(folder.path(name)));
+  }
+
+  // By default it is too long to end.
+  void write_streamed_job() const {
+    folder.write("stream.yaml", R"(
+params: {h: 1e12}
+programs: [jobs/add.cl]
+buffers: {rows: {dtype: int32, shape: [h]}, total: {dtype: int32, shape: [1]}}
+steps:
+  - {kernel: add, global: [h], args: [rows, 7]}
+  - {kernel: add, global: [1], args: [total, 1]}
+batch: {over: h, size: 1000}
+outputs: {rows: rows.npy, total: total.npy}
+)");
+  }
+
+  // Signals that job once its progress bar has moved, and gives the status that it ends with.
+  int interrupt_on_terminal(int signal) const {
+    const std::string command =
+        fmt::format("cd '{}' && exec '{}/bin/gantry' run stream.yaml --backend cpu", folder.path(), tree);
+    int terminal = -1;
+    const pid_t child = forkpty(&terminal, nullptr, nullptr, nullptr);
+    if (child < 0) return 0;
+    if (child == 0) {
+      std::signal(signal, SIG_DFL);
+      execl("/bin/sh", "sh", "-c", command.c_str(), nullptr);
+      _exit(1);
+    }
+    std::string shown;
+    for (char c = 0; !shown.ends_with("s left") && read(terminal, &c, 1) == 1;) shown += c;
+    EXPECT_THAT(shown, HasSubstr("0%  0 of 1000000000000 rows"));
+    kill(child, signal);
+    int status = 0;
+    waitpid(child, &status, 0);
+    close(terminal);
+    return status;
   }
 
   const std::string tree = install_tree();
@@ -113,6 +152,43 @@ TEST_F(Cli, AFailedRunChangesNoFile) {
     EXPECT_EQ(outcome.out, "");
     EXPECT_THAT(outcome.err, HasSubstr(cause));
     EXPECT_EQ(folder.snapshot(), before) << arguments;
+  }
+}
+
+TEST_F(Cli, ExplainsFusionAndRunsWithoutIt) {
+  const Outcome outcome = gantry("run jobs/add.yaml --backend cpu --explain --no-fusion");
+  EXPECT_THAT(outcome.out, testing::AllOf(HasSubstr("turned off"), HasSubstr("A run takes 1 command,")));
+  const json report = json::parse(gantry("run jobs/add.yaml --backend cpu --no-fusion --json").out);
+  EXPECT_EQ(report["commands"], 1);
+  EXPECT_THAT(report["explanation"][0].get<std::string>(), HasSubstr("turned off"));
+}
+
+TEST_F(Cli, StreamsWithNoProgressBarInAFile) {
+  write_streamed_job();
+  const Outcome outcome = gantry("run stream.yaml --backend cpu --set h=2500 --repeat 2 --json");
+  EXPECT_EQ(outcome.err, "");
+  EXPECT_EQ(json::parse(outcome.out)["batches"], 3);
+  EXPECT_EQ(ints_in("rows.npy"), std::vector(2500, 7));
+  EXPECT_THAT(ints_in("total.npy"), ElementsAre(3));
+
+  const auto before = folder.snapshot();
+  const Outcome full = gantry("run stream.yaml --backend cpu --set h=9000000", "ulimit -f 4000 &&");
+  EXPECT_EQ(full.status, 1);
+  EXPECT_THAT(full.err, HasSubstr("cannot write 'rows.npy'"));
+  EXPECT_EQ(folder.snapshot(), before);
+}
+
+TEST_F(Cli, ASignalWhileStreamingChangesNoFile) {
+  write_streamed_job();
+  folder.write("rows.npy", "precious");
+  const auto before = folder.snapshot();
+  // Without files that have no name, nothing can clear up after a kill.
+  const int nameless = open(folder.path().c_str(), O_TMPFILE | O_WRONLY, S_IRUSR);
+  close(nameless);
+  for (const int signal : {SIGINT, SIGTERM, nameless >= 0 ? SIGKILL : SIGHUP}) {
+    const int status = interrupt_on_terminal(signal);
+    EXPECT_TRUE(WIFSIGNALED(status) && WTERMSIG(status) == signal) << signal << ' ' << status;
+    EXPECT_EQ(folder.snapshot(), before) << signal;
   }
 }
 

@@ -1,6 +1,8 @@
 gantry_add_test(jobs
   array_files_test.cpp
+  batch_test.cpp
   job_errors_test.cpp
+  job_graph_test.cpp
   job_test.cpp
   yaml_test.cpp)
 find_package(ZLIB REQUIRED)

@@ -1,5 +1,6 @@
 #include "files/array_file.hpp"
 
+#include <fcntl.h>
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -9,7 +10,6 @@
 #include "context.hpp"
 #include "files/formats.hpp"
 #include "files/stream.hpp"
-#include "files/transaction.hpp"
 #include "gantry/support/text.hpp"
 
 namespace gantry::jobs {
@@ -32,14 +32,14 @@ FileFormat format_of(const std::string& path) {
   return FileFormat::Raw;
 }
 
-template <typename Action>
-auto reading(const std::string& path, const Action& action) {
-  return with_context([&] { return fmt::format("cannot read '{}'", path); }, action);
-}
+[[noreturn]] void fail_as_changed() { fail_io("it changed while the job was being prepared"); }
 
-template <typename Action>
-void writing(const std::string& path, const Action& action) {
-  with_context([&] { return fmt::format("cannot write '{}'", path); }, action);
+// Fails for the formats of images, which are coded whole.
+FileFormat format_to_stream(const std::string& path) {
+  const FileFormat format = format_of(path);
+  if (format == FileFormat::Npy || format == FileFormat::Raw) return format;
+  fail_io(fmt::format("a {} file cannot be streamed in batches; use .npy or raw bytes",
+                      format == FileFormat::Png ? "PNG" : "JPEG"));
 }
 
 void read_described(const std::string& path, const ArraySink& sink) {
@@ -53,11 +53,10 @@ void read_described(const std::string& path, const ArraySink& sink) {
 }
 
 void write_array(std::FILE* stream, const ArrayFile& file) {
-  switch (format_of(file.path)) {
-    case FileFormat::Npy: return write_npy(stream, file.array);
-    case FileFormat::Png: return write_png(stream, file.array);
-    default: return write_bytes(stream, file.array.bytes());
-  }
+  const FileFormat format = format_of(file.path);
+  if (format == FileFormat::Png) return write_png(stream, file.array);
+  if (format == FileFormat::Npy) write_npy_header(stream, file.array.layout());
+  write_bytes(stream, file.array.bytes());
 }
 
 }  // namespace
@@ -98,7 +97,7 @@ NdArray load_array_as(const std::string& path, const ArrayLayout& layout) {
   NdArray array = is_raw ? NdArray(layout) : load_array(path);
   reading(path, [&] {
     if (is_raw) InputFile(path).read(array.bytes());
-    if (array.layout() != layout) fail_io("it changed while the job was being prepared");
+    if (array.layout() != layout) fail_as_changed();
   });
   return array;
 }
@@ -109,6 +108,49 @@ void check_can_save(const std::string& path, const ArrayLayout& layout) {
     if (format == FileFormat::Jpeg) fail_io("JPEG files are only read; use .png");
     if (format == FileFormat::Png) check_png_layout(layout);
     FileTransaction::check_target(path);
+  });
+}
+
+void stage_array(FileTransaction& transaction, const ArrayFile& file) {
+  writing(file.path, [&] {
+    write_array(transaction.stage(file.path), file);
+    transaction.finish_last();
+  });
+}
+
+RowSource open_rows(const std::string& path, const ArrayLayout& layout) {
+  return reading(path, [&] {
+    const auto file = std::make_shared<InputFile>(path);
+    const NpyHeader header =
+        format_to_stream(path) == FileFormat::Npy ? read_npy_header(*file) : NpyHeader{layout};
+    if (header.layout != layout) fail_as_changed();
+    const auto is_long = [](std::uint64_t size) { return size > 1; };
+    if (header.fortran_order && std::ranges::count_if(layout.shape, is_long) > 1) {
+      fail_io("it is in Fortran order, so its rows cannot be streamed in batches; save it in C "
+              "order, as numpy.ascontiguousarray gives");
+    }
+    return RowSource{layout, [path, file, header](std::uint64_t, std::span<std::byte> rows) {
+                       reading(path, [&] { file->read(rows); });
+                       header.fix_byte_order(rows);
+                     }};
+  });
+}
+
+RowSink stage_rows(FileTransaction& transaction, const std::string& path,
+                   const ArrayLayout& layout) {
+  return writing(path, [&] {
+    const FileFormat format = format_to_stream(path);
+    std::FILE* const file = transaction.stage(path);
+    if (format == FileFormat::Npy) write_npy_header(file, layout);
+    return RowSink{[path, file](std::uint64_t, std::span<const std::byte> rows) {
+      constexpr std::uint64_t kStride = std::uint64_t{8} << 20;
+      const auto start = static_cast<std::uint64_t>(ftello(file));
+      writing(path, [&] { write_bytes(file, rows); });
+      // The disk then works while later batches do, and not only when the file is complete.
+      const auto from = static_cast<off_t>(start / kStride * kStride);
+      const auto to = static_cast<off_t>((start + rows.size()) / kStride * kStride);
+      if (to > from) sync_file_range(fileno(file), from, to - from, SYNC_FILE_RANGE_WRITE);
+    }};
   });
 }
 
@@ -128,11 +170,7 @@ NdArray load_array(const std::string& path) {
 void save_arrays(std::span<const ArrayFile> files) {
   for (const ArrayFile& file : files) jobs::check_can_save(file.path, file.array.layout());
   jobs::FileTransaction transaction;
-  for (const ArrayFile& file : files) {
-    jobs::writing(file.path, [&] {
-      transaction.stage(file.path, [&](std::FILE* stream) { jobs::write_array(stream, file); });
-    });
-  }
+  for (const ArrayFile& file : files) jobs::stage_array(transaction, file);
   transaction.commit();
 }
 
@@ -140,7 +178,7 @@ void save_bytes(const std::string& path, std::span<const std::byte> bytes) {
   jobs::FileTransaction transaction;
   jobs::writing(path, [&] {
     jobs::FileTransaction::check_target(path);
-    transaction.stage(path, [&](std::FILE* stream) { jobs::write_bytes(stream, bytes); });
+    jobs::write_bytes(transaction.stage(path), bytes);
   });
   transaction.commit();
 }

@@ -2,7 +2,8 @@
 #ifndef GANTRY_JOBS_FILES_ARRAY_FILE_HPP
 #define GANTRY_JOBS_FILES_ARRAY_FILE_HPP
 
-#include "gantry/ndarray.hpp"
+#include "files/transaction.hpp"
+#include "gantry/job.hpp"
 
 namespace gantry::jobs {
 
@@ -21,6 +22,13 @@ NdArray load_array_as(const std::string& path, const ArrayLayout& layout);
 // Finds what can be found without writing: a format that cannot hold `layout`, a folder in the way
 // or a missing permission.
 void check_can_save(const std::string& path, const ArrayLayout& layout);
+
+void stage_array(FileTransaction& transaction, const ArrayFile& file);
+
+// These fail for a file that cannot be taken a few rows at a time. Rows must come in order.
+RowSource open_rows(const std::string& path, const ArrayLayout& layout);
+RowSink stage_rows(FileTransaction& transaction, const std::string& path,
+                   const ArrayLayout& layout);
 
 }  // namespace gantry::jobs
 

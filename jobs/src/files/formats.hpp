@@ -20,8 +20,19 @@ void read_npy(InputFile& file, const ArraySink& sink);
 void read_png(InputFile& file, const ArraySink& sink);
 void read_jpeg(InputFile& file, const ArraySink& sink);
 
-void write_npy(std::FILE* file, const NdArray& array);
 void write_png(std::FILE* file, const NdArray& array);
+
+struct NpyHeader {
+  void fix_byte_order(std::span<std::byte> elements) const;
+
+  ArrayLayout layout;
+  bool big_endian = false;
+  bool fortran_order = false;
+};
+
+// The elements follow both.
+NpyHeader read_npy_header(InputFile& file);
+void write_npy_header(std::FILE* file, const ArrayLayout& layout);
 
 // Fails unless `layout` is that of an image that PNG can hold.
 void check_png_layout(const ArrayLayout& layout);

@@ -46,12 +46,6 @@ std::string_view refused_type_name(std::string_view code) {
   return "unknown";
 }
 
-struct NpyHeader {
-  ArrayLayout layout;
-  bool big_endian = false;
-  bool fortran_order = false;
-};
-
 // Reads text such as {'descr': '<f4', 'fortran_order': False, 'shape': (2, 3), }.
 class NpyHeaderParser {
  public:
@@ -141,28 +135,6 @@ class NpyHeaderParser {
   NpyHeader header_;
 };
 
-NpyHeader read_npy_header(InputFile& file) {
-  if (file.remaining() < kNpyMagic.size() || file.read_text(kNpyMagic.size()) != kNpyMagic) {
-    fail_io("it is not a .npy file");
-  }
-  const int version = static_cast<unsigned char>(file.read_text(2)[0]);
-  if (version < 1 || version > 3) fail_io(fmt::format(".npy version {} is not known", version));
-  std::uint32_t size = 0;
-  file.read(std::as_writable_bytes(std::span{&size, 1}).first(version == 1 ? 2 : 4));
-  if (size > kMaxHeaderBytes) {
-    fail_io(fmt::format("its header of {} bytes passes the limit of {}", size, kMaxHeaderBytes));
-  }
-  return NpyHeaderParser(file.read_text(size)).parse();
-}
-
-void swap_byte_order(NdArray& array) {
-  const std::size_t width = size_of(scalar_of(array.layout().dtype));
-  const std::span<std::byte> bytes = array.bytes();
-  for (std::size_t at = 0; at < bytes.size(); at += width) {
-    std::ranges::reverse(bytes.subspan(at, width));
-  }
-}
-
 // Reads elements whose first axis is contiguous, and puts each in its row-major place.
 void read_fortran_order(InputFile& file, NdArray& array) {
   constexpr std::size_t kChunkBytes = 1 << 20;
@@ -196,13 +168,36 @@ void read_fortran_order(InputFile& file, NdArray& array) {
 
 }  // namespace
 
+NpyHeader read_npy_header(InputFile& file) {
+  if (file.remaining() < kNpyMagic.size() || file.read_text(kNpyMagic.size()) != kNpyMagic) {
+    fail_io("it is not a .npy file");
+  }
+  const int version = static_cast<unsigned char>(file.read_text(2)[0]);
+  if (version < 1 || version > 3) fail_io(fmt::format(".npy version {} is not known", version));
+  std::uint32_t size = 0;
+  file.read(std::as_writable_bytes(std::span{&size, 1}).first(version == 1 ? 2 : 4));
+  if (size > kMaxHeaderBytes) {
+    fail_io(fmt::format("its header of {} bytes passes the limit of {}", size, kMaxHeaderBytes));
+  }
+  NpyHeader header = NpyHeaderParser(file.read_text(size)).parse();
+  if (const std::uint64_t bytes = header.layout.byte_size(); bytes != file.remaining()) {
+    fail_io(fmt::format("the file is {}: {} takes {} bytes, and {} follow the header",
+                        bytes > file.remaining() ? "truncated" : "too long",
+                        header.layout.to_string(), bytes, file.remaining()));
+  }
+  return header;
+}
+
+void NpyHeader::fix_byte_order(std::span<std::byte> elements) const {
+  if (!big_endian) return;
+  const std::size_t width = size_of(scalar_of(layout.dtype));
+  for (std::size_t at = 0; at < elements.size(); at += width) {
+    std::ranges::reverse(elements.subspan(at, width));
+  }
+}
+
 void read_npy(InputFile& file, const ArraySink& sink) {
   const NpyHeader header = read_npy_header(file);
-  if (const std::uint64_t size = header.layout.byte_size(); size != file.remaining()) {
-    fail_io(fmt::format("the file is {}: {} takes {} bytes, and {} follow the header",
-                        size > file.remaining() ? "truncated" : "too long",
-                        header.layout.to_string(), size, file.remaining()));
-  }
   NdArray* array = sink(header.layout);
   if (!array) return;
   if (header.fortran_order) {
@@ -210,11 +205,11 @@ void read_npy(InputFile& file, const ArraySink& sink) {
   } else {
     file.read(array->bytes());
   }
-  if (header.big_endian) swap_byte_order(*array);
+  header.fix_byte_order(array->bytes());
 }
 
-void write_npy(std::FILE* file, const NdArray& array) {
-  const auto& [dtype, shape] = array.layout();
+void write_npy_header(std::FILE* file, const ArrayLayout& layout) {
+  const auto& [dtype, shape] = layout;
   std::string dict = fmt::format("{{'descr': '{}{}', 'fortran_order': False, 'shape': ({}{}), }}",
                                  size_of(dtype) == 1 ? '|' : '<', name_in(kTypeCodes, dtype),
                                  fmt::join(shape, ", "), shape.size() == 1 ? "," : "");
@@ -222,12 +217,11 @@ void write_npy(std::FILE* file, const NdArray& array) {
   const std::size_t unpadded = header.size() + sizeof(std::uint16_t) + dict.size() + 1;
   dict.append(-unpadded % kHeaderAlignment, ' ') += '\n';
   if (dtype == GANTRY_DTYPE_NONE || dict.size() > UINT16_MAX) {
-    fail_io(fmt::format("a .npy file cannot hold {:.80}", array.layout().to_string()));
+    fail_io(fmt::format("a .npy file cannot hold {:.80}", layout.to_string()));
   }
   header += {static_cast<char>(dict.size()), static_cast<char>(dict.size() >> 8)};
   header += dict;
   write_bytes(file, std::as_bytes(std::span{header}));
-  write_bytes(file, array.bytes());
 }
 
 }  // namespace gantry::jobs
