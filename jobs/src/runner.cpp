@@ -122,6 +122,9 @@ std::vector<Channel> Runner::open_channels(const BatchOptions& options,
     channel.read = with_context([&] { return spec_.buffers[i].context(); },
                                     [&] { return open_rows(*file, layouts[i]).read; });
   }
+  for (const auto& [name, sink] : options.sinks) {
+    if (sink.start) sink.start(layouts[spec_.buffer_index(name)]);
+  }
   for (const OutputSpec& output : spec_.outputs) {
     const bool is_streamed = spec_.buffers[output.buffer].is_streamed;
     if (!options.out_dir || (is_streamed && channels[output.buffer].write)) continue;

@@ -57,6 +57,8 @@ struct GANTRY_JOBS_API RowSink {
 
   // It is called in order, on the thread that called run_batches.
   std::function<void(std::uint64_t first_row, std::span<const std::byte> rows)> write;
+  // If there is one, it is called first, with the layout of all the rows.
+  std::function<void(const ArrayLayout& layout)> start{};
 };
 
 // Callbacks may call no method of the job but set(). What one throws, run_batches throws.
