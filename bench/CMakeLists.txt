@@ -68,6 +68,11 @@ endif()
 add_dependencies(gantry-bench-device gantry-plugins)
 install(TARGETS gantry-bench-device RUNTIME DESTINATION bin COMPONENT tests EXCLUDE_FROM_ALL)
 
+gantry_add_executable(gantry-bench-fusion fusion.cpp)
+target_link_libraries(gantry-bench-fusion PRIVATE gantry-bench-common)
+add_dependencies(gantry-bench-fusion gantry-plugins)
+install(TARGETS gantry-bench-fusion RUNTIME DESTINATION bin COMPONENT tests EXCLUDE_FROM_ALL)
+
 gantry_add_executable(gantry-bench-compile compile_time.cpp)
 target_link_libraries(gantry-bench-compile PRIVATE gantry::gantry fmt::fmt benchmark::benchmark_main)
 add_dependencies(gantry-bench-compile gantry-plugins)

@@ -10,6 +10,8 @@ gantry_add_plugin(passes
   fusion/inline_consumer.cpp
   fusion/inline_producer.cpp
   fusion/join.cpp
+  fusion/normalize.cpp
+  fusion/reader.cpp
   fusion/schedule.cpp
   fusion/splice.cpp
   fusion/step.cpp

@@ -37,7 +37,8 @@ TEST_P(Rewrites, JoinAChainOfElementwiseKernels) {
                       {"fold", 4, 3, 2},
                       {"by_row_and_column", 5, 4, 3},
                       {"scale", 1, 5}}});
-  for (const char* same : {"quads", "pairs", "planes", "shade"}) expect_one_kernel(same, same);
+  for (const char* same : {"quads", "pairs", "planes", "shade", "strided_loop"})
+    expect_one_kernel(same, same);
 }
 
 TEST_P(Rewrites, JoinKernelsThatWorkInPlace) {
@@ -170,6 +171,20 @@ TEST_P(Rewrites, HoldAfterAChangeOfAnIntegerThatTheyRestedOn) {
   stream().replay(graph.set_argument(1, 2, 1).set_argument(1, 3, 4));
   EXPECT_THAT(out.read<int>(), testing::ElementsAre(21, 22, 23, 20));
   EXPECT_EQ(graph.summary().command_count, 1);
+}
+
+TEST_P(Rewrites, LeaveTripsThatDependOnEachOtherInOneWorkItem) {
+  const Program program = device().build(R"(
+    kernel void chain(global int* x, int n) {
+      for (int i = get_global_id(0); i < n; i += get_global_size(0)) x[i + 2] = x[i] + 1;
+    }
+    kernel void twice(global int* x) { x[get_global_id(0) + 2] *= 2; })");
+  const Graph graph(device());
+  const Buffer x = device().upload(std::vector(66, 0));
+  graph.launch(program.kernel("chain"), {.global = {2}}, x, 64);
+  graph.launch(program.kernel("twice"), {.global = {64}}, x);
+  stream().replay(graph);
+  EXPECT_EQ(x.read<int>().back(), 64);
 }
 
 TEST_P(Rewrites, InlineAProducerThatReadsAnImage) {

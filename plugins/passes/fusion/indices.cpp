@@ -77,6 +77,11 @@ std::optional<Sum> Indices::read(ir::Value value, bool is_signed) const {
   return is_signed ? as_signed(value) : as_unsigned(value);
 }
 
+const Sum* Indices::shortcut_to(ir::Value value) const {
+  const auto& [sum, is_exact, has_joined] = known(value);
+  return has_joined && sum && ir::is_integer(kernel_.type_of(value)) ? &*sum : nullptr;
+}
+
 void Indices::learn(const ir::Instruction& instruction) {
   if (!ir::is_pure(instruction.op) || instruction.results.size() != 1) return;
   const ir::Type type = kernel_.type_of(instruction.result());
@@ -94,7 +99,10 @@ void Indices::learn(const ir::Instruction& instruction) {
   Sum sum = with_digits_joined(*derived);
   const bool is_exact = instruction.no_signed_wrap || instruction.op == Op::SignExtend ||
                         signed_range(type).contains(sum.range());
-  result = {std::move(sum), is_exact};
+  const bool has_joined = std::ranges::any_of(derived->terms, [&](const Term& term) {
+    return !term.symbol.is_id() && !sum.find(term.symbol);
+  });
+  result = {std::move(sum), is_exact, has_joined};
 }
 
 std::optional<Sum> Indices::derive(const ir::Instruction& instruction) {
@@ -227,6 +235,9 @@ std::optional<Sum> Indices::derive_bits(const ir::Instruction& instruction) {
   const ir::Value result = instruction.result();
   const std::optional<Sum> left = as_unsigned(instruction.operands[0]);
   const Sum right = as_signed(instruction.operands[1]);
+  if (op == Op::And && left && right.is_constant() && right.constant < 0) {
+    return derive_rounded(result, *left, right);
+  }
   if (right.range().low < 0 || !is_small(right.range())) return std::nullopt;
   const auto largest = static_cast<std::uint64_t>(right.range().high);
   if (op == Op::And) {
@@ -250,6 +261,19 @@ std::optional<Sum> Indices::derive_bits(const ir::Instruction& instruction) {
   }
   return derive_digit(result, read(instruction.operands[0], op == Op::SignedShiftRight), power,
                       /*is_quotient=*/true);
+}
+
+// `mask` is negative, so it clears low bits only.
+std::optional<Sum> Indices::derive_rounded(ir::Value result, const Sum& whole,
+                                           const Sum& mask) const {
+  const auto unit = static_cast<std::uint64_t>(-mask.constant);
+  if (!std::has_single_bit(unit) ||
+      !signed_range(kernel_.type_of(result)).contains(whole.range())) {
+    return std::nullopt;
+  }
+  if (whole.common_factor(unit) == unit && whole.constant % unit == 0)
+    return whole + Sum::of(0, mask.basis);
+  return Sum::of(Symbol::of(result), {0, whole.range().high}, whole.basis | mask.basis);
 }
 
 std::optional<Sum> Indices::derive_digit(ir::Value result, const std::optional<Sum>& whole,

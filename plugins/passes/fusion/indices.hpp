@@ -42,6 +42,8 @@ class Indices {
 
   // Its byte offset from the parameter that it comes from.
   const std::optional<Sum>& offset_of(ir::Value pointer) const { return known(pointer).sum; }
+  // For an integer that puts a quotient and a remainder together again: a sum without them.
+  const Sum* shortcut_to(ir::Value value) const;
   std::optional<Verdict> verdict_on(ir::Value condition) const;
   Outcome outcome_of(ir::Value condition, bool holds, unsigned depth = 0) const;
   // For a comparison that names an id and comes out the same for all work-items.
@@ -52,6 +54,7 @@ class Indices {
   struct Known {
     std::optional<Sum> sum;  // Equal to the value modulo 2 to the power of its width.
     bool is_exact = false;   // Equal to the value read as signed.
+    bool has_joined = false;
   };
   // A quotient or a remainder.
   struct Digit {
@@ -83,6 +86,7 @@ class Indices {
   std::optional<Sum> derive_extremum(const ir::Instruction& extremum);
   std::optional<Sum> derive_bits(const ir::Instruction& instruction);
   std::optional<Sum> derive_choice(const ir::Instruction& choice) const;
+  std::optional<Sum> derive_rounded(ir::Value result, const Sum& whole, const Sum& mask) const;
   std::optional<Sum> derive_digit(ir::Value result, const std::optional<Sum>& whole,
                                   const Sum& radix, bool is_quotient);
   Sum with_digits_joined(Sum sum) const;

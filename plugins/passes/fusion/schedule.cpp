@@ -5,6 +5,8 @@
 #include <ranges>
 #include <utility>
 
+#include "fusion/reader.hpp"
+
 namespace gantry::fusion {
 
 bool overwrites(const Step& step, const Region& region, Reliance& reliance) {

@@ -5,6 +5,7 @@
 #include <numeric>
 #include <utility>
 
+#include "fusion/normalize.hpp"
 #include "gantry/ir/gpu/rewrite.hpp"
 #include "gantry/ir/passes/inline_calls.hpp"
 
@@ -131,9 +132,7 @@ void Splice::renumber(ir::Function& function, const Step& step) {
     } else if (instruction.op == Op::ConstantAddress) {
       instruction.index = find_or_add(module_.constants, step.code->constants[instruction.index]);
     } else if (instruction.op == Op::GlobalId) {
-      const ir::Value id = ids[std::exchange(instruction.index, 0)];
-      instruction.op = Op::Or;  // Of a value with itself: a copy, which simplifying removes.
-      instruction.operands = {id, id};
+      instruction = copy_of(ids[instruction.index], instruction.result());
     }
   });
 }
@@ -275,10 +274,12 @@ Step Splice::finish(const gantry_range& range, const std::function<void(ir::Buil
   ir::inline_calls(module_);
   hide_rounded_values(range);
 
-  ir::Module module = prepared(module_, name, {});
+  fused_.code = std::make_shared<const ir::Module>(prepared(module_, name, {}));
+  fused_.range = range;
+  shorten_indices(fused_);
+  ir::Module module = *fused_.code;
   drop_unused_parameters(module.functions.front());
   fused_.code = std::make_shared<const ir::Module>(std::move(module));
-  fused_.range = range;
   std::ranges::sort(fused_.originals);
   fused_.originals.erase(std::ranges::unique(fused_.originals).begin(), fused_.originals.end());
   analyze(fused_);

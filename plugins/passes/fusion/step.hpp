@@ -1,14 +1,11 @@
 // A graph's step, as fusion sees it: a launch whose code has been analysed, or opaque work.
 #pragma once
 
-#include <array>
 #include <cstdint>
-#include <map>
 #include <memory>
 #include <set>
 #include <string>
 #include <string_view>
-#include <tuple>
 #include <utility>
 #include <vector>
 
@@ -47,6 +44,7 @@ struct Argument {
 struct Step {
   const ir::Function& kernel() const { return code->functions.front(); }
   double item_count() const;
+  std::vector<std::string_view> values() const;
   Reliance reliance_of(Basis basis) const;
   bool reads(const Region& region) const;
   bool writes(const Region& region) const;
@@ -71,27 +69,14 @@ void analyze(Step& step);
 // Inlined and simplified, with its built-ins left for the backend.
 ir::Module prepared(const ir::Module& program, std::string_view kernel, const gantry_range& range);
 
-// Makes steps of a request's. It reads each program, and prepares each kernel, once.
-class StepReader {
- public:
-  Step read(const gantry_graph_step& given, std::uint32_t index);
-
- private:
-  struct Kernel {
-    std::shared_ptr<const ir::Module> code;
-    std::string obstacle;
-  };
-
-  const Kernel& kernel_of(const gantry_graph_step& given, gantry_range range);
-
-  std::map<const void*, ir::Module> programs_;
-  // By program, name and local size.
-  std::map<std::tuple<const void*, std::string, std::array<std::uint32_t, 3>>, Kernel> kernels_;
-};
-
 // Limits on one kernel, given or fused. They bound the time that fusing and compiling take.
 inline constexpr std::size_t kMostInstructions = 40'000;
 inline constexpr std::size_t kMostParameters = 64;
+
+// Defines `result` as the integer `value`, by an instruction that simplifying removes.
+inline ir::Instruction copy_of(ir::Value value, ir::Value result) {
+  return {.op = ir::Op::Or, .operands = {value, value}, .results = {result}};
+}
 
 std::size_t instruction_count(const ir::Function& function);
 
