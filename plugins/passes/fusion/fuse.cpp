@@ -25,6 +25,12 @@ std::set<Slot, std::greater<>> sources_of(const Schedule& schedule, Slot slot) {
   return sources;
 }
 
+bool feeds(const Step& source, const Step& step) {
+  return std::ranges::any_of(source.arguments, [&](const Argument& argument) {
+    return argument.writes() && step.reads(argument.region);
+  });
+}
+
 class Fuser {
  public:
   explicit Fuser(const gantry_fusion_request& request) : request_(request), schedule_(request) {}
@@ -54,7 +60,8 @@ class Fuser {
         explain(describe_fused(step));
       }
       for (const Slot source : sources_of(schedule_, slot)) {
-        if (!schedule_[source].is_fill && !step.is_fill) explain(describe_unfused(source, slot));
+        if (!schedule_[source].is_fill && feeds(schedule_[source], step))
+          explain(describe_unfused(source, slot));
       }
     }
     for (std::uint32_t memory = 0; memory < request_.memory_count; ++memory) {
@@ -148,7 +155,7 @@ class Fuser {
         if (std::ranges::count(gone, name) == 0) gone.push_back(name);
       }
     }
-    const std::string fused = "fused " + schedule_.name_of(step);
+    const std::string fused = "fused " + schedule_.full_name_of(step);
     return gone.empty() ? fused : fmt::format("{}, which removes {}", fused, fmt::join(gone, ", "));
   }
 

@@ -48,6 +48,12 @@ std::string Schedule::name_of(const Region& region) const {
 }
 
 std::string Schedule::name_of(const Step& step) const {
+  if (step.originals.size() <= 3) return full_name_of(step);
+  return fmt::format("{} + ... + {}", request_.steps[step.originals.front()]->name,
+                     request_.steps[step.originals.back()]->name);
+}
+
+std::string Schedule::full_name_of(const Step& step) const {
   std::vector<std::string_view> names;
   names.reserve(step.originals.size());
   for (const std::uint32_t original : step.originals)

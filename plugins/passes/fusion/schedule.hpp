@@ -30,9 +30,10 @@ class Schedule {
   }
   bool is_used(std::int32_t memory) const { return !users_[memory].all.empty(); }
   const Machine& machine() const { return machine_; }
-  // In quotes, for messages.
+  // For messages.
   std::string name_of(const Region& region) const;
   std::string name_of(const Step& step) const;
+  std::string full_name_of(const Step& step) const;
 
   // Searches give up after this many steps, and assume the worst, so that the time stays linear.
   static constexpr int kLongestSearch = 128;
