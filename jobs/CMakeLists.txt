@@ -17,6 +17,7 @@ add_library(gantry-jobs SHARED
   src/files/transaction.cpp
   src/image_arguments.cpp
   src/job.cpp
+  src/job_bundle.cpp
   src/layouts.cpp
   src/name_uses.cpp
   src/pipeline.cpp
@@ -25,7 +26,8 @@ add_library(gantry-jobs SHARED
   src/runner.cpp
   src/scalar.cpp
   src/schedule.cpp
-  src/spec.cpp)
+  src/spec.cpp
+  src/toolchain.cpp)
 add_library(gantry::jobs ALIAS gantry-jobs)
 gantry_configure_target(gantry-jobs)
 set_target_properties(gantry-jobs PROPERTIES

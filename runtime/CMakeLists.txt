@@ -108,9 +108,14 @@ find_library(GANTRY_XXHASH_LIBRARY xxhash REQUIRED)
 target_sources(gantry PRIVATE
   src/aot/bundle.cpp
   src/aot/emit.cpp
+  src/aot/stand_in.cpp
+  src/aot/stored_fusion.cpp
+  src/aot/stored_operation.cpp
   src/aot/target.cpp
+  src/aot/transcript.cpp
   src/api/bundle.cpp
   src/api/target.cpp
+  src/api/transcript.cpp
   src/cache/build_id.cpp
   src/cache/dependency.cpp
   src/cache/disk_cache.cpp

@@ -33,6 +33,9 @@ struct CompileRequest {
   std::string output;
   std::string depfile;
   CompileOptions options;
+  JobOptions job;
+
+  bool is_job() const;  // By the file's extension.
 };
 
 struct InspectRequest {

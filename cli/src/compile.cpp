@@ -1,4 +1,5 @@
-// gantry compile: writes a program's IR, generated source, machine code or bundle.
+// gantry compile: writes a program's IR, generated source, machine code or bundle, or a job's
+// bundle.
 #include "gantry/compile.hpp"
 
 #include <fmt/core.h>
@@ -8,6 +9,7 @@
 
 #include "commands.hpp"
 #include "gantry/c/bundle.h"
+#include "gantry/support/text.hpp"
 
 namespace gantry::cli {
 namespace {
@@ -43,6 +45,11 @@ void save_depfile(const CompileRequest& request, const std::string& output,
 
 }  // namespace
 
+bool CompileRequest::is_job() const {
+  const std::string name = support::to_lower(file);
+  return name.ends_with(".yaml") || name.ends_with(".yml");
+}
+
 int compile_program(const Runtime& runtime, const CompileRequest& request) {
   const std::string path = output_path(request);
   for (const auto& [written, flag] : {std::pair{path, "-o"}, {request.depfile, "--depfile"}}) {
@@ -53,7 +60,8 @@ int compile_program(const Runtime& runtime, const CompileRequest& request) {
         fmt::format("the output would replace {}; name another with {}", request.file, flag));
   }
   const auto [bytes, warnings, included_files] =
-      compile_file(runtime, request.file, request.options);
+      request.is_job() ? compile_job(runtime, request.file, request.options.targets, request.job)
+                       : compile_file(runtime, request.file, request.options);
   fmt::print(stderr, "{}", warnings);
   if (!request.depfile.empty()) save_depfile(request, path, included_files);
   if (path == kStandardOutput) {

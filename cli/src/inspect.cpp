@@ -2,8 +2,8 @@
 #include <fmt/format.h>
 
 #include "commands.hpp"
-#include "gantry/bundle.hpp"
 #include "gantry/support/file.hpp"
+#include "gantry/transcript.hpp"
 #include "report.hpp"
 
 namespace gantry::cli {
@@ -32,6 +32,7 @@ Json image_json(const gantry_bundle_image& image) {
 
 void print_inspection(const Json& report) {
   const auto text = [](const Json& field) { return field.get<std::string>(); };
+  if (!report["job"].is_null()) fmt::print("job    {}\n", text(report["job"]));
   for (const Json& target : report["targets"]) fmt::print("target {}\n", text(target));
   for (const Json& it : report["images"]) {
     fmt::print("code   {} {}: {}, {} bytes\n", text(it["backend"]), text(it["target"]),
@@ -54,7 +55,8 @@ int inspect_program(const Runtime& runtime, const InspectRequest& request) {
   const Bundle bundle = Bundle::from_bytes(
       is_bundle ? bytes : compile(runtime, bytes, options, request.file).bytes, request.file);
 
-  Json report{{"targets", is_bundle ? Json(bundle.targets()) : Json::array()},
+  Json report{{"job", text_or_null(attachment_of(bundle, "name").value_or(""))},
+              {"targets", is_bundle ? Json(bundle.targets()) : Json::array()},
               {"images", Json::array()},
               {"kernels", Json::array()}};
   for (const auto* image : bundle.images()) report["images"].push_back(image_json(*image));

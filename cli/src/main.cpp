@@ -62,6 +62,13 @@ CLI::Option* add_assignments(CLI::App& command, const std::string& flag,
       ->allow_extra_args(false);
 }
 
+void add_job_options(CLI::App& command, JobOptions& options) {
+  add_assignments(command, "--input", options.inputs, "Read a job's buffer from another file")
+      ->type_name("NAME=FILE");
+  add_assignments(command, "--set", options.params, "Change a job's param")
+      ->type_name("NAME=VALUE");
+}
+
 CLI::App* add_info(CLI::App& app, InfoRequest& request) {
   CLI::App* info =
       app.add_subcommand("info", "Show plugins and devices, and which device would be chosen");
@@ -72,20 +79,19 @@ CLI::App* add_info(CLI::App& app, InfoRequest& request) {
 
 CLI::App* add_run(CLI::App& app, RunRequest& request) {
   CLI::App* run = app.add_subcommand("run", "Run a job");
-  run->add_option("JOB", request.job, "The job file")->required()->type_name("FILE");
+  run->add_option("JOB", request.job, "The job file, or its bundle")->required()->type_name("FILE");
   run->add_option("--out-dir", request.out_dir,
                   "Where outputs go; by default, the working directory")
       ->type_name("DIR");
-  add_assignments(*run, "--input", request.options.inputs, "Read a buffer from another file")
-      ->type_name("NAME=FILE");
-  add_assignments(*run, "--set", request.options.params, "Change a param")->type_name("NAME=VALUE");
+  add_job_options(*run, request.options);
   run->add_option("--repeat", request.repeat,
                   "Run all steps N more times, and report the median time")
       ->check(CLI::Range(0, kMaxRepeat).description(""))
       ->type_name("N");
   run->add_flag("--explain", request.explains, "Say what was fused, and why not otherwise");
-  run->add_flag_callback("--no-fusion", [&] { request.options.fuse = false; },
-                         "Run each step by itself, for comparison");
+  run->add_flag_callback(
+      "--no-fusion", [&] { request.options.fuse = false; },
+      "Run each step by itself, for comparison");
   run->add_flag("--json", request.as_json, "Print one JSON object with the device and the time");
   return run;
 }
@@ -99,6 +105,20 @@ void add_program(CLI::App& command, std::string& file, BuildOptions& build) {
   add_list("-D", build.defines, "NAME[=VALUE]", "Define a macro");
   add_list("-I", build.include_dirs, "DIR", "Look for included files in a folder");
   add_list("--option", build.flags, "FLAG", "A build option, as in --option=-cl-fast-relaxed-math");
+}
+
+// Some options of `compile` are for programs alone, and some for jobs.
+void check_compile_options(const CLI::App& command, const CompileRequest& request) {
+  const auto refuse = [&](std::initializer_list<const char*> flags, const char* reason) {
+    for (const char* flag : flags) {
+      if (command.count(flag) != 0) throw CLI::ValidationError(flag, reason);
+    }
+  };
+  if (!request.is_job())
+    return refuse({"--set", "--input", "--keep"}, "it is for a job, in a .yaml file");
+  refuse({"-D", "-I", "--option"}, "a job gives that under 'programs'");
+  refuse({"--kernel", "--ir-only"}, "it is for a program, not a job");
+  if (request.options.emit != "bundle") refuse({"--emit"}, "a job can only become a bundle");
 }
 
 CLI::App* add_compile(CLI::App& app, CompileRequest& request) {
@@ -127,6 +147,12 @@ CLI::App* add_compile(CLI::App& app, CompileRequest& request) {
       ->add_option("--depfile", request.depfile,
                    "Write a rule for Make or Ninja with the files that were read")
       ->type_name("FILE");
+  compile->get_option("FILE")->description("A program's source or bundle, or a job file");
+  add_job_options(*compile, request.job);
+  compile->add_option("--keep", request.job.keep, "Plan for the host to bind a job's temporary")
+      ->allow_extra_args(false)
+      ->type_name("NAME");
+  compile->callback([compile, &request] { check_compile_options(*compile, request); });
   return compile;
 }
 

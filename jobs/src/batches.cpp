@@ -62,7 +62,8 @@ class Traffic {
       : device_(device), lanes_(lanes), cuts_(cuts) {}
 
   void add_inbound(std::vector<Stage>& stages) const {
-    if (std::ranges::none_of(lanes_, [](const Lane& lane) { return bool(lane.channel.read); })) return;
+    if (std::ranges::none_of(lanes_, [](const Lane& lane) { return bool(lane.channel.read); }))
+      return;
     stages.emplace_back([this](std::uint64_t batch) {
       for (const auto& [channel, ring] : lanes_) {
         if (channel.read) channel.read(cuts_.first_row(batch), ring.bytes(cuts_, batch));
@@ -158,7 +159,8 @@ void Batcher::prepare(const Frame& whole, std::span<const Channel> channels,
                       std::span<const std::uint64_t> sizes) {
   auto earlier = std::exchange(plans_, {});
   std::vector<std::pair<std::size_t, bool>> reads;
-  for (const Channel& channel : channels) reads.emplace_back(channel.buffer, channel.read != nullptr);
+  for (const Channel& channel : channels)
+    reads.emplace_back(channel.buffer, channel.read != nullptr);
   if (reads != std::exchange(reads_, reads)) earlier.clear();
   std::erase_if(earlier, [&](const auto& plan) {
     return std::ranges::count(sizes, plan.first) == 0 ||
@@ -166,6 +168,7 @@ void Batcher::prepare(const Frame& whole, std::span<const Channel> channels,
   });
   for (const std::uint64_t rows : sizes) {
     const Frame frame = frame_of_batch(whole, channels, rows);
+    tools_.check_can_plan(job_, frame, /*is_batch=*/true);
     if (auto kept = earlier.extract(rows); kept && kept.mapped().try_update(frame)) {
       plans_.insert(std::move(kept));
       continue;
@@ -200,7 +203,8 @@ BatchReport Batcher::run(const Stream& stream, std::span<const Channel> channels
   traffic.add_inbound(stages);
   stages.emplace_back([&](std::uint64_t batch) {
     Recording& plan = plans_.at(cuts.size(batch));
-    for (const auto& [channel, ring] : lanes) plan.set_buffer(channel.buffer, ring.on_device(cuts, batch));
+    for (const auto& [channel, ring] : lanes)
+      plan.set_buffer(channel.buffer, ring.on_device(cuts, batch));
     const auto start = std::chrono::steady_clock::now();
     plan.replay(stream);
     stream.wait();
@@ -229,9 +233,11 @@ RowSource RowSource::from_memory(ArrayLayout layout, std::span<const std::byte> 
                 fmt::format("the memory of a source has {} bytes, and {} takes {}", bytes.size(),
                             layout.to_string(), layout.byte_size()));
   }
-  const std::uint64_t rows = layout.shape.empty() ? 1 : std::max(layout.shape.front(), std::uint64_t{1});
+  const std::uint64_t rows =
+      layout.shape.empty() ? 1 : std::max(layout.shape.front(), std::uint64_t{1});
   return {std::move(layout), [bytes, rows](std::uint64_t first_row, std::span<std::byte> into) {
-            std::ranges::copy(bytes.subspan(first_row * (bytes.size() / rows), into.size()), into.begin());
+            std::ranges::copy(bytes.subspan(first_row * (bytes.size() / rows), into.size()),
+                              into.begin());
           }};
 }
 

@@ -53,6 +53,9 @@ BufferSet::BufferSet(const JobSpec& job, const JobOptions& options)
     : job_(job), slots_(job.buffers.size()) {
   for (const auto& [name, path] : options.inputs) slots_[job.buffer_index(name)].input = path;
   for (const std::string& name : options.keep) slots_[job.buffer_index(name)].is_kept = true;
+  for (std::size_t i = 0; i < slots_.size(); ++i) {
+    slots_[i].is_kept |= job.buffers[i].bundled && !job.buffers[i].bundled->is_private;
+  }
 }
 
 const std::optional<std::string>& BufferSet::file(std::size_t index) const {
@@ -188,7 +191,9 @@ void BufferSet::initialize(std::size_t index, const Stream& stream) const {
   const BufferSpec& spec = job_.buffers[index];
   const Slot& slot = slots_[index];
   const ArrayLayout& layout = slot.own_layout;
-  if (const std::optional<std::string>& path = file(index)) {
+  if (spec.bundled && spec.bundled->data && !slot.input) {
+    slot.own.write(spec.bundled->data->bytes());
+  } else if (const std::optional<std::string>& path = file(index)) {
     in_buffer(spec, [&] { slot.own.write(load_array_as(*path, layout).bytes()); });
   } else if (spec.values) {
     slot.own.write(encode(*spec.values, layout.dtype, frame_.scope));

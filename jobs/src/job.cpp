@@ -3,14 +3,15 @@
 #include <mutex>
 
 #include "gantry/support/file.hpp"
+#include "job_bundle.hpp"
 #include "runner.hpp"
 
 namespace gantry {
 
 class __attribute__((visibility("hidden"))) Job::State {
  public:
-  State(Device device, std::string_view bytes, const std::string& path, const JobOptions& options)
-      : runner(jobs::read_job_spec(bytes, path), {std::move(device), options.fuse}, options) {}
+  State(jobs::OpenedJob job, const JobOptions& options)
+      : runner(std::move(job.spec), std::move(job.tools), options) {}
 
   template <typename Method, typename... Values>
   auto locked(Method method, const Values&... values) {
@@ -32,7 +33,8 @@ Job::~Job() = default;
 
 Job Job::from_bytes(Device device, std::string_view bytes, const JobOptions& options,
                     const std::string& path) {
-  return Job(std::make_unique<State>(std::move(device), bytes, path, options));
+  return Job(std::make_unique<State>(jobs::open_job(std::move(device), bytes, path, options.fuse),
+                                     options));
 }
 
 void Job::set(std::string_view name, Number value) {

@@ -143,6 +143,10 @@ Evidence file_evidence(const std::string& path) {
 }
 
 Evidence own_evidence(const BufferSpec& spec) {
+  if (spec.bundled && spec.bundled->data) {
+    const ArrayLayout& layout = spec.bundled->data->layout();
+    return {"the bundle's data", layout.dtype, layout.shape};
+  }
   if (spec.file) return file_evidence(*spec.file);
   if (!spec.values) return {};
   Evidence evidence{"'values'", spec.dtype};
@@ -164,6 +168,7 @@ Evidence bound_evidence(const BufferSpec& spec, const Buffer& buffer) {
 }
 
 std::optional<ArrayLayout> replaced_layout(const BufferSpec& spec) {
+  if (spec.bundled) return spec.bundled->stated;
   if (spec.values) return ArrayLayout{*spec.dtype, spec.values->shape};
   if (spec.file && file_exists(*spec.file) && !is_raw_file(*spec.file))
     return peek_layout(*spec.file);

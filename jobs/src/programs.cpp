@@ -12,6 +12,13 @@ std::string define_text(const DefineSpec& define, const JobSpec& job, const Scop
   if (!define.value) return define.name;
   const auto param = params.find(*define.value);
   if (param == params.end()) return define.name + '=' + *define.value;
+  if (job.bundled_sizes && job.bundled_sizes->at(param->first) != param->second) {
+    throw Error(
+        GANTRY_ERROR_CONFIG,
+        fmt::format(
+            "{0}: the param '{1}' is in 'defines', and the bundle was compiled with {1} = {2}",
+            job.path, param->first, job.bundled_sizes->at(param->first).to_string()));
+  }
   // A real param stays real at a whole value, or 1 / GAMMA would become an integer division.
   const auto& [name, number] = *param;
   return define.name + '=' +
@@ -28,7 +35,7 @@ void ProgramSet::build(const Toolchain& tools, const Scope& params) {
       options.defines.push_back(define_text(define, job_, params));
     if (built_[i].program && built_[i].defines == options.defines) continue;
     program_of_kernel_.clear();
-    Program program = at_node(spec.node, [&] { return tools.device.build_file(spec.file, options); });
+    Program program = at_node(spec.node, [&] { return tools.build(job_, i, options); });
     built_[i] = {std::move(program), std::move(options.defines)};
   }
   if (program_of_kernel_.empty()) index_kernels();

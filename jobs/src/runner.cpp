@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <bit>
 #include <filesystem>
 
 #include "context.hpp"
@@ -22,6 +23,15 @@ std::uint64_t batch_size(const BatchSpec& batch, const Scope& scope) {
   const std::uint64_t size = batch.size.size(scope);
   if (size == 0) batch.size.node().fail("the size of a batch must be at least 1, and this is 0");
   return size;
+}
+
+// For rehearsing a run that need never happen. If it does, it meets the same error.
+template <typename Action>
+bool where_possible(const Action& action) try {
+  action();
+  return true;
+} catch (const Error&) {
+  return false;
 }
 
 }  // namespace
@@ -63,6 +73,7 @@ void Runner::record_whole() {
   const bool suits = recording && recording->suits(frame);
   if (suits) buffers_.place(stream_, recording->homes());
   if (!suits || !recording->try_update(frame)) {
+    tools_.check_can_plan(spec_, frame, /*is_batch=*/false);
     recording.emplace(spec_, tools_, frame, graphs_);
     buffers_.place(stream_, recording->homes());
     recording->record(programs_, frame.buffers);
@@ -94,13 +105,16 @@ void Runner::run(const Stream& stream, const std::vector<Binding>& bindings) {
 }
 
 void Runner::check_roles(const BatchOptions& options) const {
-  if (!spec_.batch) throw Error(GANTRY_ERROR_INVALID_ARGUMENT, spec_.path + ": the job has no 'batch'");
+  if (!spec_.batch)
+    throw Error(GANTRY_ERROR_INVALID_ARGUMENT, spec_.path + ": the job has no 'batch'");
   const auto check_streamed = [&](const std::string& name, bool has_function, const char* what) {
     const BufferSpec& buffer = spec_.buffers[spec_.buffer_index(name)];
-    if (!buffer.is_streamed) refuse_use(buffer, fmt::format("it is resident, so it takes no {}; bind it", what));
+    if (!buffer.is_streamed)
+      refuse_use(buffer, fmt::format("it is resident, so it takes no {}; bind it", what));
     if (!has_function) refuse_use(buffer, fmt::format("its {} has no function", what));
   };
-  for (const auto& [name, source] : options.sources) check_streamed(name, bool(source.read), "source");
+  for (const auto& [name, source] : options.sources)
+    check_streamed(name, bool(source.read), "source");
   for (const auto& [name, sink] : options.sinks) check_streamed(name, bool(sink.write), "sink");
   for (const Binding& binding : options.bindings) {
     const BufferSpec& buffer = spec_.buffers[spec_.buffer_index(binding.name)];
@@ -112,15 +126,17 @@ std::vector<Channel> Runner::open_channels(const BatchOptions& options,
                                            FileTransaction& files) const {
   const std::vector<ArrayLayout>& layouts = buffers_.frame().layouts;
   std::map<std::size_t, Channel> channels;
-  for (const auto& [name, source] : options.sources) channels[spec_.buffer_index(name)].read = std::cref(source.read);
-  for (const auto& [name, sink] : options.sinks) channels[spec_.buffer_index(name)].write = std::cref(sink.write);
+  for (const auto& [name, source] : options.sources)
+    channels[spec_.buffer_index(name)].read = std::cref(source.read);
+  for (const auto& [name, sink] : options.sinks)
+    channels[spec_.buffer_index(name)].write = std::cref(sink.write);
   for (std::size_t i = 0; i < layouts.size(); ++i) {
     if (!spec_.buffers[i].is_streamed || buffers_.frame().is_private[i]) continue;
     Channel& channel = channels[i];
     const std::optional<std::string>& file = buffers_.file(i);
     if (!file || channel.read) continue;
     channel.read = with_context([&] { return spec_.buffers[i].context(); },
-                                    [&] { return open_rows(*file, layouts[i]).read; });
+                                [&] { return open_rows(*file, layouts[i]).read; });
   }
   for (const auto& [name, sink] : options.sinks) {
     if (sink.start) sink.start(layouts[spec_.buffer_index(name)]);
@@ -131,7 +147,8 @@ std::vector<Channel> Runner::open_channels(const BatchOptions& options,
     const std::string path = output_path(*options.out_dir, output);
     at_node(output.node, [&] {
       check_can_save(path, layouts[output.buffer]);
-      if (is_streamed) channels[output.buffer].write = stage_rows(files, path, layouts[output.buffer]).write;
+      if (is_streamed)
+        channels[output.buffer].write = stage_rows(files, path, layouts[output.buffer]).write;
     });
   }
   std::vector<Channel> list;
@@ -149,7 +166,8 @@ std::vector<SavedArray> Runner::save(const BatchOptions& options, FileTransactio
     const BufferSpec& buffer = spec_.buffers[output.buffer];
     if (options.sinks.contains(buffer.name)) continue;
     if (!buffer.is_streamed) stage_array(files, read_output(output, *options.out_dir));
-    saved.push_back({output_path(*options.out_dir, output), buffers_.frame().layouts[output.buffer]});
+    saved.push_back(
+        {output_path(*options.out_dir, output), buffers_.frame().layouts[output.buffer]});
   }
   files.commit();
   return saved;
@@ -163,7 +181,8 @@ BatchReport Runner::run_batches(const Stream& stream, const BatchOptions& option
   arrange(options.bindings, options.sources);
   const Frame& frame = buffers_.frame();
   const Cuts cuts(Expression(spec_.batch->over).size(frame.scope),
-                  batch_size(*spec_.batch, frame.scope), Cuts::Remainder::Whole);
+                  batch_size(*spec_.batch, frame.scope),
+                  spec_.bundled_sizes ? Cuts::Remainder::PowersOfTwo : Cuts::Remainder::Whole);
   FileTransaction files;
   const std::vector<Channel> channels = open_channels(options, files);
   buffers_.place_resident(stream);
@@ -174,6 +193,45 @@ BatchReport Runner::run_batches(const Stream& stream, const BatchOptions& option
   BatchReport report = batcher_.run(stream, channels, cuts, options.progress);
   if (options.out_dir && !report.is_cancelled) report.saved = save(options, files);
   return report;
+}
+
+void Runner::rehearse() {
+  follow(tools_.device.stream());
+  arrange({});
+  if (!spec_.batch) return rehearse_whole();
+  rehearse_batches();
+  where_possible([&] { rehearse_whole(); });
+}
+
+// A first run may be planned on what its temporaries start as, and a later one cannot.
+void Runner::rehearse_whole() {
+  record_whole();
+  where_possible([&] {
+    for (const Graph& graph : graphs_) stream_.replay(graph);
+    whole_.reset();
+    record_whole();
+  });
+}
+
+void Runner::rehearse_batches() {
+  buffers_.place_resident(stream_);
+  const Frame& frame = buffers_.frame();
+  std::vector<Channel> channels;
+  for (std::size_t i = 0; i < spec_.buffers.size(); ++i) {
+    const BufferSpec& buffer = spec_.buffers[i];
+    if (!buffer.is_streamed || frame.is_private[i]) continue;
+    Channel& channel = channels.emplace_back(Channel{i});
+    // One that is only kept is for the host to feed.
+    if (buffers_.file(i) || !buffer.is_output)
+      channel.read = [](std::uint64_t, std::span<std::byte>) {};
+  }
+  const auto plan_for = [&](std::uint64_t rows) { batcher_.prepare(frame, channels, {&rows, 1}); };
+  const std::uint64_t size = batch_size(*spec_.batch, frame.scope);
+  plan_for(size);
+  for (std::uint64_t rows = std::bit_floor(size - 1); rows != 0; rows /= 2) {
+    where_possible([&] { plan_for(rows); });
+  }
+  where_possible([&] { plan_for(0); });
 }
 
 void Runner::reset() {

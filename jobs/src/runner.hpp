@@ -15,12 +15,15 @@ class Runner {
   Runner(JobSpec spec, Toolchain tools, const JobOptions& options);
 
   const JobSpec& spec() const { return spec_; }
+  const BufferSet& buffers() const { return buffers_; }
   SharedParams& params() { return params_; }
 
   void prepare(const Stream& stream, const std::vector<Binding>& bindings);
   void run(const Stream& stream, const std::vector<Binding>& bindings);
   BatchReport run_batches(const Stream& stream, const BatchOptions& options);
   void reset();
+  // Plans all that a bundle of the job should hold. It reads no data, so it suits a stand-in.
+  void rehearse();
 
   std::vector<std::string> warnings() const { return programs_.warnings(); }
   Buffer buffer(std::string_view name) const;
@@ -36,6 +39,8 @@ class Runner {
   void arrange(const std::vector<Binding>& bindings,
                const std::map<std::string, RowSource>& sources = {});
   void record_whole();
+  void rehearse_whole();
+  void rehearse_batches();
   void check_roles(const BatchOptions& options) const;
   std::vector<Channel> open_channels(const BatchOptions& options, FileTransaction& files) const;
   std::vector<SavedArray> save(const BatchOptions& options, FileTransaction& files) const;

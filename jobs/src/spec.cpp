@@ -83,22 +83,6 @@ ProgramSpec read_program(const Node& node) {
   return program;
 }
 
-gantry_dtype read_dtype(const Node& node) {
-  const std::string& name = node.as_string();
-  if (const auto dtype = value_named(kDtypeNames, name)) return *dtype;
-  // These are not accepted, because NumPy's `float` and `int` are twice the size of a kernel's.
-  constexpr std::pair<std::string_view, std::string_view> kKernelTypes[] = {
-      {"char", "int8"},    {"uchar", "uint8"},   {"short", "int16"},   {"ushort", "uint16"},
-      {"int", "int32"},    {"uint", "uint32"},   {"long", "int64"},    {"ulong", "uint64"},
-      {"half", "float16"}, {"float", "float32"}, {"double", "float64"}};
-  for (const auto& [type, dtype] : kKernelTypes) {
-    if (name == type)
-      node.fail(fmt::format("unknown dtype '{0}'; a kernel's {0} is '{1}'", type, dtype));
-  }
-  node.fail(
-      fmt::format("unknown dtype '{}'{}", name, support::suggestion(name, all_names(kDtypeNames))));
-}
-
 void check_nesting(const Node& node, std::span<const std::uint64_t> shape) {
   if (shape.empty()) return;
   if (!node.is_sequence() || node.items().size() != shape.front()) {
@@ -182,7 +166,8 @@ void check_argument_keys(const Node& argument) {
 }
 
 LaunchSpec read_launch(const Node& node) {
-  node.check_keys({"kernel", "global", "local", "offset", "round_up", "args", "op", "repeat", "steps"});
+  node.check_keys(
+      {"kernel", "global", "local", "offset", "round_up", "args", "op", "repeat", "steps"});
   LaunchSpec launch{node.at("kernel"), read_sizes(node.at("global"), 1, 3)};
   launch.local = read_axes(node, "local", launch.global.size());
   launch.offset = read_axes(node, "offset", launch.global.size());
@@ -269,6 +254,22 @@ void flatten_into(const Node& node, std::vector<Expression>& scalars) {
 
 }  // namespace
 
+gantry_dtype read_dtype(const Node& node) {
+  const std::string& name = node.as_string();
+  if (const auto dtype = value_named(kDtypeNames, name)) return *dtype;
+  // These are not accepted, because NumPy's `float` and `int` are twice the size of a kernel's.
+  constexpr std::pair<std::string_view, std::string_view> kKernelTypes[] = {
+      {"char", "int8"},    {"uchar", "uint8"},   {"short", "int16"},   {"ushort", "uint16"},
+      {"int", "int32"},    {"uint", "uint32"},   {"long", "int64"},    {"ulong", "uint64"},
+      {"half", "float16"}, {"float", "float32"}, {"double", "float64"}};
+  for (const auto& [type, dtype] : kKernelTypes) {
+    if (name == type)
+      node.fail(fmt::format("unknown dtype '{0}'; a kernel's {0} is '{1}'", type, dtype));
+  }
+  node.fail(
+      fmt::format("unknown dtype '{}'{}", name, support::suggestion(name, all_names(kDtypeNames))));
+}
+
 std::vector<Expression> flatten(const Node& node) {
   std::vector<Expression> scalars;
   flatten_into(node, scalars);
@@ -296,7 +297,8 @@ JobSpec read_job_spec(std::string_view text, const std::string& path) {
   }
   job.steps = read_steps(items_under(root, "steps"));
   job.outputs = read_outputs(entries_under(root, "outputs"), job);
-  if (const Node* batch = root.find("batch"); batch && !batch->is_null()) job.batch = read_batch(*batch);
+  if (const Node* batch = root.find("batch"); batch && !batch->is_null())
+    job.batch = read_batch(*batch);
   trace_names(job);
   return job;
 }

@@ -6,6 +6,7 @@
 #include <set>
 
 #include "expression.hpp"
+#include "gantry/ndarray.hpp"
 
 namespace gantry::jobs {
 
@@ -30,6 +31,13 @@ struct Literal {
   bool has_imaginary_parts = false;  // Each two numbers are one element.
 };
 
+// What a bundle knows of one of its job's buffers.
+struct BundledBuffer {
+  bool is_private = false;              // As it was planned.
+  std::optional<ArrayLayout> stated;    // See replaced_layout.
+  std::shared_ptr<const NdArray> data;  // If the bundle carries it, in place of a file.
+};
+
 struct BufferSpec {
   std::string name;
   yaml::Node node;
@@ -42,6 +50,7 @@ struct BufferSpec {
   bool reinterpret = false;
   bool is_output = false;
   bool is_streamed = false;  // Its shape starts with the name of the job's `batch`.
+  std::optional<BundledBuffer> bundled;
 
   // What messages about the buffer start with.
   std::string context() const { return node.place() + ": buffer '" + name + "'"; }
@@ -106,6 +115,7 @@ struct JobSpec {
   std::optional<BatchSpec> batch;
   // Those that matter to more than arguments and `values`. A change of one is a new recording.
   std::set<std::string, std::less<>> shaping_names;
+  std::optional<Scope> bundled_sizes;  // What those were when the job's bundle was planned.
 
   // Fails, with the nearest name and no place, if there is none.
   std::size_t buffer_index(std::string_view name) const;
@@ -113,6 +123,8 @@ struct JobSpec {
 
 // `path` names the text in messages, and files are sought beside it.
 JobSpec read_job_spec(std::string_view text, const std::string& path);
+
+gantry_dtype read_dtype(const yaml::Node& node);
 
 // The scalars of `node` in order, however its lists are nested.
 std::vector<Expression> flatten(const yaml::Node& node);

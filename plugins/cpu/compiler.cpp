@@ -7,6 +7,7 @@
 #include "ahead_of_time/header.hpp"
 #include "ahead_of_time/object.hpp"
 #include "codegen/compile.hpp"
+#include "execution/kernel.hpp"
 #include "host.hpp"
 
 namespace gantry::cpu {
@@ -38,7 +39,10 @@ std::vector<sdk::CodeTarget> Compiler::resolve(const sdk::Tokens& tokens) {
     throw Error(GANTRY_ERROR_INVALID_ARGUMENT,
                 fmt::format("'tune_{}' names no {} processor", target.tune, tokens.front()));
   }
-  return {{.text = to_string(target), .features = kKernelFeatures}};
+  return {{.text = to_string(target),
+           .features = kKernelFeatures,
+           .max_group_size = kMaxGroupSize,
+           .local_memory = kMaxLocalMemory}};
 }
 
 // The most extensions, and then the right tuning.

@@ -17,6 +17,7 @@ namespace {
 
 constexpr std::string_view kCapabilityPrefix = "cuda_capability_";
 constexpr int kOldestCapability = 50;
+constexpr std::uint32_t kThreadsPerBlock = 1024;
 constexpr int kUsualCapability = 75;  // The oldest that every NVRTC knows.
 
 int capability_in(std::string_view token) {
@@ -27,6 +28,16 @@ int capability_in(std::string_view token) {
         fmt::format("'{}' names no compute capability; 9.0 is {}90", token, kCapabilityPrefix));
   }
   return static_cast<int>(*number);
+}
+
+// What a block may opt in to. PTX, and a cubin for 8.0, also run on later GPUs that have less.
+std::uint64_t shared_memory_for(int capability, gantry_code_form form) {
+  const auto kibibytes = [&]() -> std::uint64_t {
+    if (capability < 80) return capability < 70 ? 48 : 64;
+    if (form == GANTRY_CODE_INTERMEDIATE) return 99;
+    return capability == 90 || capability / 10 == 10 ? 227 : 99;
+  };
+  return kibibytes() << 10;
 }
 
 ir::GpuTarget gpu_target() {
@@ -88,7 +99,8 @@ std::vector<sdk::CodeTarget> Compiler::resolve(const sdk::Tokens& tokens) const 
     for (const std::string& token : tokens) {
       if (!token.starts_with(kCapabilityPrefix)) text += ',' + token;
     }
-    targets.push_back({text, form, kKernelFeatures, static_cast<std::uint32_t>(capability)});
+    targets.push_back({text, form, kKernelFeatures, static_cast<std::uint32_t>(capability),
+                       kThreadsPerBlock, shared_memory_for(capability, form)});
   };
   for (const std::string& token : tokens) {
     if (!token.starts_with(kCapabilityPrefix)) continue;

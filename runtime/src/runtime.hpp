@@ -22,6 +22,7 @@ class Runtime final : public gantry_runtime, public Object {
   ~Runtime() override;
 
   const Setup& setup() const { return *setup_; }
+  const std::shared_ptr<const Setup>& shared_setup() const { return setup_; }
 
   // Chooses as `device` does, opening the winner, but does not throw if nothing qualifies.
   Choice choose(std::string_view backend_string);

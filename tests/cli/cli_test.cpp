@@ -73,8 +73,8 @@ outputs: {rows: rows.npy, total: total.npy}
 
   // Signals that job once its progress bar has moved, and gives the status that it ends with.
   int interrupt_on_terminal(int signal) const {
-    const std::string command =
-        fmt::format("cd '{}' && exec '{}/bin/gantry' run stream.yaml --backend cpu", folder.path(), tree);
+    const std::string command = fmt::format(
+        "cd '{}' && exec '{}/bin/gantry' run stream.yaml --backend cpu", folder.path(), tree);
     int terminal = -1;
     const pid_t child = forkpty(&terminal, nullptr, nullptr, nullptr);
     if (child < 0) return 0;
@@ -101,7 +101,8 @@ TEST_F(Cli, WrongUsageExitsWithTwo) {
   for (const char* arguments :
        {"", "frobnicate", "run", "info extra", "info --bogus", "run a.yaml b.yaml",
         "run a.yaml --set step", "run a.yaml --input =x", "run a.yaml --repeat -1",
-        "run a.yaml --repeat many"}) {
+        "run a.yaml --repeat many", "compile a.cl --set n=1", "compile a.yaml -DN",
+        "compile a.yaml --emit ir"}) {
     const Outcome outcome = gantry(arguments);
     EXPECT_EQ(outcome.status, 2) << arguments;
     EXPECT_EQ(outcome.out, "") << arguments;
@@ -157,7 +158,8 @@ TEST_F(Cli, AFailedRunChangesNoFile) {
 
 TEST_F(Cli, ExplainsFusionAndRunsWithoutIt) {
   const Outcome outcome = gantry("run jobs/add.yaml --backend cpu --explain --no-fusion");
-  EXPECT_THAT(outcome.out, testing::AllOf(HasSubstr("turned off"), HasSubstr("A run takes 1 command,")));
+  EXPECT_THAT(outcome.out,
+              testing::AllOf(HasSubstr("turned off"), HasSubstr("A run takes 1 command,")));
   const json report = json::parse(gantry("run jobs/add.yaml --backend cpu --no-fusion --json").out);
   EXPECT_EQ(report["commands"], 1);
   EXPECT_THAT(report["explanation"][0].get<std::string>(), HasSubstr("turned off"));
@@ -190,6 +192,16 @@ TEST_F(Cli, ASignalWhileStreamingChangesNoFile) {
     EXPECT_TRUE(WIFSIGNALED(status) && WTERMSIG(status) == signal) << signal << ' ' << status;
     EXPECT_EQ(folder.snapshot(), before) << signal;
   }
+}
+
+TEST_F(Cli, CompilesAJobThatThenNeedsNoOtherFile) {
+  const Outcome outcome = gantry("compile jobs/add.yaml --set step=4 --depfile add.d");
+  ASSERT_EQ(outcome.status, 0) << outcome.err;
+  EXPECT_THAT(folder.read("add.d"), testing::AllOf(HasSubstr("add.cl"), HasSubstr("x.npy")));
+  std::filesystem::remove_all(folder.path("jobs"));
+  EXPECT_EQ(json::parse(gantry("inspect add.gbundle --json").out)["job"], "add.yaml");
+  EXPECT_EQ(gantry("run add.gbundle --backend cpu").status, 0);
+  EXPECT_THAT(ints_in("sum.npy"), ElementsAre(14, 24));
 }
 
 TEST_F(Cli, TheBackendFlagBeatsTheEnvironmentAndTheFile) {

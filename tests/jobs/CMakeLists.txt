@@ -1,6 +1,7 @@
 gantry_add_test(jobs
   array_files_test.cpp
   batch_test.cpp
+  job_bundle_test.cpp
   job_errors_test.cpp
   job_graph_test.cpp
   job_test.cpp

@@ -158,5 +158,34 @@ outputs: {y: y.npy}
   }
 }
 
+TEST_F(JobGraphs, FusionIsExplainedInTheJobsTermsAndCanBeTurnedOff) {
+  for (const bool fuse : {true, false}) {
+    Job job = open(kChainJob, {.fuse = fuse});
+    job.run(stream);
+    EXPECT_THAT(job.buffer("y").read<float>(), ElementsAre(12, 24, 36, 48, 60, 72));
+    const JobSummary summary = job.summary();
+    EXPECT_EQ(summary.command_count, fuse ? 1 : 3) << summary.explanation;
+    EXPECT_EQ(summary.temporary_bytes == 0, fuse);
+    for (const char* part : {"scale (line 10)", "scale (line 12)", "doubled"}) {
+      EXPECT_THAT(summary.explanation, HasSubstr(fuse ? part : "turned off"));
+    }
+  }
+}
+
+TEST_F(JobGraphs, TheBodyOfALongRepeatFuses) {
+  Job job = open(R"(
+programs: [k.cl]
+buffers: {x: {file: x.npy}, t: {dtype: float32, shape: [6]}}
+steps:
+  - repeat: 1009
+    steps:
+      - {kernel: scale, global: [6], args: [t, x, 2]}
+      - {kernel: scale, global: [6], args: [x, t, -0.5]}
+)");
+  job.run(stream);
+  EXPECT_THAT(job.buffer("x").read<float>(), ElementsAre(-1, -2, -3, -4, -5, -6));
+  EXPECT_EQ(job.summary().command_count, 1009) << job.summary().explanation;
+}
+
 }  // namespace
 }  // namespace gantry::test

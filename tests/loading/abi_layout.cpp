@@ -78,7 +78,8 @@ GROWS(gantry_compiler_factory, 64, AT(ahead_of_time, 48), AT(is_cacheable, 56));
 GROWS(gantry_device_table, 112, AT(save, 80), AT(prepare, 88), AT(replay, 96), AT(discard, 104));
 GROWS(gantry_replay, 32, AT(command_count, 4), AT(commands, 8), AT(changed_count, 16),
       AT(changed, 24));
-GROWS(gantry_code_target, 32, AT(form, 4), AT(text, 8), AT(features, 16), AT(capability, 24));
+GROWS(gantry_code_target, 40, AT(form, 4), AT(text, 8), AT(features, 16), AT(capability, 24),
+      AT(max_group_size, 28), AT(local_memory, 32));
 FIXED(gantry_code_target_sink, 16, AT(context, 0), AT(add, 8));
 GROWS(gantry_emit_request, 48, AT(kind, 8), AT(ir, 16), AT(manifest, 32), AT(target, 40));
 GROWS(gantry_ahead_of_time_table, 64, AT(architectures, 8), AT(tokens, 16), AT(kinds, 24),

@@ -93,7 +93,7 @@ std::vector<sdk::CodeTarget> Compiler::resolve(const sdk::Tokens& tokens) const 
 // What `resolve` gives suits a driver with no faults to avoid. Any other compiles the IR.
 std::uint32_t Compiler::fit(std::string_view built, std::string_view device) const {
   const Target gpu = Target::parse(device);
-  if (gpu.is_mesa || gpu.cuts_loops || !gpu.keeps_specials_32) return 0;
+  if (gpu.is_mesa || gpu.is_nvidia || gpu.cuts_loops || !gpu.keeps_specials_32) return 0;
   if (!Target::parse(built).has_doubles) return 1;
   return gpu.keeps_specials_64 && !gpu.keeps_subnormals_64 ? 2 : 0;
 }

@@ -21,6 +21,8 @@ class Bundle {
     return Bundle({name, bytes, {}});
   }
 
+  const gantry_bundle* handle() const { return bundle_.get(); }
+
   std::vector<std::string> targets() const { return detail::read_names(info().targets); }
   std::span<const gantry_bundle_image* const> images() const {
     return {info().images, info().image_count};

@@ -19,5 +19,6 @@
 #include "gantry/c/runtime.h"
 #include "gantry/c/stream.h"
 #include "gantry/c/target.h"
+#include "gantry/c/transcript.h"
 
 #endif  // GANTRY_H

@@ -1,8 +1,8 @@
 // Inside its envelope a bundle is a list of named sections. A reader skips those it does not know,
-// so a later version can add others, such as a job and its files.
+// so a later version can add others.
 #include "aot/bundle.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <span>
 
@@ -34,11 +34,24 @@ void read_section(Bundle& bundle, const BundleSection& section) {
     bundle.programs.push_back({std::move(format), std::move(stored).restore()});
   } else if (section.name == "image") {
     reader(bundle.images.emplace_back());
+  } else if (section.name == "answers") {
+    std::uint32_t version = 0;
+    reader(version);
+    if (version != Answers::kVersion) {
+      throw Error(GANTRY_ERROR_INVALID_ARGUMENT,
+                  fmt::format("its plans are version {}, but this Gantry reads version {}", version,
+                              Answers::kVersion));
+    }
+    reader(bundle.answers.emplace_back());
+  } else if (section.name == "attachments") {
+    reader(bundle.attachments);
   }
 }
 
 void check_bundle(const Bundle& bundle) {
-  if (bundle.programs.empty()) throw Error(GANTRY_ERROR_INVALID_ARGUMENT, "it holds no program");
+  if (bundle.programs.empty() && bundle.answers.empty()) {
+    throw Error(GANTRY_ERROR_INVALID_ARGUMENT, "it holds no program");
+  }
   for (const Bundle::Image& image : bundle.images) {
     if (image.program >= bundle.programs.size() ||
         image.kernels.size() !=
@@ -82,12 +95,22 @@ Bundle Bundle::read(const Source& source) {
   }
 }
 
+Bundle Bundle::read_program(const Source& source) {
+  Bundle bundle = read(source);
+  if (!bundle.programs.empty()) return bundle;
+  throw Error(
+      GANTRY_ERROR_INVALID_ARGUMENT,
+      fmt::format("{}: the bundle is no program: it holds a job, or other graphs", source.name));
+}
+
 std::string Bundle::write() const {
   std::vector<BundleSection> sections{{"targets", encode(targets, features)}};
   for (const auto& [format, built] : programs) {
     sections.push_back({"program", encode(format, StoredProgram::of(built))});
   }
   for (const Image& image : images) sections.push_back({"image", encode(image)});
+  for (const Answers& it : answers) sections.push_back({"answers", encode(Answers::kVersion, it)});
+  if (!attachments.empty()) sections.push_back({"attachments", encode(attachments)});
   std::string file = seal(kBundleFormat, encode(sections));
   if (file.size() > GANTRY_MAX_SOURCE_SIZE) {
     throw Error(GANTRY_ERROR_INVALID_ARGUMENT,
@@ -118,6 +141,32 @@ const Bundle::Image* Bundle::image_for(const Registry& registry, const Driver& d
     if (fit > best_fit) std::tie(best, best_fit) = std::pair(&image, fit);
   }
   return best;
+}
+
+std::pair<const Answers*, Answers::Fit> Bundle::answers_for(const Registry& registry,
+                                                            const Driver& driver) const {
+  const Answers* best = nullptr;
+  std::pair<Answers::Fit, std::uint32_t> best_fit;
+  for (const Answers& it : answers) {
+    const auto* compiler = registry.find_compiler(driver.backend().name, it.format);
+    if (compiler == nullptr || (it.required_features & ~driver.info().features) != 0) continue;
+    const bool is_own = it.backend == driver.backend().name;
+    const std::uint32_t score = is_own ? fit_of(*compiler, it.target.text, driver.target()) : 0;
+    if (score == 0 && driver.info().no_compiler_reason != nullptr) continue;
+    const std::pair fit{score != 0 ? Answers::Fit::Code
+                        : is_own   ? Answers::Fit::Plans
+                                   : Answers::Fit::Programs,
+                        score};
+    if (best == nullptr || fit > best_fit) std::tie(best, best_fit) = std::pair(&it, fit);
+  }
+  if (best != nullptr) return {best, best_fit.first};
+  const char* no_compiler = driver.info().no_compiler_reason;
+  throw Error(
+      GANTRY_ERROR_UNAVAILABLE,
+      fmt::format("the bundle, built for {}, has no plan that runs on {}: {}",
+                  fmt::join(targets, ", "), driver.label(),
+                  no_compiler != nullptr ? no_compiler
+                                         : "its kernels need features that the device lacks"));
 }
 
 std::uint64_t required_features(const Manifest& manifest) {

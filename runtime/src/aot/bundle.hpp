@@ -1,4 +1,5 @@
-// A bundle: portable IR, and code for chosen targets, in one file.
+// A bundle: portable IR, and code for chosen targets, in one file. It holds either one program, or
+// transcripts and their attachments.
 #pragma once
 
 #include <cstdint>
@@ -7,7 +8,7 @@
 #include <tuple>
 #include <vector>
 
-#include "aot/target.hpp"
+#include "aot/answers.hpp"
 #include "device/driver.hpp"
 #include "kernel/portable.hpp"
 #include "kernel/source.hpp"
@@ -37,17 +38,24 @@ struct Bundle {
   // Throws GANTRY_ERROR_INVALID_ARGUMENT, naming the source, if it is no sound bundle or if it
   // comes with build options.
   static Bundle read(const Source& source);
+  // The same, and also if it holds no program.
+  static Bundle read_program(const Source& source);
   std::string write() const;
 
   // The first whose kernels need no other features, or else the first.
   const Program& program_for(std::uint64_t available) const;
   // The one that suits the device best. Null if none does.
   const Image* image_for(const Registry& registry, const Driver& driver) const;
+  // Those that suit the device best, and how well. Throws if none can serve it.
+  std::pair<const Answers*, Answers::Fit> answers_for(const Registry& registry,
+                                                      const Driver& driver) const;
 
   std::vector<std::string> targets;
   std::uint64_t features = 0;
-  std::vector<Program> programs;  // Never empty.
+  std::vector<Program> programs;
   std::vector<Image> images;
+  std::vector<Answers> answers;
+  Entries attachments;
 };
 
 // The set of gantry_feature that any kernel needs.

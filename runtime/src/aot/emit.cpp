@@ -19,19 +19,6 @@ namespace {
   throw Error(GANTRY_ERROR_INVALID_ARGUMENT, reason);
 }
 
-// The source's build flags, and the one that "strict_float" stands for.
-std::vector<const char*> flags_for(const Source& source, const Target& target) {
-  std::vector flags(source.options.flags, source.options.flags + source.options.flag_count);
-  if (!target.features.contains(kStrictFloat)) return flags;
-  for (const std::string_view flag : flags) {
-    if (flag == "-cl-fast-relaxed-math" || flag == "-cl-finite-math-only") {
-      refuse_to_emit(fmt::format("'{}' contradicts the build option {}", kStrictFloat, flag));
-    }
-  }
-  flags.push_back("-ffp-contract=off");
-  return flags;
-}
-
 class Emitter {
  public:
   Emitter(const Setup& setup, const Source& source) : setup_(setup), source_(source) {}
@@ -89,7 +76,7 @@ class Emitter {
       if (target.features.contains(kStrictFloat)) {
         refuse_to_emit(fmt::format("'{}' needs the source, not a bundle", kStrictFloat));
       }
-      return Bundle::read(source_).program_for(code_target.features);
+      return Bundle::read_program(source_).program_for(code_target.features);
     }
     const std::vector<const char*> flags = flags_for(source_, target);
     gantry_build_options options = source_.options;
@@ -165,6 +152,18 @@ class Emitter {
 };
 
 }  // namespace
+
+std::vector<const char*> flags_for(const Source& source, const Target& target) {
+  std::vector flags(source.options.flags, source.options.flags + source.options.flag_count);
+  if (!target.features.contains(kStrictFloat)) return flags;
+  for (const std::string_view flag : flags) {
+    if (flag == "-cl-fast-relaxed-math" || flag == "-cl-finite-math-only") {
+      refuse_to_emit(fmt::format("'{}' contradicts the build option {}", kStrictFloat, flag));
+    }
+  }
+  flags.push_back("-ffp-contract=off");
+  return flags;
+}
 
 Emitted emit(const Setup& setup, const Source& source, const EmitOptions& options) {
   const bool is_bundle = options.kind == "bundle";

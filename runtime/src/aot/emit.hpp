@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "aot/target.hpp"
 #include "kernel/source.hpp"
 #include "setup.hpp"
 
@@ -23,6 +24,9 @@ struct Emitted {
   std::vector<std::string> warnings;
   std::set<std::string> included_files;
 };
+
+// The source's build flags, and the one that "strict_float" stands for.
+std::vector<const char*> flags_for(const Source& source, const Target& target);
 
 Emitted emit(const Setup& setup, const Source& source, const EmitOptions& options);
 

@@ -55,8 +55,10 @@ struct Vocabulary {
         &output, [](void* context, const gantry_code_target* written) noexcept {
           auto& self = *static_cast<Output*>(context);
           const gantry_code_target it = read_sized(written);
-          self.failure.catch_from(
-              [&] { self.targets.push_back({it.text, it.form, it.features, it.capability}); });
+          self.failure.catch_from([&] {
+            self.targets.push_back(
+                {it.text, it.form, it.features, it.capability, it.max_group_size, it.local_memory});
+          });
         }};
     std::vector<const char*> list = detail::c_strings(given);
     list.push_back(nullptr);

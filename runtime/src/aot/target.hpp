@@ -25,6 +25,9 @@ struct CodeTarget {
   gantry_code_form form = GANTRY_CODE_BINARY;
   std::uint64_t features = 0;
   std::uint32_t capability = 0;
+  // These two are not stored.
+  std::uint32_t max_group_size = 0;
+  std::uint64_t local_memory = 0;
 };
 
 // What a target asks of one backend.

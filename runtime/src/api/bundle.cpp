@@ -1,11 +1,14 @@
-// gantry/c/bundle.h.
+// gantry/c/bundle.h, and what of gantry/c/transcript.h reads a bundle.
 #include "gantry/c/bundle.h"
 
 #include <algorithm>
 #include <deque>
+#include <ranges>
 
 #include "aot/bundle.hpp"
+#include "aot/transcript.hpp"
 #include "api/objects.hpp"
+#include "gantry/c/transcript.h"
 #include "gantry/c_strings.hpp"
 #include "gantry/names.hpp"
 #include "gantry/support/text.hpp"
@@ -16,21 +19,25 @@ struct gantry_bundle {
   explicit gantry_bundle(Bundle read)
       : bundle(std::move(read)), targets(gantry::detail::c_strings(bundle.targets)) {
     targets.push_back(nullptr);
-    for (const Bundle::Image& image : bundle.images) describe(image);
+    for (const Bundle::Image& it : bundle.images) describe(it.backend, it.target, it.kernels);
+    for (const Answers& it : bundle.answers)
+      describe(it.backend, it.target, std::views::values(it.code));
+    static constexpr gantry_manifest kNoKernels{.struct_size = sizeof kNoKernels};
     info = {.struct_size = sizeof info,
             .image_count = static_cast<std::uint32_t>(images.size()),
             .images = images.data(),
             .targets = targets.data(),
             .features = bundle.features,
-            .manifest = &bundle.programs.front().built.manifest->visible()};
+            .manifest = bundle.programs.empty()
+                            ? &kNoKernels
+                            : &bundle.programs.front().built.manifest->visible()};
   }
 
-  void describe(const Bundle::Image& image) {
-    const CodeTarget& built = image.target;
+  void describe(const std::string& backend, const CodeTarget& built, const auto& kernels) {
     auto& [target, described] = storage.emplace_back();
     target = {sizeof target, built.form, built.text.c_str(), built.features, built.capability};
-    described = {sizeof described, image.backend.c_str(), &target, 0};
-    for (const std::string& code : image.kernels) described.size += code.size();
+    described = {sizeof described, backend.c_str(), &target, 0};
+    for (const std::string& code : kernels) described.size += code.size();
     images.push_back(&described);
   }
 
@@ -67,13 +74,13 @@ bool gantry_bundle_built_with(const gantry_bundle* bundle, const char* feature) 
 
 bool gantry_bundle_has_code(const gantry_bundle* bundle, uint32_t forms,
                             gantry_comparison comparison, uint32_t capability) {
-  const auto matches = [&](const Bundle::Image& image) {
-    const std::uint32_t built = image.target.capability;
-    if (built == 0 || (image.target.form & forms) == 0) return false;
+  const auto matches = [&](const gantry_bundle_image* image) {
+    const std::uint32_t built = image->target->capability;
+    if (built == 0 || (image->target->form & forms) == 0) return false;
     return built == capability ||
            comparison == (built < capability ? GANTRY_AT_MOST : GANTRY_AT_LEAST);
   };
-  return bundle != nullptr && std::ranges::any_of(bundle->bundle.images, matches);
+  return bundle != nullptr && std::ranges::any_of(bundle->images, matches);
 }
 
 gantry_error* gantry_bundle_fit_on(const gantry_bundle* bundle, gantry_device* device,
@@ -83,6 +90,12 @@ gantry_error* gantry_bundle_fit_on(const gantry_bundle* bundle, gantry_device* d
     const Registry& registry = object(device).setup().registry();
     const Driver& driver = object(device).driver();
     driver.check_usable();
+    if (held.programs.empty()) {
+      auto best = Answers::Fit::Programs;
+      if (failure_of([&] { best = held.answers_for(registry, driver).second; }))
+        return GANTRY_BUNDLE_DOES_NOT_RUN;
+      return best == Answers::Fit::Code ? GANTRY_BUNDLE_RUNS_AS_BUILT : GANTRY_BUNDLE_RUNS_FROM_IR;
+    }
     if (held.image_for(registry, driver) != nullptr) return GANTRY_BUNDLE_RUNS_AS_BUILT;
     const auto& [format, built] = held.program_for(driver.info().features);
     const bool runs = (required_features(*built.manifest) & ~driver.info().features) == 0 &&
@@ -90,4 +103,26 @@ gantry_error* gantry_bundle_fit_on(const gantry_bundle* bundle, gantry_device* d
                       registry.find_compiler(driver.backend().name, format) != nullptr;
     return runs ? GANTRY_BUNDLE_RUNS_FROM_IR : GANTRY_BUNDLE_DOES_NOT_RUN;
   });
+}
+
+gantry_error* gantry_bundle_open_transcript(const gantry_bundle* bundle, gantry_device* device,
+                                            gantry_transcript** transcript) {
+  return guard(transcript, [&] {
+    const Bundle& held = required(bundle, "the bundle").bundle;
+    if (held.answers.empty()) {
+      throw gantry::Error(GANTRY_ERROR_INVALID_ARGUMENT,
+                          "the bundle holds a program, and no transcript");
+    }
+    Device& on = object(device);
+    on.driver().check_usable();
+    const auto [answers, fit] = held.answers_for(on.setup().registry(), on.driver());
+    return Ref<Transcript>::make(on, *answers, fit).leak();
+  });
+}
+
+gantry_bytes gantry_bundle_attachment(const gantry_bundle* bundle, const char* name) {
+  if (bundle == nullptr || name == nullptr) return {};
+  const auto found = bundle->bundle.attachments.find(name);
+  if (found == bundle->bundle.attachments.end()) return {};
+  return {found->second.data(), found->second.size()};
 }

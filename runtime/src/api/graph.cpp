@@ -22,10 +22,7 @@ void check_flags(uint32_t flags, uint32_t known, const char* message) {
 
 gantry_error* gantry_device_create_graph(gantry_device* device, uint32_t flags,
                                          gantry_graph** graph) {
-  return guard(graph, [&] {
-    check_flags(flags, GANTRY_GRAPH_NO_FUSION, "the graph has an unknown flag");
-    return Ref<Graph>::make(object(device), (flags & GANTRY_GRAPH_NO_FUSION) == 0).leak();
-  });
+  return guard(graph, [&] { return Ref<Graph>::make(object(device), flags).leak(); });
 }
 
 void gantry_graph_retain(gantry_graph* graph) {
@@ -66,7 +63,7 @@ gantry_error* gantry_graph_run(gantry_graph* graph, const char* name, const gant
                                size_t setting_count) {
   return guard([&] {
     Graph& into = graph_of(graph);
-    into.add(Step::run(into.device(), required_text(name, "the operation's name"),
+    into.add(Step::run(into.plans(), required_text(name, "the operation's name"),
                        required_span(operands, operand_count, "the list of operands"),
                        required_span(settings, setting_count, "the list of options"),
                        into.may_fuse()));
@@ -101,8 +98,8 @@ gantry_error* gantry_graph_name_step(gantry_graph* graph, size_t step, const cha
 gantry_error* gantry_graph_find_option(gantry_graph* graph, const char* operation, const char* name,
                                        const gantry_option** option) {
   return guard(option, [&] {
-    return &graph_of(graph).device().plans().find_option(
-        required_text(operation, "the operation's name"), required_text(name, "the option's name"));
+    return &graph_of(graph).plans().find_option(required_text(operation, "the operation's name"),
+                                                required_text(name, "the option's name"));
   });
 }
 

@@ -6,6 +6,7 @@
 #include <cstring>
 #include <utility>
 
+#include "aot/transcript.hpp"
 #include "gantry/sdk/boundary.hpp"
 #include "kernel/compile.hpp"
 #include "launch/binding.hpp"
@@ -178,7 +179,7 @@ class FusionAnswer {
 
   std::shared_ptr<Module> module_for(const gantry_fused_launch& fused) const {
     const std::string_view ir = sdk::view_of(fused.ir);
-    return device_.plans().share_module(std::string("fused:").append(ir), [&] {
+    return fuser_.plans->share_module(std::string("fused:").append(ir), [&] {
       const DiskCache& cache = device_.setup().cache();
       Translation translation{
           .name = "<fused>",
@@ -203,13 +204,16 @@ class FusionAnswer {
 
 }  // namespace
 
-Fuser Fuser::find(const Device& device) {
+Fuser Fuser::find(Device& device, Transcript* transcript) {
+  if (transcript != nullptr)
+    return {&transcript->fusion(), &transcript->compiler(), &transcript->plans()};
   const Registry& registry = device.setup().registry();
   for (const gantry_compiler_factory& compiler : registry.compilers()) {
     if (device.driver().backend().name != compiler.backend) continue;
-    if (const auto* fusion = registry.find_fusion(compiler.format)) return {fusion, &compiler};
+    if (const auto* fusion = registry.find_fusion(compiler.format))
+      return {fusion, &compiler, &device.plans()};
   }
-  return {};
+  return {.plans = &device.plans()};
 }
 
 Rewriting fuse(Device& device, const Fuser& fuser, std::span<const Work> work,

@@ -13,11 +13,12 @@ namespace gantry::core {
 
 // A plugin that fuses programs, and the compiler that takes them to one device.
 struct Fuser {
-  // Both are null if there is no such pair.
-  static Fuser find(const Device& device);
+  // The first two are null if there is no such pair.
+  static Fuser find(Device& device, Transcript* transcript);
 
   const gantry_fusion_factory* fusion = nullptr;
   const gantry_compiler_factory* compiler = nullptr;
+  PlanCache* plans = nullptr;  // Where the graph's operations and fused programs come from.
 };
 
 // What a plugin answered. Numbers of steps are indices of the work that it was given.

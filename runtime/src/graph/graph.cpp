@@ -4,6 +4,7 @@
 
 #include <mutex>
 
+#include "aot/transcript.hpp"
 #include "api/boundary.hpp"
 
 namespace gantry::core {
@@ -30,6 +31,14 @@ Ref<Buffer> counterpart(const Buffer& part, const Buffer& whole, Buffer& replace
 }
 
 }  // namespace
+
+Graph::Graph(Device& device, std::uint32_t flags, Transcript* transcript)
+    : device_(device),
+      transcript_(transcript != nullptr ? Ref<Object>(*transcript) : Ref<Object>()),
+      policy_(device, (flags & GANTRY_GRAPH_NO_FUSION) == 0, transcript) {
+  if ((flags & ~std::uint32_t{GANTRY_GRAPH_NO_FUSION}) != 0)
+    refuse_graph("the graph has an unknown flag");
+}
 
 Ref<Buffer> Graph::add_temporary(std::string name, gantry_dtype dtype, std::uint64_t count,
                                  const gantry_argument* initial) {

@@ -18,9 +18,11 @@ class Graph final : public gantry_graph, public Object {
  public:
   static constexpr std::size_t kMostSteps = 250'000;
 
-  Graph(Device& device, bool fuses) : device_(device), policy_(device, fuses) {}
+  // `flags` is a set of gantry_graph_flag.
+  Graph(Device& device, std::uint32_t flags, Transcript* transcript = nullptr);
 
   Device& device() const { return *device_; }
+  PlanCache& plans() const { return *policy_.fuser.plans; }
   bool may_fuse() const { return policy_.why_not.empty(); }
 
   Ref<Buffer> add_temporary(std::string name, gantry_dtype dtype, std::uint64_t count,
@@ -48,6 +50,7 @@ class Graph final : public gantry_graph, public Object {
   void drop_schedule();
 
   Ref<Device> device_;
+  Ref<Object> transcript_;  // Null, or the owner of the plans.
   const FusionPolicy policy_;
   const std::shared_ptr<const void> identity_ = std::make_shared<char>();
 

@@ -112,7 +112,7 @@ class Planner {
       Step::Operation* operation = steps_[i].operation.get();
       if (operation == nullptr || is_fused[i]) continue;
       if (!operation->usual) {
-        in_step(i, [&] { operation->usual = device_.plans().find(operation->request); });
+        in_step(i, [&] { operation->usual = fuser_.plans->find(operation->request); });
       }
       if (&operation->usual->version() == &plans_[i]->version()) continue;
       plans_[i] = operation->usual.get();
@@ -164,12 +164,14 @@ class Planner {
 
 }  // namespace
 
-FusionPolicy::FusionPolicy(const Device& device, bool is_wanted) : fuser(Fuser::find(device)) {
+FusionPolicy::FusionPolicy(Device& device, bool is_wanted, Transcript* transcript)
+    : fuser(Fuser::find(device, transcript)) {
   if (!is_wanted) {
     why_not = "fusion is turned off for this graph";
   } else if (fuser.fusion == nullptr) {
     why_not = "no fusion plugin is installed";
-  } else if (const char* reason = device.driver().info().no_compiler_reason) {
+  } else if (const char* reason = device.driver().info().no_compiler_reason;
+             reason && !transcript) {
     why_not = fmt::format("the device cannot compile: {}", reason);
   }
 }

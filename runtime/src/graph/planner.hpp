@@ -12,7 +12,7 @@
 namespace gantry::core {
 
 struct FusionPolicy {
-  FusionPolicy(const Device& device, bool is_wanted);
+  FusionPolicy(Device& device, bool is_wanted, Transcript* transcript);
 
   Fuser fuser;
   std::string why_not;  // Empty if the graph may be fused.

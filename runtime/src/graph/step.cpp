@@ -107,14 +107,14 @@ Step Step::launch(Device& device, Kernel& kernel, const gantry_range& range, boo
   return step;
 }
 
-Step Step::run(Device& device, std::string_view name, std::span<const gantry_array> operands,
+Step Step::run(PlanCache& plans, std::string_view name, std::span<const gantry_array> operands,
                std::span<const gantry_operation_setting> settings, bool may_fuse) {
-  check_operands(device, name, operands);
+  check_operands(plans.device(), name, operands);
   Step step{.kind = Kind::Operation,
             .operation = std::make_unique<Operation>(OperationRequest(name, operands, settings))};
   auto& [request, fusable, usual] = *step.operation;
-  if (may_fuse) fusable = device.plans().find_fusable(request);
-  if (!fusable) usual = device.plans().find(request);
+  if (may_fuse) fusable = plans.find_fusable(request);
+  if (!fusable) usual = plans.find(request);
   for (const gantry_array& operand : operands) {
     step.arguments.push_back({Value::of_buffer(static_cast<Buffer&>(*operand.buffer))});
   }

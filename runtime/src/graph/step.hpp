@@ -80,7 +80,7 @@ struct Step {
 
   static Step launch(Device& device, Kernel& kernel, const gantry_range& range, bool round_up,
                      std::span<const gantry_argument> given);
-  static Step run(Device& device, std::string_view name, std::span<const gantry_array> operands,
+  static Step run(PlanCache& plans, std::string_view name, std::span<const gantry_array> operands,
                   std::span<const gantry_operation_setting> settings, bool may_fuse);
   static Step copy(Buffer& destination, Buffer& source);
   static Step fill(Device& device, Buffer& buffer, const gantry_argument& value);

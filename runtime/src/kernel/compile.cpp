@@ -17,18 +17,6 @@
 namespace gantry::core {
 namespace {
 
-CacheKey code_key(const CacheKey& identity, const gantry_kernel_info& kernel,
-                  const gantry_facts& facts) {
-  if (identity.empty()) return {};
-  const std::size_t local_count =
-      (facts.known & GANTRY_FACT_LOCAL_ARGUMENT_SIZES) == 0
-          ? 0
-          : std::ranges::count(parameters_of(kernel), GANTRY_PARAMETER_LOCAL,
-                               &gantry_parameter::kind);
-  return digest_of(encode(identity, kernel.name, facts.known, facts.local_size,
-                          std::span(facts.local_argument_sizes, local_count)));
-}
-
 gantry_loaded_kernel load_code(const Driver& driver, std::string_view code,
                                const gantry_kernel_info& kernel) {
   gantry_loaded_kernel loaded{.struct_size = sizeof loaded};
@@ -65,6 +53,18 @@ CacheKey code_identity(const gantry_compiler_factory& compiler, const Driver& dr
                           encode_manifest(*program.manifest)));
 }
 
+CacheKey code_key(const CacheKey& identity, const gantry_kernel_info& kernel,
+                  const gantry_facts& facts) {
+  if (identity.empty()) return {};
+  const std::size_t local_count =
+      (facts.known & GANTRY_FACT_LOCAL_ARGUMENT_SIZES) == 0
+          ? 0
+          : std::ranges::count(parameters_of(kernel), GANTRY_PARAMETER_LOCAL,
+                               &gantry_parameter::kind);
+  return digest_of(encode(identity, kernel.name, facts.known, facts.local_size,
+                          std::span(facts.local_argument_sizes, local_count)));
+}
+
 gantry_loaded_kernel load_portable(const Driver& driver, const Translation& translation,
                                    std::uint32_t kernel_index, const gantry_facts& facts) {
   const gantry_kernel_info& kernel = *translation.program.manifest->full().kernels[kernel_index];
@@ -82,9 +82,12 @@ gantry_loaded_kernel load_portable(const Driver& driver, const Translation& tran
     }
     return refusal;
   };
-  if (!translation.binaries.empty()) {
-    const std::optional<Error> refusal =
-        try_to_load(translation.binaries[kernel_index], "its bundle");
+  std::optional<std::string> bundled;
+  if (!translation.binaries.empty()) bundled = translation.binaries[kernel_index];
+  if (translation.kept_code)
+    bundled = translation.kept_code(translation.program.code, kernel, facts);
+  if (bundled) {
+    const std::optional<Error> refusal = try_to_load(*bundled, "its bundle");
     if (!refusal) return loaded;
     if (driver.info().no_compiler_reason != nullptr) throw Error(*refusal);
   }

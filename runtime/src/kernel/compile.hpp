@@ -18,6 +18,10 @@ std::string compile_code(const gantry_compiler_factory& compiler, std::string_vi
 CacheKey code_identity(const gantry_compiler_factory& compiler, const Driver& driver,
                        const BuiltProgram& program);
 
+// That of one kernel's code for some facts. Empty if `identity` is.
+CacheKey code_key(const CacheKey& identity, const gantry_kernel_info& kernel,
+                  const gantry_facts& facts);
+
 gantry_loaded_kernel load_portable(const Driver& driver, const Translation& translation,
                                    std::uint32_t kernel_index, const gantry_facts& facts);
 

@@ -62,7 +62,7 @@ void require_compiler(const Driver& driver, const Source& source, std::string_vi
 }
 
 Translation from_bundle(const Setup& setup, const Driver& driver, const Source& source) {
-  const Bundle bundle = Bundle::read(source);
+  const Bundle bundle = Bundle::read_program(source);
   const Bundle::Image* image = bundle.image_for(setup.registry(), driver);
   if (image == nullptr) require_compiler(driver, source, "none of the bundle's code runs");
   const Bundle::Program& program = image != nullptr ? bundle.programs[image->program]

@@ -1,7 +1,10 @@
 // Makes a program of a source or a bundle, for one device.
 #pragma once
 
+#include <functional>
+#include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "device/driver.hpp"
@@ -18,6 +21,10 @@ struct Translation {
   const DiskCache* cache = nullptr;
   CacheKey code_identity{};
   std::vector<std::string> binaries{};  // From a bundle: none, or the code of each kernel.
+  // From a transcript, if any: the code that it has for a kernel of this IR.
+  std::function<std::optional<std::string>(std::string_view ir, const gantry_kernel_info&,
+                                           const gantry_facts&)>
+      kept_code{};
 };
 
 Translation translate(const Setup& setup, const Driver& driver, const gantry_program_source& given);

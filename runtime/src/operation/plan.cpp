@@ -91,13 +91,20 @@ Plan::Plan(Device& device, const Operation& version, const gantry_operation_requ
   collector.failure.rethrow();
 }
 
-void Plan::add_launch(const gantry_plan_launch& step, const Build& build) {
+gantry_program_source source_of(const gantry_plan_launch& step) {
   if (step.kernel == nullptr || step.source.data == nullptr) {
     throw Error(GANTRY_ERROR_INTERNAL, "its plan has a launch with no kernel or no source");
   }
-  Launch added{.module = build({sizeof(gantry_program_source), "<operation>", step.source.data,
-                                step.source.size, step.language, step.options}),
-               .range = step.range};
+  return {sizeof(gantry_program_source),
+          "<operation>",
+          step.source.data,
+          step.source.size,
+          step.language,
+          step.options};
+}
+
+void Plan::add_launch(const gantry_plan_launch& step, const Build& build) {
+  Launch added{.module = build(source_of(step)), .range = step.range};
   added.kernel = &added.module->kernel(step.kernel);
   for (const auto& [buffer, size, value] : std::span(step.arguments, step.argument_count)) {
     if (std::cmp_greater_equal(buffer, operand_count_ + temporaries_.size())) {

@@ -15,6 +15,9 @@
 
 namespace gantry::core {
 
+// Throws if the launch is malformed.
+gantry_program_source source_of(const gantry_plan_launch& step);
+
 class Plan {
  public:
   using Build = std::function<std::shared_ptr<Module>(const gantry_program_source&)>;

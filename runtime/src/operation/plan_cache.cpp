@@ -7,6 +7,7 @@
 #include <utility>
 #include <vector>
 
+#include "aot/transcript.hpp"
 #include "api/boundary.hpp"
 
 namespace gantry::core {
@@ -71,6 +72,7 @@ const gantry_option& PlanCache::find_option(std::string_view operation, std::str
 }
 
 std::vector<const Operation*> PlanCache::versions_of(std::string_view operation) {
+  if (transcript_ != nullptr) return transcript_->operation_versions(operation);
   return device_.setup().operation_versions(operation, device_.driver().backend().name);
 }
 
@@ -156,8 +158,10 @@ PlanCache::SharedPlan PlanCache::ask(const Operation& version, const OperationRe
   // Plans for many shapes share one module.
   return std::make_shared<Plan>(
       device_, version, question, [&](const gantry_program_source& source) {
-        return share_module(key_of(source),
-                            [&] { return translate(device_.setup(), device_.driver(), source); });
+        return share_module(key_of(source), [&] {
+          return transcript_ != nullptr ? transcript_->translate(source)
+                                        : translate(device_.setup(), device_.driver(), source);
+        });
       });
 }
 
@@ -167,7 +171,11 @@ std::shared_ptr<Module> PlanCache::share_module(std::string key,
   if (auto known = modules_[key].lock()) return known;
   std::erase_if(modules_, [](const auto& entry) { return entry.second.expired(); });
   lock.unlock();
-  auto built = device_.graveyard().share(std::make_unique<Module>(device_.driver(), make()));
+  Translation translation = make();
+  if (transcript_ != nullptr && translation.compiler != nullptr)
+    transcript_->cover_code(translation);
+  auto built =
+      device_.graveyard().share(std::make_unique<Module>(device_.driver(), std::move(translation)));
   lock.lock();
   modules_[std::move(key)] = built;
   return built;

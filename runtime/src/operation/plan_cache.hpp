@@ -17,12 +17,18 @@
 
 namespace gantry::core {
 
+class Transcript;
+
 class PlanCache {
  public:
   // The plan used longest ago makes way for one more than this.
   static constexpr std::size_t kLimit = 256;
 
-  explicit PlanCache(Device& device) : device_(device) {}
+  // With a transcript, which then owns this, it is that which gives versions, programs and code.
+  explicit PlanCache(Device& device, Transcript* transcript = nullptr)
+      : device_(device), transcript_(transcript) {}
+
+  Device& device() const { return device_; }
 
   // With a plan that is known, this takes no memory from the heap.
   void run(Stream& stream, std::string_view name, std::span<const gantry_array> operands,
@@ -57,6 +63,7 @@ class PlanCache {
   SharedPlan ask(const Operation& version, const OperationRequest& request, bool is_last_resort);
 
   Device& device_;
+  Transcript* transcript_;
   std::mutex mutex_;  // Not held while a plugin is called.
   Plans best_;
   Plans fusable_;

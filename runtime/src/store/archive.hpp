@@ -15,12 +15,16 @@
 
 #include "gantry/error.hpp"
 
+struct gantry_argument_origin;
+
 namespace gantry::core {
 
 static_assert(std::endian::native == std::endian::little);
 
+// What is stored as it lies in memory. The two structs have no padding.
 template <typename T>
-concept PlainNumber = std::is_integral_v<T> || std::is_enum_v<T>;
+concept PlainValue = std::is_integral_v<T> || std::is_enum_v<T> || std::same_as<T, gantry_range> ||
+                     std::same_as<T, gantry_argument_origin>;
 
 class Writer {
  public:
@@ -31,7 +35,7 @@ class Writer {
  private:
   template <typename T>
   void write(const T& value) {
-    if constexpr (PlainNumber<T>) {
+    if constexpr (PlainValue<T>) {
       bytes.append(reinterpret_cast<const char*>(&value), sizeof value);
     } else if constexpr (std::convertible_to<T, const char*>) {
       const char* const text = value;
@@ -42,6 +46,8 @@ class Writer {
     } else if constexpr (std::ranges::range<T>) {
       write(std::uint64_t{std::size(value)});
       for (const auto& element : value) write(element);
+    } else if constexpr (requires { value.second; }) {
+      (*this)(value.first, value.second);
     } else {
       std::apply(*this, T::fields(value));
     }
@@ -68,13 +74,15 @@ class Reader {
   void read(T& value) {
     if constexpr (std::same_as<T, bool>) {
       value = take(1).front() != 0;
-    } else if constexpr (PlainNumber<T>) {
+    } else if constexpr (PlainValue<T>) {
       take(sizeof value).copy(reinterpret_cast<char*>(&value), sizeof value);
     } else if constexpr (std::ranges::range<T>) {
       std::uint64_t size = 0;
       read(size);
       if constexpr (std::same_as<T, std::string>) {
         value = take(size);
+      } else if constexpr (requires { typename T::mapped_type; }) {
+        for (typename T::key_type key; size-- != 0; read(value[key])) read(key);
       } else {
         while (size-- != 0) read(value.emplace_back());
       }

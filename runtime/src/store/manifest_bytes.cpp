@@ -52,7 +52,7 @@ class ManifestWriter {
  private:
   template <typename T>
   void write(T field) {
-    if constexpr (PlainNumber<T> || std::same_as<T, const char*>) {
+    if constexpr (PlainValue<T> || std::same_as<T, const char*>) {
       writer(field);
     } else if constexpr (std::is_pointer_v<T>) {
       write(*field);
@@ -85,7 +85,7 @@ class ManifestReader {
 
   template <typename T>
   void read(T& field) {
-    if constexpr (PlainNumber<T>) {
+    if constexpr (PlainValue<T>) {
       reader_(field);
     } else if constexpr (std::same_as<T, const char*>) {
       auto& text = keep<std::string>();

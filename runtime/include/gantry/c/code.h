@@ -16,6 +16,9 @@ typedef struct gantry_code_target {
   const char* text;     // In the compiler's own words, as gantry_compile_request has it.
   uint64_t features;    // The set of gantry_feature that programs may use.
   uint32_t capability;  // The compute capability, as 10 * major + minor; 0 if there is none.
+  // What every device that runs the code has, as in gantry_device_info. 0 if it is not known.
+  uint32_t max_group_size;
+  uint64_t local_memory;
 } gantry_code_target;
 
 #endif  // GANTRY_C_CODE_H

@@ -25,6 +25,8 @@ struct CodeTarget {
   gantry_code_form form = GANTRY_CODE_BINARY;
   std::uint64_t features = 0;
   std::uint32_t capability = 0;
+  std::uint32_t max_group_size = 0;
+  std::uint64_t local_memory = 0;
 };
 
 inline std::span<const gantry_kernel_info* const> kernels_of(const gantry_emit_request& request) {
@@ -65,8 +67,9 @@ gantry_ahead_of_time_table ahead_of_time_functions() {
                        const gantry_code_target_sink* targets, const gantry_sink* error) {
       return guard(error, [&] {
         for (const CodeTarget& it : as<T>(self).resolve(gantry::detail::read_names(tokens))) {
-          const gantry_code_target target{sizeof target, it.form, it.text.c_str(), it.features,
-                                          it.capability};
+          const gantry_code_target target{sizeof target,  it.form,       it.text.c_str(),
+                                          it.features,    it.capability, it.max_group_size,
+                                          it.local_memory};
           targets->add(targets->context, &target);
         }
       });
