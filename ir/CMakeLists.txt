@@ -18,6 +18,7 @@ gantry_add_static_library(gantry-ir
   src/gpu/lower.cpp
   src/gpu/numbers.cpp
   src/gpu/row_plan.cpp
+  src/gpu/signed_fields.cpp
   src/manifest/bounds.cpp
   src/manifest/manifest.cpp
   src/manifest/polynomial.cpp

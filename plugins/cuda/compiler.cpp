@@ -8,6 +8,7 @@
 #include "dialect.hpp"
 #include "gantry/ir/builtins.hpp"
 #include "gantry/ir/gpu/lower.hpp"
+#include "gantry/ir/gpu/rewrite.hpp"
 #include "gantry/ir/serialize.hpp"
 #include "gantry/support/text.hpp"
 #include "nvrtc.hpp"
@@ -45,7 +46,38 @@ ir::GpuTarget gpu_target() {
           .is_native = has_builtin,
           .max_static_local_memory = std::uint64_t{48} * 1024,
           .holds_constants = [](const ir::Module& /*prepared*/) { return true; },
-          .saturates_f32_to_i32 = true};
+          .saturates_f32_to_i32 = true,
+          .has_opaque_functions = true};
+}
+
+// Left alone, a byte of a word becomes a float through a shift and a mask, or through a slow
+// conversion. A permutation and a conversion of the whole word are faster.
+void permute_bytes_for_floats(ir::Function& kernel) {
+  using ir::Op;
+  const ir::Function source = kernel;
+  const ir::Definitions definitions(source);
+  const auto expand = [&](ir::Builder& builder, const ir::Instruction& step) -> ir::Expansion {
+    if (step.op != Op::UnsignedToFloat && step.op != Op::SignedToFloat) return std::nullopt;
+    const ir::Instruction* origin = definitions[step.operands[0]];
+    const bool is_extended = origin != nullptr && origin->op == Op::ZeroExtend;
+    if (!is_extended && step.op == Op::SignedToFloat) return std::nullopt;
+    const auto byte = ir::as_byte_of_word(source, definitions,
+                                          is_extended ? origin->operands[0] : step.operands[0]);
+    if (!byte) return std::nullopt;
+    const ir::Value place = builder.constant(ir::Type::I32, byte->place);
+    const ir::Value number =
+        builder.append({.op = Op::Builtin, .operands = {byte->word, place}, .name = "byte_of_word"},
+                       ir::Type::I32);
+    return std::vector{builder.convert(Op::UnsignedToFloat, number, source.type_of(step.result()))};
+  };
+  ir::expand_instructions(kernel, expand);
+}
+
+ir::GpuKernel lower(const ir::Module& program, const gantry_kernel_info& info,
+                    const gantry_facts& facts) {
+  ir::GpuKernel kernel = ir::lower_for_gpu(program, info, facts, gpu_target());
+  permute_bytes_for_floats(kernel.module.functions.front());
+  return kernel;
 }
 
 std::vector<std::string> nvrtc_options(const Target& target, bool relaxed_math) {
@@ -84,8 +116,8 @@ std::uint32_t Compiler::useful_facts(const gantry_kernel_info& kernel) const noe
 
 std::string Compiler::compile(const gantry_compile_request& request) const {
   const Nvrtc nvrtc = Nvrtc::open(Target::parse(request.target));
-  ir::GpuKernel kernel = ir::lower_for_gpu(ir::deserialize(sdk::view_of(request.ir)),
-                                           *request.kernel, *request.facts, gpu_target());
+  ir::GpuKernel kernel =
+      lower(ir::deserialize(sdk::view_of(request.ir)), *request.kernel, *request.facts);
   std::string code = compile_with(nvrtc, kernel, request.kernel->name);
   return ir::pack({.interface = std::move(kernel.interface), .code = std::move(code)});
 }
@@ -126,7 +158,7 @@ std::string Compiler::emit(const gantry_emit_request& request) const {
   Target target = Target::parse(request.target);
   target.is_ptx = kind == "asm";
   return sdk::emit_each(request, [&](const gantry_kernel_info& info) {
-    const ir::GpuKernel kernel = ir::lower_for_gpu(program, info, sdk::kNoFacts, gpu_target());
+    const ir::GpuKernel kernel = lower(program, info, sdk::kNoFacts);
     if (kind == "source") return print_source(kernel);
     std::string code = compile_with(Nvrtc::open(target), kernel, info.name);
     if (target.is_ptx) std::erase(code, '\0');

@@ -29,6 +29,8 @@ typedef unsigned long long ulong;
 INSTRUCTION(from_half, "cvt.f32.f16", float, "=f", ushort, "h")
 INSTRUCTION(to_half, "cvt.rn.f16.f32", ushort, "=h", float, "f")
 INSTRUCTION(to_half, "cvt.rn.f16.f64", ushort, "=h", double, "d")
+INSTRUCTION(opaque32, "mov.b32", uint, "=r", uint, "r")
+INSTRUCTION(opaque64, "mov.b64", ulong, "=l", ulong, "l")
 INSTRUCTION(native_exp2, "ex2.approx.ftz.f32", float, "=f", float, "f")
 INSTRUCTION(native_recip, "rcp.approx.ftz.f32", float, "=f", float, "f")
 INSTRUCTION(native_rsqrt, "rsqrt.approx.ftz.f32", float, "=f", float, "f")
@@ -41,6 +43,7 @@ struct Intrinsic {
 };
 
 constexpr Intrinsic kIntrinsics[] = {
+    {"byte_of_word", "__byte_perm({0}, 0, 0x4440 + {1})"},
     {"clz.u32", "__clz({0})"},
     {"clz.u64", "__clzll({0})"},
     {"popcount.u32", "__popc({0})"},
@@ -99,6 +102,10 @@ class CudaDialect final : public ir::CDialect {
     if (number.type == Type::F16) return fmt::format("from_half({})", number.text);
     if (to == Type::F16) return fmt::format("to_half({})", number.text);
     if (op == Op::FloatConvert) return cast(type_name(to), number.text);
+    // ptxas 13.0 turns `x != 0 ? -1.0f : 0.0f` into a mask, even for an unsigned result.
+    if (op == Op::FloatToUnsigned && number.type == Type::F32 && to == Type::I32) {
+      return fmt::format("__float2uint_rz(fmaxf({}, 0.0f))", number.text);
+    }
     return fmt::format("__{}2{}{}_rz({})", type_name(number.type),
                        op == Op::FloatToSigned ? "" : "u", to == Type::I32 ? "int" : "ll",
                        number.text);

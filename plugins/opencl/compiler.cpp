@@ -99,7 +99,8 @@ std::string Compiler::compile(const gantry_compile_request& request) const {
       ir::lower_for_gpu(ir::deserialize(sdk::view_of(request.ir)), *request.kernel, *request.facts,
                         {.builtins = &ir::portable_builtins(),
                          .is_native = has_builtin,
-                         .holds_constants = fits_constant_memory});
+                         .holds_constants = fits_constant_memory,
+                         .has_opaque_functions = !has(kOnProcessor)});
   if (has(kOnProcessor)) {
     check_stack_use(kernel.module, *request.facts);
     hide_nans(kernel.module.functions.front());

@@ -33,6 +33,16 @@ constexpr std::string_view kHalves =
 TO_HALF(float)
 )cl";
 
+// Only NVIDIA's compiler has that extension, and it takes PTX.
+constexpr std::string_view kOpaqueFunctions = R"cl(#ifdef cl_nv_pragma_unroll
+static uint opaque32(uint x) { uint y; asm("mov.b32 %0, %1;" : "=r"(y) : "r"(x)); return y; }
+static ulong opaque64(ulong x) { ulong y; asm("mov.b64 %0, %1;" : "=l"(y) : "l"(x)); return y; }
+#else
+#define opaque32(x) (x)
+#define opaque64(x) (x)
+#endif
+)cl";
+
 constexpr std::string_view kLongAtomics =
     R"cl(#pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable
 #pragma OPENCL EXTENSION cl_khr_int64_extended_atomics : enable
@@ -145,7 +155,9 @@ class OpenClDialect final : public ir::CDialect {
     bool has_doubles = false;
     bool has_halves = false;
     bool has_long_atomics = false;
+    bool has_opaque_numbers = false;
     ir::for_each_instruction(function.body, [&](const ir::Instruction& instruction) {
+      has_opaque_numbers |= instruction.name.starts_with("opaque");
       for (const ir::Value result : instruction.results) {
         const Type type = function.type_of(result);
         has_doubles |= type == Type::F64;
@@ -158,6 +170,7 @@ class OpenClDialect final : public ir::CDialect {
     if (has_halves) text += kHalves;
     if (has_halves && has_doubles) text += "TO_HALF(double)\n";
     if (has_long_atomics) text += kLongAtomics;
+    if (has_opaque_numbers) text += kOpaqueFunctions;
     return text;
   }
 

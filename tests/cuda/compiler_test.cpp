@@ -72,6 +72,17 @@ TEST(CudaCode, OfASimpleKernelHasNoOverhead) {
             Not(HasSubstr("bra")), Not(HasSubstr("mul.lo.s64")), Not(HasSubstr("_param_2"))));
 }
 
+TEST(CudaCode, HasDotProductsOnlyOfWholeWords) {
+  const auto sum_of = [](const std::string& terms) {
+    return ptx_of("global int* y, global const char4* x",
+                  "char4 a = x[i], b = x[i + 99]; y[i] += " + terms + ";",
+                  kBestFacts & ~GANTRY_FACT_LARGE_RANGE);
+  };
+  EXPECT_THAT(sum_of("3 * a.x + 5 * a.z"), Not(HasSubstr("dp2a")));
+  EXPECT_THAT(sum_of("a.x * b.x + a.y * b.y + a.z * b.z + a.w * b.w"),
+              AllOf(HasSubstr("dp4a"), Not(HasSubstr("prmt"))));
+}
+
 TEST(CudaCode, OverALargeRangeMovesRowsWhole) {
   EXPECT_THAT(ptx_of(kFloats, "y[i] += 2.5f * x[i];"),
               AllOf(HasSubstr("ld.global.nc.v4.f32"), HasSubstr("st.global.v4.f32")));

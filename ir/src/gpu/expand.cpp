@@ -29,4 +29,18 @@ void expand_instructions(Function& function,
   visit(function.body);
 }
 
+std::optional<ByteOfWord> as_byte_of_word(const Function& function, const Definitions& definitions,
+                                          Value value) {
+  const Instruction* cut = definitions[value];
+  if (cut == nullptr || cut->op != Op::Truncate || function.type_of(value) != Type::I8 ||
+      function.type_of(cut->operands[0]) != Type::I32) {
+    return std::nullopt;
+  }
+  const Instruction* shift = definitions[cut->operands[0]];
+  const bool is_shifted = shift != nullptr && shift->op == Op::UnsignedShiftRight;
+  const auto count = is_shifted ? definitions.constant(shift->operands[1]) : std::nullopt;
+  if (count && *count % 8 == 0) return ByteOfWord{shift->operands[0], *count / 8};
+  return ByteOfWord{cut->operands[0], 0};
+}
+
 }  // namespace gantry::ir

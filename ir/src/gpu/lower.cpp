@@ -39,6 +39,7 @@ GpuKernel lower_for_gpu(const Module& program, const gantry_kernel_info& kernel,
   if (!kernel.uses_groups && !knows(GANTRY_FACT_WHOLE_GROUPS)) guard_ragged_groups(lowered);
   lower_launch_queries(lowered, facts.known);
   divide_by_reciprocals(lowered);
+  if (target.has_opaque_functions) hide_signed_fields(function);
   lay_out_slots(lowered);
   return lowered;
 }

@@ -68,8 +68,8 @@ Value convert_and_patch(Builder& builder, Op op, Value number, Type to) {
   return result;
 }
 
-Value clamp_and_truncate(Builder& builder, Value wide, Type to, bool is_signed) {
-  const IntegerRange range = range_of(to, is_signed);
+Value clamp_and_truncate(Builder& builder, Value wide, bool is_signed, IntegerRange range,
+                         Type to) {
   wide = builder.binary(is_signed ? Op::SignedMin : Op::UnsignedMin, wide,
                         builder.constant(Type::I32, range.highest));
   if (is_signed) {
@@ -91,10 +91,13 @@ void saturate_conversions(Function& kernel, bool saturates_f32_to_i32) {
     const Type wide = std::max(to, Type::I32);
     const bool is_native =
         saturates_f32_to_i32 && builder.type_of(number) == Type::F32 && wide == Type::I32;
-    const Value result = is_native ? builder.convert(op, number, wide)
+    // A signed word holds any narrow result, and CUDA converts to that for less.
+    const Op wide_op = is_native && to != wide ? Op::FloatToSigned : op;
+    const Value result = is_native ? builder.convert(wide_op, number, wide)
                                    : convert_and_patch(builder, op, number, wide);
     if (to == wide) return std::vector{result};
-    return std::vector{clamp_and_truncate(builder, result, to, op == Op::FloatToSigned)};
+    return std::vector{clamp_and_truncate(builder, result, wide_op == Op::FloatToSigned,
+                                          range_of(to, op == Op::FloatToSigned), to)};
   });
 }
 

@@ -48,4 +48,7 @@ void widen_halves(Function& kernel);
 // Makes float-to-integer conversions saturate where the language does not.
 void saturate_conversions(Function& kernel, bool saturates_f32_to_i32);
 
+// Passes narrow signed numbers through GpuTarget's opaque functions.
+void hide_signed_fields(Function& kernel);
+
 }  // namespace gantry::ir

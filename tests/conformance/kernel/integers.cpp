@@ -203,6 +203,11 @@ TEST_P(Integers, BitsOfNarrowResults) {
   expect_table<std::uint64_t>(kernel("integers.cl", "bits_of_distances"), inputs, reference);
 }
 
+TEST_P(Integers, FromNegativeMasks) {
+  expect_table<std::uint32_t>(kernel("integers.cl", "saturate_masks"), Pairs<int>({0, 1, -1, 77}),
+                              [](int, int) -> Results { return {{"uint", 0}, {"ushort", 0}}; });
+}
+
 TEST_P(Integers, FromFloatsOutOfRange) {
   const Pairs<float> inputs({-1.5f, 7.9f, 0x1p31f, -3e9f, 5e9f, 1e19f, -INFINITY, INFINITY, NAN});
   const auto reference = [](float x, float y) -> Results {

@@ -141,3 +141,10 @@ kernel void cast_out_of_range(global long* out, global const float* xs, global c
   RESULT((long)xs[i]);
   RESULT(convert_int2((float2)(xs[i], ys[i])).y);
 }
+
+// A compiler may take the trip from a mask to a float and back for no change.
+kernel void saturate_masks(global uint* out, global const int* as, global const int* bs) {
+  int i = get_global_id(0), row = 0;
+  RESULT(convert_uint_sat((float)-(as[i] != 0)));
+  RESULT(convert_ushort2_sat(convert_float2((short2)(bs[i]) != (short)0)).x);
+}

@@ -30,6 +30,9 @@ struct GpuTarget {
   std::function<bool(const Module& prepared)> holds_constants;
   // Whether the language converts F32 to I32 as the IR defines it.
   bool saturates_f32_to_i32 = false;
+  // Whether the code may go to NVIDIA's compiler for C. The language then has the built-ins
+  // `opaque32` and `opaque64`, which give their operand and keep that compiler from knowing it.
+  bool has_opaque_functions = false;
 };
 
 // A prepared kernel in which, moreover:

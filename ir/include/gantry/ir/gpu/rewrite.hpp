@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "gantry/ir/builder.hpp"
+#include "gantry/ir/walk.hpp"
 
 namespace gantry::ir {
 
@@ -24,5 +25,14 @@ void expand_instructions(Function& function,
 
 // The same bytes, lowest first, as values of another type.
 std::vector<Value> regroup(Builder& builder, std::span<const Value> values, Type type);
+
+struct ByteOfWord {
+  Value word;  // An I32.
+  std::uint64_t place;
+};
+
+// Where `value` was cut from, if it is such a byte.
+std::optional<ByteOfWord> as_byte_of_word(const Function& function, const Definitions& definitions,
+                                          Value value);
 
 }  // namespace gantry::ir
