@@ -3,6 +3,9 @@
 // False, but no compiler can tell.
 bool cl_never() { return gl_NumWorkGroups.x == 0u; }
 
+// Zero, but no compiler can tell any of its bits.
+uint cl_zero() { return max(gl_WorkGroupID.x, gl_NumWorkGroups.x) ^ gl_NumWorkGroups.x; }
+
 uint cl_clz(uint x) { return uint(31 - findMSB(x)); }
 
 uint64_t cl_clz(uint64_t x) {

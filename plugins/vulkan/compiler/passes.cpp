@@ -1,6 +1,7 @@
 #include "compiler/passes.hpp"
 
 #include <algorithm>
+#include <array>
 #include <optional>
 #include <span>
 #include <unordered_set>
@@ -70,9 +71,13 @@ Value as_type(Builder& builder, Value value, Type type) {
 
 // The driver can know none of its bits, so it cannot tell that a number made with it is narrow.
 Value hidden_zero(Builder& builder, Type type) {
-  const Value never = builder.append(builtin_call("never"), Type::Bool);
-  const Value bits = builder.convert(Op::SignExtend, never, ir::integer_type(ir::bit_width(type)));
-  return as_type(builder, bits, type);
+  const Value zero = builder.append(builtin_call("zero"), Type::I32);
+  const Type integer = ir::integer_type(ir::bit_width(type));
+  return as_type(builder,
+                 integer == Type::I64
+                     ? ir::regroup(builder, std::array{zero, zero}, integer).front()
+                     : builder.resize(zero, integer, false),
+                 type);
 }
 
 // The same number, but the driver cannot see how it was made.
@@ -84,13 +89,34 @@ Value disguised(Builder& builder, Value number) {
   return as_type(builder, bits, type);
 }
 
-bool has_values_of_width(const ir::Function& kernel, unsigned bits) {
+template <typename Test>
+bool has_step(const ir::Function& kernel, Test test) {
   bool has = false;
-  ir::for_each_instruction(kernel.body, [&](const Instruction& instruction) {
-    for (const Value result : instruction.results)
-      has |= ir::bit_width(kernel.type_of(result)) == bits;
-  });
+  ir::for_each_instruction(kernel.body,
+                           [&](const Instruction& step) { has |= test(kernel, step); });
   return has;
+}
+
+bool has_values_of_width(const ir::Function& kernel, unsigned bits) {
+  return has_step(kernel, [=](const ir::Function& function, const Instruction& step) {
+    return std::ranges::any_of(step.results, [&](Value result) {
+      return ir::bit_width(function.type_of(result)) == bits;
+    });
+  });
+}
+
+bool is_float_to_integer(Op op) { return op == Op::FloatToSigned || op == Op::FloatToUnsigned; }
+
+bool is_double_to_integer(const ir::Function& kernel, const Instruction& step) {
+  return is_float_to_integer(step.op) && kernel.type_of(step.operands.front()) == Type::F64;
+}
+
+// Whether it gives 64 bits, of which the driver cannot compute just the lower half.
+bool makes_whole_long(const ir::Function& kernel, const Instruction& step) {
+  const bool is_whole = ir::is_division(step.op) || is_float_to_integer(step.op) ||
+                        ir::is_memory_access(step.op) || step.op == Op::Bitcast ||
+                        step.op == Op::Builtin;
+  return is_whole && !step.results.empty() && kernel.type_of(step.results.front()) == Type::I64;
 }
 
 // Each way to write a swap moves bits down.
@@ -107,7 +133,7 @@ void hide_byte_swaps(ir::Function& kernel) {
 // Whether NVIDIA's driver would merge this with what made its operand, and lose a rounding or a
 // wrap.
 bool is_merged_wrongly(const Builder& builder, const Instruction& step, bool has_narrow_numbers) {
-  if (step.op == Op::FloatToSigned || step.op == Op::FloatToUnsigned) return true;
+  if (is_float_to_integer(step.op)) return !is_double_to_integer(builder.function(), step);
   if (step.name.starts_with("popcount.") || step.name.starts_with("clz."))
     return has_narrow_numbers;
   if (step.op != Op::SignExtend) return false;
@@ -120,6 +146,33 @@ void hide_operands(ir::Function& kernel, bool has_narrow_numbers) {
     if (!is_merged_wrongly(builder, step, has_narrow_numbers)) return std::nullopt;
     Instruction changed = step;
     changed.operands.front() = disguised(builder, step.operands.front());
+    return append_again(builder, std::move(changed));
+  });
+}
+
+// A double is disguised where an integer may have been rounded to it, not where it is converted
+// back. There the driver would see constants as two halves, and confuse those with one lower half.
+void hide_rounded_doubles(ir::Function& kernel) {
+  ir::expand_instructions(kernel, [&](Builder& builder, const Instruction& step) -> ir::Expansion {
+    if (!ir::is_conversion(step.op) || step.op == Op::Bitcast ||
+        kernel.type_of(step.result()) != Type::F64 ||
+        (step.op != Op::FloatConvert && kernel.type_of(step.operands.front()) != Type::I64)) {
+      return std::nullopt;
+    }
+    return std::vector{disguised(builder, append_again(builder, step).front())};
+  });
+}
+
+void hide_lowest_bit_masks(ir::Function& kernel) {
+  std::unordered_set<Value> ones;
+  ir::expand_instructions(kernel, [&](Builder& builder, const Instruction& step) -> ir::Expansion {
+    if (step.op == Op::Constant && step.immediate == 1 &&
+        kernel.type_of(step.result()) != Type::Bool) {
+      ones.insert(step.result());
+    }
+    if (step.op != Op::And || !ones.contains(step.operands.back())) return std::nullopt;
+    Instruction changed = step;
+    changed.operands.back() = disguised(builder, step.operands.back());
     return append_again(builder, std::move(changed));
   });
 }
@@ -264,9 +317,13 @@ void avoid_nvidia_faults(ir::Module& module) {
   ir::Function& kernel = module.functions.front();
   const bool has_16_bits = has_values_of_width(kernel, 16);
   const bool has_narrow_numbers = has_16_bits || has_values_of_width(kernel, 8);
+  const bool truncates_doubles = has_step(kernel, is_double_to_integer);
+  const bool has_whole_longs = has_step(kernel, makes_whole_long);
   hide_saturation(kernel, has_narrow_numbers);
   if (has_16_bits) hide_byte_swaps(kernel);
   hide_operands(kernel, has_narrow_numbers);
+  if (truncates_doubles) hide_rounded_doubles(kernel);
+  if (has_whole_longs) hide_lowest_bit_masks(kernel);
   hide_chosen_addresses(kernel);
 }
 

@@ -25,6 +25,7 @@ void avoid_mesa_faults(ir::Module& module);
 // - swapping the two bytes of a 16-bit number, which gives 0;
 // - an integer converted to a float and back, which it takes to be unchanged;
 // - counting the bits of a narrow result, or extending its sign, where it skips the wrap;
+// - the lowest bit of a 64-bit number, flipped by a condition, where it tests all the bits;
 // - a store to one of two private addresses, which a later load of the first always sees;
 // - saturating sums and differences of other widths than 32 bits.
 void avoid_nvidia_faults(ir::Module& module);

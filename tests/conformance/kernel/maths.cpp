@@ -3,6 +3,7 @@
 #include <bit>
 #include <cfloat>
 #include <cmath>
+#include <functional>
 #include <limits>
 
 #include "kernel/kernel_test.hpp"
@@ -189,6 +190,19 @@ TEST_P(Doubles, ExactOperations) {
             {"vector >", 2 * x > y ? -1 : 0}};
   };
   expect_table<double>(kernel("doubles.cl", "exact"), inputs, reference, kScale);
+}
+
+TEST_P(Doubles, ConstantsFromALoopToIntegers) {
+  GANTRY_SKIP_WITHOUT(GANTRY_FEATURE_FP64);
+  const Words in = tabulate<std::uint32_t>(192, std::identity{});
+  const Words expected = tabulate<std::uint32_t>(in.size(), [&](std::size_t i) {
+    std::uint32_t hash = in[i];
+    for (int step = 0; step < 6 * 7; ++step) hash = hash * 33 + in[i];
+    return hash * 33 - 17 - 8 * 5 + 7;
+  });
+  Words out = poisoned<std::uint32_t>(in.size());
+  run(kernel("doubles.cl", "truncate_constants"), {.global = {192}, .local = {64}}, out, in);
+  EXPECT_TRUE(same(out, expected));
 }
 
 }  // namespace

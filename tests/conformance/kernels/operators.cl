@@ -158,3 +158,31 @@ TWIN(narrow_results_wrap) {
   ushort wide = in[i] & 2 ? 0x8000 : (ushort)in[2 * n + i];
   RESULT((int)(short)-wide);
 }
+
+// The lowest `width` bits from `place` up, with a sign.
+#define FIELD(word, place, width) ((int)((word) << (32 - (place) - (width))) >> (32 - (width)))
+#define SIGNED_BYTE(word, place) ((signed char)((word) >> (place)))
+#define UNSIGNED_BYTE(word, place) ((uchar)((word) >> (place)))
+#define DOT(A, a, B, b) \
+  (A(a, 0) * B(b, 0) + A(a, 8) * B(b, 8) + A(a, 16) * B(b, 16) + A(a, 24) * B(b, 24))
+
+// Compilers make dot products of these, and must not take the bits between the fields.
+TWIN(sums_of_signed_fields) {
+  WORK_ITEM(i);
+  int row = 0;
+  uint a = in[i], b = in[n + i], c = in[2 * n + i], d = in[3 * n + i], e = in[4 * n + i];
+  uint f = in[5 * n + i], g = in[6 * n + i];
+  RESULT(i + SIGNED_BYTE(a, 0) * 3 + SIGNED_BYTE(a, 16) * 5);
+  RESULT(i + FIELD(b, 0, 12) * 100 + FIELD(b, 16, 12) * 7);
+  RESULT(i + ((short)(c << 4) >> 4) * 9 + ((short)(c >> 12) >> 4) * 3);
+  RESULT(i + (((int)(d & 15) ^ 8) - 8) * 3 + (((int)(d >> 16 & 15) ^ 8) - 8) * 5);
+  RESULT(FIELD(e, 0, 4) * 3 + FIELD(e, 8, 4) * 5 + FIELD(e, 16, 4) * 7 + FIELD(e, 24, 4) * 9);
+  RESULT(i + DOT(SIGNED_BYTE, f, SIGNED_BYTE, g));
+  RESULT(DOT(SIGNED_BYTE, f, UNSIGNED_BYTE, e) + DOT(UNSIGNED_BYTE, g, UNSIGNED_BYTE, e));
+}
+
+// A compiler may turn this into logic on one bit, and must then cut the quotient to that bit.
+TWIN_FUNCTION(lowest_bit_of_quotient) {
+  ulong quotient = ((ulong)y << 32 | x) / (ulong)(short)(x | 1);
+  return ((quotient ^ -(ulong)(x < y)) & 1) == 1 ? 7 : 9;
+}
