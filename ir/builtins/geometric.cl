@@ -54,7 +54,7 @@ Vector VECTOR_NAME(normalize)(Vector p) {
   Real sum = dot(p, p);
   if (!NAME(is_safe_square)(sum)) {
     p *= NAME(rescaling)(sum);
-    if (any(isinf(p))) p = isinf(p) ? sign(p) : p * 0;
+    if (any(isinf(p))) p = isinf(p) ? copysign((Vector)1, p) : p * 0;
     sum = dot(p, p);
     if (sum == 0) sum = 1;
   }
