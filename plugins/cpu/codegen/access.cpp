@@ -83,7 +83,8 @@ class AccessEmitter {
                   .count = access_.count,
                   .mask = access_.mask,
                   .is_private = access_.address.is_private,
-                  .bypass_cache = access_.address.bypass_cache};
+                  .bypass_cache = access_.address.bypass_cache,
+                  .read_ahead = access_.address.read_ahead};
     const Scatter spread = scatter(start, simd_.ramp(simd_.getInt32Ty(), stride));
     if (!window.is_worthwhile(simd_, is_store())) return quickly(spread);
     const auto transfer = [&] {

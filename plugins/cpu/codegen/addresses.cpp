@@ -12,6 +12,8 @@ constexpr std::uint64_t kMaxPrivateBytes = std::uint64_t{16} << 20;
 constexpr std::uint64_t kMaxStackBytes = 16384;
 // The private address of a record's first byte: no variable may be at null.
 constexpr std::uint64_t kRecordAddress = kAlignment;
+// The processor's own prefetcher starts afresh in every page.
+constexpr std::uint64_t kReadAheadBytes = 8192;
 
 // For each variable, the size of the aligned scalars that it is accessed as; 0 if there are
 // several.
@@ -50,6 +52,23 @@ std::vector<bool> written_once(const Subject& subject) {
   return is_once;
 }
 
+// For each buffer, finds the last load outside loops that moves up through it from one work-item to
+// the next. In a stencil that is the row which no earlier work-item has read.
+void find_streams(const Subject& subject, const ir::Block& block,
+                  std::vector<std::optional<ir::Value>>& streams) {
+  for (const ir::Instruction& instruction : block.instructions) {
+    if (instruction.op == ir::Op::Loop) continue;
+    for (const ir::Block& arm : instruction.blocks) find_streams(subject, arm, streams);
+    if (instruction.op != ir::Op::Load) continue;
+    const ir::Value pointer = instruction.operands[0];
+    const auto root = subject.roots.of(pointer);
+    const ir::Step step = subject.variation.along(0, pointer);
+    if (root && root->kind == ir::Root::Kind::Parameter && step.has_stride() && step.stride > 0) {
+      streams[root->index] = pointer;
+    }
+  }
+}
+
 }  // namespace
 
 Addresses::Addresses(Simd& simd, const Subject& subject, Frame& frame)
@@ -57,7 +76,9 @@ Addresses::Addresses(Simd& simd, const Subject& subject, Frame& frame)
       subject_(subject),
       frame_(frame),
       is_written_once_(written_once(subject)),
+      streams_(subject.info.parameter_count),
       variables_(subject.kernel.variables.size()) {
+  find_streams(subject, subject.kernel.body, streams_);
   lay_out_private_variables();
 }
 
@@ -126,11 +147,16 @@ Address Addresses::locate(ir::Value pointer, const Lanes& lanes) {
   if (type == ir::Type::PrivatePointer) return locate_private(root, lanes);
   if (!root) return {.offset = lanes};
   const bool is_buffer = root->kind == ir::Root::Kind::Parameter && type != ir::Type::LocalPointer;
-  return {
-      .base = frame_.base(*root),
-      .offset = lanes,
-      .fits_32_bits = !is_buffer || subject_.knows(GANTRY_FACT_SMALL_BUFFERS),
-      .bypass_cache = is_buffer && is_written_once_[root->index] ? frame_.bypass_cache() : nullptr};
+  Address address{.base = frame_.base(*root),
+                  .offset = lanes,
+                  .fits_32_bits = !is_buffer || subject_.knows(GANTRY_FACT_SMALL_BUFFERS)};
+  if (is_buffer && is_written_once_[root->index]) address.bypass_cache = frame_.bypass_cache();
+  if (is_buffer && streams_[root->index] == pointer) {
+    // Data that fits the caches may be in another core's, and is better left there.
+    address.read_ahead = simd_.CreateSelect(frame_.bypass_cache(), simd_.getInt64(kReadAheadBytes),
+                                            simd_.getInt64(0));
+  }
+  return address;
 }
 
 // The address is `lanes` * scale + lane number * pitch.

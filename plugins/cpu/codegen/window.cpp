@@ -10,6 +10,8 @@ namespace {
 
 using Shuffle = llvm::SmallVector<int, 64>;
 
+constexpr unsigned kLineBytes = 64;
+
 // The window's scalars, numbered from the lowest address.
 class WindowLayout {
  public:
@@ -18,6 +20,7 @@ class WindowLayout {
 
   unsigned size() const { return width_ * pitch_; }
   llvm::Type* type() const { return llvm::FixedVectorType::get(window_.scalar, size()); }
+  std::uint64_t bytes() const { return type()->getPrimitiveSizeInBits() / 8; }
   bool has_gaps() const { return window_.count < pitch_; }
 
   unsigned position(unsigned lane) const {
@@ -41,9 +44,8 @@ class WindowLayout {
   llvm::Value* is_within_one_page(llvm::Value* start) const {
     constexpr std::uint64_t kPage = 4096;
     llvm::Value* const lowest = simd_.CreatePtrToInt(pointer_to(start, 0), simd_.getInt64Ty());
-    const std::uint64_t bytes = type()->getPrimitiveSizeInBits() / 8;
     return simd_.CreateICmpULE(
-        simd_.CreateAdd(simd_.CreateAnd(lowest, kPage - 1), simd_.getInt64(bytes)),
+        simd_.CreateAdd(simd_.CreateAnd(lowest, kPage - 1), simd_.getInt64(bytes())),
         simd_.getInt64(kPage));
   }
 
@@ -75,9 +77,21 @@ void reverse_lanes(Simd& simd, Values& vectors) {
   for (llvm::Value*& vector : vectors) vector = simd.CreateVectorReverse(vector);
 }
 
+// Into the second-level cache, which can wait for more lines at once than the first. No address
+// makes this fault.
+void prefetch(Simd& simd, llvm::Value* start, std::uint64_t bytes) {
+  llvm::Value* const for_reading = simd.getInt32(0);
+  llvm::Value* const second_level = simd.getInt32(2);
+  llvm::Value* const as_data = simd.getInt32(1);
+  for (std::uint64_t offset = 0; offset < bytes; offset += kLineBytes) {
+    llvm::Value* const line = simd.CreatePtrAdd(start, simd.getInt64(offset));
+    simd.CreateIntrinsic(llvm::Intrinsic::prefetch, {line->getType()},
+                         {line, for_reading, second_level, as_data});
+  }
+}
+
 // An ordinary store first reads the line that it overwrites, which is a third of a copy's traffic.
 void store_whole(Simd& simd, llvm::Value* vector, llvm::Value* pointer, llvm::Value* bypass_cache) {
-  constexpr unsigned kLineBytes = 64;
   const auto ordinary = [&] { simd.CreateAlignedStore(vector, pointer, llvm::Align{}); };
   const unsigned bytes = vector->getType()->getPrimitiveSizeInBits() / 8;
   if (bypass_cache == nullptr || bytes % kLineBytes != 0) return ordinary();
@@ -112,6 +126,7 @@ llvm::Value* Window::needs_no_mask(Simd& simd, llvm::Value* start, bool is_store
 
 Values Window::load(Simd& simd, llvm::Value* start) const {
   const WindowLayout layout{simd, *this};
+  if (read_ahead != nullptr) prefetch(simd, simd.CreatePtrAdd(start, read_ahead), layout.bytes());
   llvm::Value* const whole =
       mask == nullptr || is_private
           ? layout.load_unmasked(start)
