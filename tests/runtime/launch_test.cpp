@@ -129,8 +129,10 @@ TEST_F(Ranges, ARequiredLocalSizeIsTakenOrMatched) {
 TEST_F(Ranges, ChosenGroupsAreFullAndWide) {
   const Kernel any = kernel({});
   EXPECT_THAT(launched(any, {.global = {1009}}).range.local, ElementsAre(256, 1, 1));
-  EXPECT_THAT(launched(any, {.global = {1920, 1080}}).range.local, ElementsAre(256, 1, 1));
-  EXPECT_THAT(launched(any, {.global = {300, 300}}).range.local, ElementsAre(64, 4, 1));
+  EXPECT_THAT(launched(any, {.global = {1920, 1080}}).range.local, ElementsAre(32, 8, 1));
+  EXPECT_THAT(launched(any, {.global = {4096, 3}}).range.local, ElementsAre(256, 1, 1));
+  EXPECT_THAT(launched(any, {.global = {4096, 12}}).range.local, ElementsAre(64, 4, 1));
+  EXPECT_THAT(launched(any, {.global = {300, 300}}).range.local, ElementsAre(32, 8, 1));
   EXPECT_THAT(launched(any, {.global = {3, 1000}}).range.local, ElementsAre(4, 64, 1));
   info.uses_groups = true;
   const Kernel grouped = kernel({});

@@ -110,11 +110,23 @@ std::uint32_t dividing_extent(std::uint64_t size, std::uint32_t limit) {
   return extent;
 }
 
+bool overhangs_much(std::uint64_t size, std::uint64_t power_of_two) {
+  return (-size & (power_of_two - 1)) > size / 8;
+}
+
 // A power of two that overhangs `size` by little.
 std::uint32_t covering_extent(std::uint64_t size, std::uint32_t limit) {
   std::uint64_t extent = std::min<std::uint64_t>(std::bit_floor(limit), std::bit_ceil(size));
-  while (extent > kMinWidth && (-size & (extent - 1)) > size / 8) extent /= 2;
+  while (extent > kMinWidth && overhangs_much(size, extent)) extent /= 2;
   return static_cast<std::uint32_t>(extent);
+}
+
+// How many rows a GPU's group should have. Neighbouring rows mostly read the same data, and only
+// within a group do they share a cache.
+std::uint32_t rows_in_group(const gantry_range& range, std::uint32_t budget) {
+  std::uint32_t rows = std::bit_floor(std::max(budget / kMinWidth, 1U));
+  while (rows > 1 && overhangs_much(range.global[1], rows)) rows /= 2;
+  return rows;
 }
 
 }  // namespace
@@ -140,8 +152,11 @@ void choose_local_size(const KernelCode& kernel, std::uint32_t limit, bool round
   const bool uses_groups = kernel.info->uses_groups;
   std::uint32_t budget = std::max(std::min(device.preferred_group_size, limit), 1U);
   std::ranges::fill(range.local, 1U);
+  const bool wants_rows = !uses_groups && device.kind != GANTRY_DEVICE_CPU;
+  const std::uint32_t rows = wants_rows ? rows_in_group(range, budget) : 1;
   for (std::uint32_t axis = 0; axis < range.dimensions; ++axis) {
-    const std::uint32_t most = std::max(std::min(budget, device.max_group_extent[axis]), 1U);
+    const std::uint32_t share = axis == 0 ? budget / rows : budget;
+    const std::uint32_t most = std::max(std::min(share, device.max_group_extent[axis]), 1U);
     std::uint32_t& extent = range.local[axis];
     if (uses_groups && !round_up) {
       extent = dividing_extent(range.global[axis], most);
