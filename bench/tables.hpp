@@ -9,6 +9,9 @@
 namespace gantry::bench {
 
 struct Plan {
+  // The runners and, on a GPU with peers, OpenCL's raw API. CUDA's is the twin.
+  Runners with_raw_apis() const;
+
   bool is_gpu = false;
   std::vector<std::string> backends;  // Those of the first runners. The other runners are peers.
   Runners runners;

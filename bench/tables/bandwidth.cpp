@@ -130,12 +130,13 @@ void add_streaming(const Plan& plan, const std::vector<Case>& measured, Report& 
 }
 
 void add_transfers(const Plan& plan, Report& report) {
+  const Runners runners = plan.with_raw_apis();
   const auto sent = random_bytes();
   const auto received = zeros<std::uint8_t>(kBytes);
   const auto destination = std::as_writable_bytes(std::span(received.begin(), received.end()));
   std::vector<std::unique_ptr<BufferPair>> pairs;
   std::vector<Task> uploads, downloads;
-  for (const auto& runner : plan.runners) {
+  for (const auto& runner : runners) {
     const BufferPair& buffers = *pairs.emplace_back(std::make_unique<BufferPair>(*runner, sent));
     uploads.emplace_back([&] { buffers->write(0, sent.bytes()); });
     downloads.emplace_back([&] { buffers->read(0, destination); });
@@ -145,7 +146,7 @@ void add_transfers(const Plan& plan, Report& report) {
     if (!fault.empty())
       report.fail(fmt::format("a round trip through {}: {}", runner->info().label, fault));
   }
-  report.begin_table("transfers", "256 MiB of ordinary host memory: GB/s", labels_of(plan.runners));
+  report.begin_table("transfers", "256 MiB of ordinary host memory: GB/s", labels_of(runners));
   // A turn must hold several transfers.
   const double seconds = 8 * plan.method.seconds;
   const auto rate = [](double taken) { return kBytes / taken / 1e9; };

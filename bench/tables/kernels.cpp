@@ -65,12 +65,16 @@ std::vector<Case> add_kernels(const Plan& plan, Report& report) {
   });
 }
 
-void add_latency(const Plan& plan, Report& report) {
-  // The twin is CUDA's raw API, and these are OpenCL's.
-  Runners runners = plan.runners;
-  if (plan.is_gpu && runners.size() > plan.backends.size()) {
-    std::ranges::copy(opencl_runners(), std::back_inserter(runners));
+Runners Plan::with_raw_apis() const {
+  Runners all = runners;
+  if (is_gpu && runners.size() > backends.size()) {
+    std::ranges::copy(opencl_runners(), std::back_inserter(all));
   }
+  return all;
+}
+
+void add_latency(const Plan& plan, Report& report) {
+  const Runners runners = plan.with_raw_apis();
   report.begin_table("latency", "A launch of saxpy on 256 elements: microseconds",
                      labels_of(runners));
   for (const auto& [name, launches] : {std::pair{"and a wait", 1}, {"back to back", 1000}}) {

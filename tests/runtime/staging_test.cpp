@@ -39,6 +39,18 @@ TEST_F(Staging, MovesEveryByteThroughBoundedPinnedMemory) {
   EXPECT_EQ(pinned.used_bytes, 0);
 }
 
+TEST_F(Staging, TakesALongDownloadInLongerPiecesToAnyAddress) {
+  std::vector<std::uint8_t> sent((64 << 20) + 21), received(sent.size() + 2, 7);
+  for (std::size_t i = 0; i < sent.size(); ++i) sent[i] = i % 251;
+  const Buffer bytes = device.upload(sent);
+  pieces = 0;
+  stream.download(bytes, std::span(received).subspan(1, sent.size())).wait();
+  EXPECT_EQ(pieces, 17);
+  EXPECT_TRUE(std::equal(sent.begin(), sent.end(), received.begin() + 1));
+  EXPECT_EQ(received.front(), 7);
+  EXPECT_EQ(received.back(), 7);
+}
+
 TEST_F(Staging, KeepsTheStreamsOrderAndDoesNotBlockItsCaller) {
   Words cleared(kWords, 1);
   const Gate gate(stream);

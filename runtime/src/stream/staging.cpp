@@ -1,5 +1,9 @@
 #include "stream/staging.hpp"
 
+#ifdef __SSE2__
+#include <emmintrin.h>
+#endif
+
 #include <algorithm>
 #include <array>
 #include <atomic>
@@ -20,11 +24,32 @@ constexpr std::uint64_t kSlotsPerThread = 2;
 // So many outrun PCIe 5.
 constexpr std::uint64_t kMaxCopyingThreads = 8;
 constexpr std::uint64_t kLeastStagedSize = 4 * kPieceSize;
+// A download of this size would not stay in the caches. It also has pieces to spare, and longer
+// ones suit drivers that pause after each.
+constexpr std::uint64_t kLeastLongDownload = std::uint64_t{64} << 20;
+constexpr std::uint64_t kLongPieceSize = 2 * kPieceSize;
+
+// memcpy would first read every line that it overwrites.
+void copy_past_caches(std::byte* to, const std::byte* from, std::size_t size) {
+  std::size_t done = 0;
+#ifdef __SSE2__
+  constexpr std::size_t kStep = sizeof(__m128i);
+  done = std::min(-reinterpret_cast<std::uintptr_t>(to) % kStep, size);
+  std::memcpy(to, from, done);
+  for (; size - done >= kStep; done += kStep) {
+    _mm_stream_si128(reinterpret_cast<__m128i*>(to + done),
+                     _mm_loadu_si128(reinterpret_cast<const __m128i*>(from + done)));
+  }
+  _mm_sfence();
+#endif
+  std::memcpy(to + done, from + done, size - done);
+}
 
 class StagedTransfer {
  public:
-  StagedTransfer(Queue& queue, const gantry_transfer_command& command, gantry_allocation pinned)
-      : queue_(queue), command_(command), pinned_(pinned) {}
+  StagedTransfer(Queue& queue, const gantry_transfer_command& command, gantry_allocation pinned,
+                 std::uint64_t piece_size)
+      : queue_(queue), command_(command), pinned_(pinned), piece_size_(piece_size) {}
 
   // One thread's share: whichever pieces it gets to first.
   void upload(std::uint64_t thread) {
@@ -48,7 +73,11 @@ class StagedTransfer {
       Slot& slot = slots[turn % slots.size()];
       if (slot.size == 0) return;
       queue_.wait_until(*slot.copied);
-      std::memcpy(host_bytes(slot), pinned_bytes(slot), slot.size);
+      if (command_.region.size >= kLeastLongDownload) {
+        copy_past_caches(host_bytes(slot), pinned_bytes(slot), slot.size);
+      } else {
+        std::memcpy(host_bytes(slot), pinned_bytes(slot), slot.size);
+      }
       request(slot);
     }
   }
@@ -62,17 +91,17 @@ class StagedTransfer {
   };
   using Slots = std::array<Slot, kSlotsPerThread>;
 
-  static Slots slots_of(std::uint64_t thread) {
+  Slots slots_of(std::uint64_t thread) const {
     Slots slots;
     for (std::size_t i = 0; i < slots.size(); ++i) {
-      slots[i].place = (thread * kSlotsPerThread + i) * kPieceSize;
+      slots[i].place = (thread * kSlotsPerThread + i) * piece_size_;
     }
     return slots;
   }
 
   bool take_piece(Slot& slot) {
-    slot.start = std::min(next_.fetch_add(kPieceSize), command_.region.size);
-    slot.size = std::min(kPieceSize, command_.region.size - slot.start);
+    slot.start = std::min(next_.fetch_add(piece_size_), command_.region.size);
+    slot.size = std::min(piece_size_, command_.region.size - slot.start);
     return slot.size != 0;
   }
 
@@ -98,6 +127,7 @@ class StagedTransfer {
   Queue& queue_;
   gantry_transfer_command command_;
   gantry_allocation pinned_;
+  std::uint64_t piece_size_;
   std::atomic<std::uint64_t> next_ = 0;
 };
 
@@ -114,18 +144,21 @@ bool try_staged_transfer(Queue& queue, Pool& pool, gantry_command_kind direction
                          const gantry_transfer_command& command) {
   const std::uint64_t most_threads =
       std::clamp<std::uint64_t>(std::thread::hardware_concurrency(), 1, kMaxCopyingThreads);
-  constexpr std::uint64_t kBytesPerThread = kSlotsPerThread * kPieceSize;
-  // Always the same size, so that the pool keeps one block for all transfers.
+  const bool is_long =
+      direction == GANTRY_COMMAND_DOWNLOAD && command.region.size >= kLeastLongDownload;
+  const std::uint64_t piece_size = is_long ? kLongPieceSize : kPieceSize;
+  const std::uint64_t bytes_per_thread = kSlotsPerThread * piece_size;
+  // One of only two sizes, so that the pool has a block to reuse.
   Pool::Lease pinned;
   if (failure_of(
-          [&] { pinned = pool.allocate(GANTRY_MEMORY_PINNED, most_threads * kBytesPerThread); })) {
+          [&] { pinned = pool.allocate(GANTRY_MEMORY_PINNED, most_threads * bytes_per_thread); })) {
     return false;
   }
 
-  StagedTransfer transfer(queue, command, pinned->allocation);
+  StagedTransfer transfer(queue, command, pinned->allocation, piece_size);
   const auto share =
       direction == GANTRY_COMMAND_UPLOAD ? &StagedTransfer::upload : &StagedTransfer::download;
-  const std::uint64_t threads = std::min(most_threads, command.region.size / kBytesPerThread);
+  const std::uint64_t threads = std::min(most_threads, command.region.size / bytes_per_thread);
   DeferredFailure failure;
   failure.catch_from([&] {
     std::vector<std::future<void>> others;
