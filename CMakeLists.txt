@@ -8,6 +8,7 @@ include(GantryTargets)
 
 option(GANTRY_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(GANTRY_BUILD_BENCHMARKS "Build the benchmarks" ${PROJECT_IS_TOP_LEVEL})
+option(GANTRY_BUILD_EXAMPLES "Build the examples here, and not against an installed Gantry" OFF)
 option(GANTRY_INSTALL "Add the rules that install Gantry" ${PROJECT_IS_TOP_LEVEL})
 option(GANTRY_WARNINGS_AS_ERRORS "Treat compiler warnings as errors" OFF)
 
@@ -21,6 +22,16 @@ add_subdirectory(plugins)
 add_subdirectory(jobs)
 add_subdirectory(cli)
 
+# From here on, find_package(gantry) is content with these targets, in a parent project too.
+include(CMakePackageConfigHelpers)
+file(TOUCH "${CMAKE_FIND_PACKAGE_REDIRECTS_DIR}/gantry-config.cmake")
+# Within a major version the soname stays, and the C API only grows.
+set(GANTRY_VERSION_FILE "${CMAKE_FIND_PACKAGE_REDIRECTS_DIR}/gantry-config-version.cmake")
+write_basic_package_version_file("${GANTRY_VERSION_FILE}" COMPATIBILITY SameMajorVersion)
+
+if(GANTRY_BUILD_EXAMPLES)
+  add_subdirectory(examples)
+endif()
 if(GANTRY_BUILD_TESTS)
   enable_testing()
   add_subdirectory(tests)

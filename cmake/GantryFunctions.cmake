@@ -24,8 +24,8 @@ endfunction()
 #                      [CONFIG <file>])
 #
 # Compiles a program to a bundle while building, and links its bytes into <target>, whose sources
-# can then include "<name>_bundle.h". It is compiled again when a file that it includes changes. CONFIG is
-# a config file for the compiler, as to add a plugin folder. When cross-compiling, set
+# can then include "<name>_bundle.h". It is compiled again when a file that it includes changes.
+# CONFIG is a config file for the compiler, as to add a plugin folder. When cross-compiling, set
 # GANTRY_EXECUTABLE to a `gantry` that runs on this machine.
 function(gantry_embed_kernels target name)
   cmake_parse_arguments(PARSE_ARGV 2 arg
@@ -78,11 +78,11 @@ function(gantry_embed_kernels target name)
     COMMENT "Compiling the bundle ${name}"
     VERBATIM)
 
-  set(source "${folder}/${name}.cpp")
+  set(source "${folder}/${name}_bundle.cpp")
   if(CMAKE_C_COMPILER_LOADED)
-    set(source "${folder}/${name}.c")
+    set(source "${folder}/${name}_bundle.c")
   endif()
-  configure_file("${templates}/bundle.h.in" "${folder}/${name}.h" @ONLY)
+  configure_file("${templates}/bundle.h.in" "${folder}/${name}_bundle.h" @ONLY)
   configure_file("${templates}/bundle.c.in" "${source}" @ONLY)
   target_sources(${target} PRIVATE "${source}" "${bundle}")
   target_include_directories(${target} PRIVATE "${folder}")

@@ -8,7 +8,6 @@
 #   docs           the manual, example configs and examples
 #
 # tests/ adds "conformance", and "tests", which is installed only if it is named.
-include(CMakePackageConfigHelpers)
 
 install(TARGETS gantry EXPORT gantry
   LIBRARY DESTINATION lib COMPONENT runtime NAMELINK_COMPONENT development)
@@ -46,10 +45,8 @@ foreach(export gantry gantry-ir)
   install(EXPORT ${export} NAMESPACE gantry:: FILE ${export}-targets.cmake
     DESTINATION ${package_dir} COMPONENT development)
 endforeach()
-# Within a major version the soname stays, and the C API only grows.
-write_basic_package_version_file(gantry-config-version.cmake COMPATIBILITY SameMajorVersion)
 install(FILES
-  "${PROJECT_BINARY_DIR}/gantry-config-version.cmake"
+  "${GANTRY_VERSION_FILE}"
   cmake/GantryFunctions.cmake
   cmake/bundle.c.in
   cmake/bundle.h.in

@@ -30,9 +30,9 @@ macro(gantry_add_package component name section description)
 endmacro()
 
 # What a plugin wants besides the runtime. A backend runs bundles with no front end.
-set(relations_cpu RECOMMENDS gantry-plugin-clang)
+set(relations_cpu RECOMMENDS gantry-plugin-clang libopenblas0)
 set(relations_cuda RECOMMENDS gantry-plugin-clang
-  SUGGESTS libcuda1 "libnvrtc13 | libnvrtc12 | libnvrtc.so.13 | libnvrtc.so.12")
+  SUGGESTS libcuda1 libnvrtc12 libcublas12 libcufft11)
 set(relations_opencl DEPENDS "ocl-icd-libopencl1 | libopencl1"
   RECOMMENDS gantry-plugin-clang opencl-icd)
 set(relations_vulkan DEPENDS libvulkan1

@@ -1,0 +1,2 @@
+// A change here has the bundle built again.
+uchar curve(uchar level) { return WHITE - level; }
