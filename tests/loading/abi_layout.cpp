@@ -1,11 +1,16 @@
-// Pins the layout of plugin ABI 1. If this stops compiling, plugins that are already built would
-// break: put the new field at the end of a struct that grows, or raise GANTRY_ABI_MAJOR.
+// Pins the layout of plugin ABI 1 and of the C API. If this stops compiling, plugins or programs
+// that are already built would break: put the new field at the end of a struct that grows, or raise
+// GANTRY_ABI_MAJOR and the soname. tests/package/abi_test.py sees that nothing is left out.
 #include <algorithm>
 #include <cstddef>
 #include <functional>
 #include <initializer_list>
 
+#include "gantry/gantry.h"
 #include "gantry/plugin.h"
+#if __has_include(<vulkan/vulkan.h>)
+#include "gantry/interop/vulkan.h"
+#endif
 
 static_assert(GANTRY_ABI_MAJOR == 1);
 
@@ -19,6 +24,7 @@ static_assert(GANTRY_ABI_MAJOR == 1);
       #type)
 #define FIXED(type, size, ...) PIN(type, sizeof(Pinned) == (size), __VA_ARGS__)
 #define GROWS(type, size, ...) PIN(type, sizeof(Pinned) >= (size), __VA_ARGS__)
+#define VALUES(type, ...) FIXED(type, 4, __VA_ARGS__)
 
 FIXED(gantry_range, 64, AT(dimensions, 0), AT(local, 4), AT(global, 16), AT(offset, 40));
 GROWS(gantry_build_options, 48, AT(define_count, 4), AT(defines, 8), AT(include_dir_count, 16),
@@ -137,3 +143,109 @@ GROWS(gantry_registrar, 72, AT(context, 8), AT(add_config, 16), AT(add_device, 2
       AT(add_fusion, 64));
 GROWS(gantry_plugin, 32, AT(abi_major, 0), AT(struct_size, 4), AT(name, 8), AT(version, 16),
       AT(register_factories, 24));
+
+FIXED(gantry_host_array, 24, AT(data, 0), AT(bytes, 8), AT(dtype, 16));
+FIXED(gantry_image_layout, 28, AT(size, 0), AT(order, 12), AT(channel_type, 16),
+      AT(channel_size, 20), AT(pixel_size, 24));
+GROWS(gantry_program_source, 48, AT(name, 8), AT(data, 16), AT(size, 24), AT(language, 32),
+      AT(options, 40));
+GROWS(gantry_bundle_image, 32, AT(backend, 8), AT(target, 16), AT(size, 24));
+GROWS(gantry_bundle_info, 40, AT(image_count, 4), AT(images, 8), AT(targets, 16), AT(features, 24),
+      AT(manifest, 32));
+GROWS(gantry_compile_options, 56, AT(target_count, 4), AT(targets, 8), AT(emit, 16), AT(kernel, 24),
+      AT(is_ir_only, 32), AT(warnings, 40), AT(included_files, 48));
+GROWS(gantry_logger, 24, AT(level, 4), AT(write, 8), AT(context, 16));
+FIXED(gantry_memory_statistics, 48, AT(held_bytes, 0), AT(held_buffers, 8), AT(used_bytes, 16),
+      AT(used_buffers, 24), AT(requests, 32), AT(reuses, 40));
+FIXED(gantry_image, 40, AT(buffer, 0), AT(size, 8), AT(order, 32), AT(normalized, 36));
+FIXED(gantry_sampler, 12, AT(normalized_coords, 0), AT(address, 4), AT(filter, 8));
+FIXED(gantry_argument, 24, AT(kind, 0), AT(dtype, 4), AT(size, 8), AT(buffer, 16), AT(integer, 16),
+      AT(unsigned_integer, 16), AT(real, 16), AT(items, 16), AT(data, 16), AT(image, 16),
+      AT(sampler, 16));
+FIXED(gantry_array, 24, AT(buffer, 0), AT(shape, 8), AT(rank, 16));
+FIXED(gantry_operation_setting, 16, AT(name, 0), AT(text, 8));
+GROWS(gantry_graph_summary, 32, AT(command_count, 8), AT(temporary_bytes, 16), AT(explanation, 24));
+GROWS(gantry_plugin_report, 48, AT(status, 4), AT(path, 8), AT(name, 16), AT(version, 24),
+      AT(reason, 32), AT(hides, 40));
+GROWS(gantry_backend_report, 56, AT(priority, 4), AT(name, 8), AT(plugin, 16), AT(help, 24),
+      AT(aliases, 32), AT(options, 40), AT(is_requested, 48));
+GROWS(gantry_operation_report, 72, AT(priority, 4), AT(name, 8), AT(plugin, 16), AT(help, 24),
+      AT(backend, 32), AT(operands, 40), AT(options, 48), AT(version, 56), AT(output_count, 64));
+GROWS(gantry_verdict, 32, AT(is_chosen, 4), AT(backend, 8), AT(device, 16), AT(reason, 24));
+FIXED(gantry_native_buffer, 16, AT(value, 0), AT(offset, 8));
+GROWS(gantry_target_info, 56, AT(bits, 4), AT(text, 8), AT(architecture, 16), AT(os, 24),
+      AT(processor, 32), AT(features, 40), AT(backends, 48));
+GROWS(gantry_log_table, 16, AT(attach, 8));
+
+VALUES(gantry_status, GANTRY_OK == 0, GANTRY_ERROR_INVALID_ARGUMENT == 1, GANTRY_ERROR_CONFIG == 2,
+       GANTRY_ERROR_NOT_FOUND == 3, GANTRY_ERROR_UNAVAILABLE == 4, GANTRY_ERROR_UNSUPPORTED == 5,
+       GANTRY_ERROR_COMPILE == 6, GANTRY_ERROR_OUT_OF_MEMORY == 7, GANTRY_ERROR_IO == 8,
+       GANTRY_ERROR_DEVICE == 9, GANTRY_ERROR_INTERNAL == 10);
+VALUES(gantry_dtype, GANTRY_DTYPE_NONE == 0, GANTRY_DTYPE_INT8 == 1, GANTRY_DTYPE_UINT8 == 2,
+       GANTRY_DTYPE_INT16 == 3, GANTRY_DTYPE_UINT16 == 4, GANTRY_DTYPE_INT32 == 5,
+       GANTRY_DTYPE_UINT32 == 6, GANTRY_DTYPE_INT64 == 7, GANTRY_DTYPE_UINT64 == 8,
+       GANTRY_DTYPE_FLOAT16 == 9, GANTRY_DTYPE_FLOAT32 == 10, GANTRY_DTYPE_FLOAT64 == 11,
+       GANTRY_DTYPE_COMPLEX64 == 12, GANTRY_DTYPE_COMPLEX128 == 13, GANTRY_DTYPE_BOOL == 14);
+VALUES(gantry_feature, GANTRY_FEATURE_FP64 == 1, GANTRY_FEATURE_FP16 == 2,
+       GANTRY_FEATURE_ATOMICS == 4, GANTRY_FEATURE_INT64_ATOMICS == 8,
+       GANTRY_FEATURE_HOST_MAPPING == 16);
+VALUES(gantry_memory_kind, GANTRY_MEMORY_DEVICE == 0, GANTRY_MEMORY_PINNED == 1,
+       GANTRY_MEMORY_HOST == 2);
+VALUES(gantry_code_form, GANTRY_CODE_BINARY == 1, GANTRY_CODE_INTERMEDIATE == 2);
+VALUES(gantry_parameter_kind, GANTRY_PARAMETER_VALUE == 0, GANTRY_PARAMETER_GLOBAL == 1,
+       GANTRY_PARAMETER_CONSTANT == 2, GANTRY_PARAMETER_LOCAL == 3, GANTRY_PARAMETER_UNKNOWN == 4);
+VALUES(gantry_opaque, GANTRY_OPAQUE_NONE == 0, GANTRY_OPAQUE_SAMPLER == 1,
+       GANTRY_OPAQUE_IMAGE_1D == 2, GANTRY_OPAQUE_IMAGE_2D == 3, GANTRY_OPAQUE_IMAGE_3D == 4,
+       GANTRY_OPAQUE_IMAGE_1D_ARRAY == 5, GANTRY_OPAQUE_IMAGE_2D_ARRAY == 6);
+VALUES(gantry_parameter_role, GANTRY_ROLE_SCALAR == 0, GANTRY_ROLE_INPUT_BUFFER == 1,
+       GANTRY_ROLE_OUTPUT_BUFFER == 2, GANTRY_ROLE_LOCAL_MEMORY == 3, GANTRY_ROLE_UNKNOWN == 4);
+VALUES(gantry_hidden, GANTRY_HIDDEN_NONE == 0, GANTRY_HIDDEN_BUFFER_SIZE == 1,
+       GANTRY_HIDDEN_GLOBAL_OFFSET == 2, GANTRY_HIDDEN_REPORT == 3,
+       GANTRY_HIDDEN_IMAGE_LAYOUT == 4);
+VALUES(gantry_access, GANTRY_ACCESS_READ == 1, GANTRY_ACCESS_WRITE == 2);
+VALUES(gantry_report_kind, GANTRY_REPORT_FAILURE == 0, GANTRY_REPORT_PRINT == 1);
+VALUES(gantry_comparison, GANTRY_EXACTLY == 0, GANTRY_AT_MOST == 1, GANTRY_AT_LEAST == 2);
+VALUES(gantry_bundle_fit, GANTRY_BUNDLE_DOES_NOT_RUN == 0, GANTRY_BUNDLE_RUNS_FROM_IR == 1,
+       GANTRY_BUNDLE_RUNS_AS_BUILT == 2);
+VALUES(gantry_log_level, GANTRY_LOG_DEBUG == 0, GANTRY_LOG_INFO == 1, GANTRY_LOG_WARNING == 2,
+       GANTRY_LOG_ERROR == 3);
+VALUES(gantry_option_type, GANTRY_OPTION_BOOL == 0, GANTRY_OPTION_INTEGER == 1,
+       GANTRY_OPTION_STRING == 2, GANTRY_OPTION_CHOICE == 3, GANTRY_OPTION_INDEX == 4,
+       GANTRY_OPTION_DEVICE == 5, GANTRY_OPTION_REAL == 6);
+VALUES(gantry_device_kind, GANTRY_DEVICE_CPU == 0, GANTRY_DEVICE_GPU == 1,
+       GANTRY_DEVICE_ACCELERATOR == 2);
+VALUES(gantry_platform, GANTRY_PLATFORM_OTHER == 0, GANTRY_PLATFORM_AMD == 1,
+       GANTRY_PLATFORM_APPLE == 2, GANTRY_PLATFORM_INTEL == 3, GANTRY_PLATFORM_NVIDIA == 4,
+       GANTRY_PLATFORM_BEIGNET == 5, GANTRY_PLATFORM_POCL == 6);
+VALUES(gantry_channel_order, GANTRY_ORDER_R == 4272, GANTRY_ORDER_A == 4273,
+       GANTRY_ORDER_RG == 4274, GANTRY_ORDER_RA == 4275, GANTRY_ORDER_RGB == 4276,
+       GANTRY_ORDER_RGBA == 4277, GANTRY_ORDER_BGRA == 4278, GANTRY_ORDER_ARGB == 4279,
+       GANTRY_ORDER_INTENSITY == 4280, GANTRY_ORDER_LUMINANCE == 4281);
+VALUES(gantry_address_mode, GANTRY_ADDRESS_NONE == 0, GANTRY_ADDRESS_CLAMP_TO_EDGE == 1,
+       GANTRY_ADDRESS_CLAMP == 2, GANTRY_ADDRESS_REPEAT == 3, GANTRY_ADDRESS_MIRRORED_REPEAT == 4);
+VALUES(gantry_filter_mode, GANTRY_FILTER_NEAREST == 0, GANTRY_FILTER_LINEAR == 1);
+VALUES(gantry_argument_kind, GANTRY_ARGUMENT_BUFFER == 0, GANTRY_ARGUMENT_INTEGER == 1,
+       GANTRY_ARGUMENT_UNSIGNED == 2, GANTRY_ARGUMENT_REAL == 3, GANTRY_ARGUMENT_LIST == 4,
+       GANTRY_ARGUMENT_ARRAY == 5, GANTRY_ARGUMENT_BYTES == 6, GANTRY_ARGUMENT_LOCAL == 7,
+       GANTRY_ARGUMENT_IMAGE == 8, GANTRY_ARGUMENT_SAMPLER == 9);
+VALUES(gantry_launch_flag, GANTRY_LAUNCH_ROUND_UP == 1, GANTRY_LAUNCH_DRY_RUN == 2);
+VALUES(gantry_graph_flag, GANTRY_GRAPH_NO_FUSION == 1);
+VALUES(gantry_plugin_status, GANTRY_PLUGIN_LOADED == 0, GANTRY_PLUGIN_HIDDEN == 1,
+       GANTRY_PLUGIN_FAILED == 2);
+VALUES(gantry_file_state, GANTRY_FILE_ABSENT == 0, GANTRY_FILE_FOLDER == 1,
+       GANTRY_FILE_PRESENT == 2, GANTRY_FILE_READ == 3, GANTRY_FILE_VOLATILE == 4);
+VALUES(gantry_fact, GANTRY_FACT_LOCAL_SIZE == 1, GANTRY_FACT_LOCAL_ARGUMENT_SIZES == 2,
+       GANTRY_FACT_NO_ALIASING == 4, GANTRY_FACT_ALIGNED_BUFFERS == 8, GANTRY_FACT_SMALL_IDS == 16,
+       GANTRY_FACT_SMALL_BUFFERS == 32, GANTRY_FACT_ZERO_OFFSET == 64,
+       GANTRY_FACT_WHOLE_GROUPS == 128, GANTRY_FACT_LARGE_RANGE == 256, GANTRY_FACT_LONG_Y == 512,
+       GANTRY_FACT_LONG_Z == 1024, GANTRY_FACT_SHORT_X == 2048);
+VALUES(gantry_command_kind, GANTRY_COMMAND_LAUNCH == 0, GANTRY_COMMAND_COPY == 1,
+       GANTRY_COMMAND_UPLOAD == 2, GANTRY_COMMAND_DOWNLOAD == 3, GANTRY_COMMAND_FILL == 4);
+VALUES(gantry_trait, GANTRY_TRAIT_ASYNC_TRANSFERS == 1, GANTRY_TRAIT_SURVIVES_FORK == 2);
+VALUES(gantry_lifetime, GANTRY_LIFETIME_OUTSIDE == 0, GANTRY_LIFETIME_GRAPH == 1,
+       GANTRY_LIFETIME_REPLAY == 2);
+
+// The only struct of the interop headers that crosses to a plugin.
+#ifdef GANTRY_INTEROP_VULKAN_H
+FIXED(gantry_vulkan_queue_lock, 24, AT(lock, 0), AT(unlock, 8), AT(user_data, 16));
+#endif

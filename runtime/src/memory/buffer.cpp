@@ -7,6 +7,7 @@
 #include <utility>
 #include <vector>
 
+#include "journal/device_trace.hpp"
 #include "launch/number.hpp"
 
 namespace gantry::core {
@@ -22,6 +23,18 @@ void check_dtypes(gantry_dtype own, gantry_dtype dtype, std::string_view other) 
       fmt::format("the buffer holds {}, but {} holds {}; convert the data, or reinterpret the "
                   "buffer if that is meant",
                   name_of(own), other, name_of(dtype)));
+}
+
+// A transfer with memory that the host reaches. No queue sees it, so it is traced here.
+void copy_in_place(const Driver& driver, std::string_view name, std::byte* destination,
+                   std::span<const std::byte> source) {
+  const auto copy = [&] { std::memmove(destination, source.data(), source.size()); };
+  if (driver.trace() == nullptr) return copy();
+  const Trace::Time start = Trace::now();
+  copy();
+  const Trace::Time duration = Trace::now() - start;
+  driver.trace()->trace().add(Track::of_this_thread(),
+                              Slice("copy", name).with("bytes", source.size()), start, duration);
 }
 
 }  // namespace
@@ -115,7 +128,7 @@ void Buffer::wait() const {
 void Buffer::read_now(std::uint64_t offset, std::span<std::byte> destination) const {
   if (destination.empty()) return;
   if (const std::byte* own = host_address()) {
-    std::memmove(destination.data(), own + offset, destination.size());
+    copy_in_place(driver(), "download", destination.data(), {own + offset, destination.size()});
   } else {
     transfer_now(GANTRY_COMMAND_DOWNLOAD, offset, destination.data(), destination.size());
   }
@@ -124,7 +137,7 @@ void Buffer::read_now(std::uint64_t offset, std::span<std::byte> destination) co
 void Buffer::write_now(std::uint64_t offset, std::span<const std::byte> source) const {
   if (source.empty()) return;
   if (std::byte* own = host_address()) {
-    std::memmove(own + offset, source.data(), source.size());
+    copy_in_place(driver(), "upload", own + offset, source);
   } else {
     transfer_now(GANTRY_COMMAND_UPLOAD, offset, const_cast<std::byte*>(source.data()),
                  source.size());

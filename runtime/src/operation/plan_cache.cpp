@@ -109,14 +109,22 @@ PlanCache::SharedPlan PlanCache::ask_versions(const OperationRequest& request) {
   gantry_status status = GANTRY_ERROR_UNSUPPORTED;
   const auto versions = versions_of(request.name);
   for (const Operation* version : versions) {
+    const auto log = [&](gantry_log_level level, std::string_view verdict) {
+      device_.driver().log(level, fmt::format("version '{}' of operation '{}' {}", version->name,
+                                              request.name, verdict));
+    };
     try {
-      return ask(*version, request, version == versions.back());
+      SharedPlan plan = ask(*version, request, version == versions.back());
+      log(GANTRY_LOG_DEBUG, "serves");
+      return plan;
     } catch (const Error& error) {
       if (!is_declining(error)) {
         throw Error(error.status(), fmt::format("operation '{}' of plugin '{}': {}", request.name,
                                                 version->plugin, error.what()));
       }
       status = error.status();
+      log(status == GANTRY_ERROR_UNAVAILABLE ? GANTRY_LOG_WARNING : GANTRY_LOG_DEBUG,
+          fmt::format("is passed over: {}", error.what()));
       reasons += fmt::format("\n  {}: {}", version->name, error.what());
     }
   }

@@ -104,6 +104,8 @@ struct VendorTwice {
   }
   static void answer(const sdk::OperationRequest& request, sdk::Answer answer) {
     ++control().answers;
+    if (request.operands[0].dtype == GANTRY_DTYPE_FLOAT16)
+      throw Error(GANTRY_ERROR_UNAVAILABLE, "the library for halves is not installed");
     if (request.operands[0].dtype != GANTRY_DTYPE_FLOAT32)
       throw Error(GANTRY_ERROR_UNSUPPORTED, "only float32");
     answer.call<Device, Queue>([state = std::make_shared<Counted>(control().live.opaque_calls)](
