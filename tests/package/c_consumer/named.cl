@@ -1,0 +1,3 @@
+#include <name.h>
+
+kernel void NAME(void) {}
