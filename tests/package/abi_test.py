@@ -43,7 +43,9 @@ class Abi(unittest.TestCase):
         for how, struct, rest in re.findall(r"^(FIXED|GROWS)\((\w+),([^;]*);", self.pins, re.MULTILINE):
             fields = re.findall(r"AT\((\w+),", rest) + (["struct_size"] if how == "GROWS" else [])
             pinned |= {f"{struct}::{field}" for field in fields}
-        needed = {f"{node['name']}::{field}" for node in self.of_kind("RecordDecl") for field in members(node)}
+        needed = {
+            f"{node['name']}::{field}" for node in self.of_kind("RecordDecl") for field in members(node)
+        }
         self.assertEqual(sorted(needed - pinned), [], "add these to abi_layout.cpp")
 
     def test_every_enumerator_is_pinned(self) -> None:

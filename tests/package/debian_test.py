@@ -50,7 +50,9 @@ class Packages(unittest.TestCase):
                 self.assertIn(loader, self.depends(f"gantry-plugin-{plugin}"))
         for package in self.files:
             self.assertNotRegex(self.field(package, "Depends"), "llvm|libclang|libcu|nvidia|boost")
-            self.assertLessEqual({name for name in self.depends(package) if "gantry" in name}, set(self.files))
+            self.assertLessEqual(
+                {name for name in self.depends(package) if "gantry" in name}, set(self.files)
+            )
 
     def test_no_file_is_in_two(self) -> None:
         paths = [path for package in self.files for path in self.contents(package)]

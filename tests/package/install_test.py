@@ -173,7 +173,9 @@ class Subdirectory(unittest.TestCase):
         self.assertFalse((folder / "CPackConfig.cmake").exists())
         # The rest would compile Gantry again, so it is only planned.
         plan = run("ninja", "-C", folder, "-t", "commands", "application")
-        self.assertRegex(plan, r"(?s)-o gantry/lib/gantry/gantry-clang.so.*bin/gantry compile .*-o application")
+        self.assertRegex(
+            plan, r"(?s)-o gantry/lib/gantry/gantry-clang.so.*bin/gantry compile .*-o application"
+        )
 
 
 if __name__ == "__main__":

@@ -46,7 +46,14 @@ class Snippets(unittest.TestCase):
                 units[0] += f"void fragment_{len(units[0])}() {{\n{includes.sub('', placed)}}}\n"
         self.assertIn("fragment_", units[0])
         files = [self.write(f"unit{index}.cpp", unit) for index, unit in enumerate(units)]
-        run("c++", "-std=c++20", "-fsyntax-only", f"-I{SOURCE}/runtime/include", f"-I{SOURCE}/jobs/include", *files)
+        run(
+            "c++",
+            "-std=c++20",
+            "-fsyntax-only",
+            f"-I{SOURCE}/runtime/include",
+            f"-I{SOURCE}/jobs/include",
+            *files,
+        )
 
     def test_kernels_compile(self) -> None:
         kernels = [found for found in snippets("c") if re.search("^kernel void", found[2], re.MULTILINE)]
