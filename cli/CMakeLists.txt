@@ -2,6 +2,8 @@ find_package(CLI11 2 REQUIRED)
 find_package(nlohmann_json 3.9 REQUIRED)
 
 gantry_add_executable(gantry-cli
+  src/check.cpp
+  src/comparison.cpp
   src/compile.cpp
   src/info.cpp
   src/inspect.cpp

@@ -42,6 +42,7 @@ gantry_add_static_library(gantry-ir
   src/print/c_dialect.cpp
   src/print/expressions.cpp
   src/print/printer.cpp
+  src/report.cpp
   src/serialize.cpp
   src/text/parse.cpp
   src/text/print.cpp

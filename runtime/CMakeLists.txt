@@ -28,6 +28,7 @@ add_library(gantry SHARED
   src/graph/sequence.cpp
   src/graph/step.cpp
   src/graph/work.cpp
+  src/kernel/checks.cpp
   src/kernel/compile.cpp
   src/kernel/manifest.cpp
   src/kernel/module.cpp

@@ -28,6 +28,13 @@ struct RunRequest {
   bool as_json = false;
 };
 
+struct CheckRequest {
+  std::string job;
+  JobOptions options;
+  std::optional<double> tolerance;
+  bool as_json = false;
+};
+
 struct CompileRequest {
   std::string file;
   std::string output;
@@ -44,6 +51,7 @@ struct InspectRequest {
   bool as_json = false;
 };
 
+int check_job(const Config& config, const CheckRequest& request);
 int compile_program(const Runtime& runtime, const CompileRequest& request);
 int inspect_program(const Runtime& runtime, const InspectRequest& request);
 int show_info(const Runtime& runtime, const InfoRequest& request);

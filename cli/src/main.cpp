@@ -1,5 +1,6 @@
 // Turns the command line into a request, and a failure into a message and an exit status.
 #include <CLI/CLI.hpp>
+#include <cmath>
 #include <csignal>
 #include <cstdio>
 #include <optional>
@@ -25,14 +26,17 @@ void print_message(gantry_log_level level, std::string_view message) {
   std::fputs(line.c_str(), stderr);
 }
 
-Runtime make_runtime(const RuntimeRequest& request) {
+Config make_config(const RuntimeRequest& request) {
   Config config = request.config ? Config::from_file(*request.config) : Config();
   if (request.trace) config.set_trace(*request.trace);
   if (request.verbosity > 0) {
     config.set_log(request.verbosity > 1 ? GANTRY_LOG_DEBUG : GANTRY_LOG_INFO, print_message);
   }
-  return Runtime(config.set_backend(request.backend));
+  config.set_backend(request.backend);
+  return config;
 }
+
+Runtime make_runtime(const RuntimeRequest& request) { return Runtime(make_config(request)); }
 
 void add_runtime_options(CLI::App& command, RuntimeRequest& request) {
   command.add_option("--config", request.config, "The config file; by default, $GANTRY_CONFIG")
@@ -75,6 +79,22 @@ CLI::App* add_info(CLI::App& app, InfoRequest& request) {
   info->add_flag("--ops", request.lists_operations, "List the operations too");
   info->add_flag("--json", request.as_json, "Print one JSON object");
   return info;
+}
+
+CLI::App* add_check(CLI::App& app, CheckRequest& request) {
+  CLI::App* check = app.add_subcommand(
+      "check", "Run a job with bounds checks, then compare its outputs on every backend");
+  check->add_option("JOB", request.job, "The job file, or its bundle")
+      ->required()
+      ->type_name("FILE");
+  add_job_options(*check, request.options);
+  check
+      ->add_option("--tolerance", request.tolerance,
+                   "The largest difference allowed; by default, floats' rounding errors")
+      ->check(CLI::Range(0.0, HUGE_VAL).description(""))
+      ->type_name("NUMBER");
+  check->add_flag("--json", request.as_json, "Print one JSON object");
+  return check;
 }
 
 CLI::App* add_run(CLI::App& app, RunRequest& request) {
@@ -168,6 +188,7 @@ int dispatch(int argc, char** argv) {
   RuntimeRequest runtime;
   InfoRequest info;
   RunRequest run;
+  CheckRequest check;
   CompileRequest compile;
   InspectRequest inspect;
   CLI::App app("Runs OpenCL C kernels on whatever device is present.", "gantry");
@@ -175,9 +196,11 @@ int dispatch(int argc, char** argv) {
   app.require_subcommand(0, 1);
   CLI::App* const info_command = add_info(app, info);
   CLI::App* const run_command = add_run(app, run);
+  CLI::App* const check_command = add_check(app, check);
   CLI::App* const compile_command = add_compile(app, compile);
   CLI::App* const inspect_command = add_inspect(app, inspect);
-  for (CLI::App* command : {&app, info_command, run_command, compile_command, inspect_command})
+  for (CLI::App* command :
+       {&app, info_command, run_command, check_command, compile_command, inspect_command})
     add_runtime_options(*command, runtime);
   run_command->add_option("--trace", runtime.trace, "Write a trace that Perfetto opens")
       ->type_name("FILE");
@@ -189,6 +212,7 @@ int dispatch(int argc, char** argv) {
   }
   if (info_command->parsed()) return show_info(make_runtime(runtime), info);
   if (run_command->parsed()) return run_job(make_runtime(runtime), run);
+  if (check_command->parsed()) return check_job(make_config(runtime), check);
   if (compile_command->parsed()) return compile_program(make_runtime(runtime), compile);
   if (inspect_command->parsed()) return inspect_program(make_runtime(runtime), inspect);
   std::fputs(app.help().c_str(), stderr);

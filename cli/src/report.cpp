@@ -22,6 +22,13 @@ Json passed_over_json(const ChoiceReport& choice) {
   return list;
 }
 
+void print_to_standard_error(const Device& device) {
+  static auto print = [](std::string_view text) {
+    std::fwrite(text.data(), 1, text.size(), stderr);
+  };
+  device.redirect_printf(&print);
+}
+
 void print_json(const Json& object) {
   // A path need not be UTF-8, but JSON must.
   fmt::print("{}\n", object.dump(2, ' ', false, Json::error_handler_t::replace));

@@ -4,6 +4,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "gantry/device.hpp"
 #include "gantry/inspect.hpp"
 
 namespace gantry::cli {
@@ -15,6 +16,9 @@ Json text_or_null(std::string_view text);
 
 Json verdict_json(const Verdict& verdict);
 Json passed_over_json(const ChoiceReport& choice);
+
+// Keeps what kernels print out of a report on standard output.
+void print_to_standard_error(const Device& device);
 
 void print_json(const Json& object);
 

@@ -140,11 +140,7 @@ int run_job(const Runtime& runtime, const RunRequest& request) {
   for (const std::string& note : runtime.notes()) fmt::print(stderr, "gantry: note: {}\n", note);
   const Device device = runtime.device();
   const Json passed_over = request.as_json ? passed_over_json(runtime.choose()) : Json();
-  // Standard output then holds the one object alone. Queued work may outlast this function.
-  static auto to_standard_error = [](std::string_view text) {
-    std::fwrite(text.data(), 1, text.size(), stderr);
-  };
-  if (request.as_json) device.redirect_printf(&to_standard_error);
+  if (request.as_json) print_to_standard_error(device);
   Job job(device, request.job, request.options);
   for (const std::string& warning : job.warnings()) fmt::print(stderr, "{}\n", warning);
 

@@ -1,4 +1,5 @@
 gantry_add_plugin(passes
+  checks/bounds.cpp
   fusion/cells.cpp
   fusion/conditions.cpp
   fusion/cost.cpp

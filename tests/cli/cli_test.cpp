@@ -252,5 +252,55 @@ TEST_F(Cli, TheDemoDrawsTheSameBytesOnTheBestDeviceAsInScalarCode) {
   EXPECT_GT(pixels[on_red_ball], pixels[on_red_ball + 2] + 60);
 }
 
+TEST_F(Cli, CheckNamesAStrayAccessAndWritesNothing) {
+  folder.write(
+      "jobs/add.cl",
+      "kernel void add(global int* x, int step) {\n  x[get_global_id(0) * x[0] / 5] += step;\n}");
+  const Outcome outcome = gantry("check jobs/add.yaml --backend cpu --set step=0");
+  EXPECT_EQ(outcome.status, 1);
+  EXPECT_THAT(outcome.err, HasSubstr("add.cl:2:"));
+  EXPECT_THAT(outcome.err,
+              HasSubstr("work-item (1, 0, 0) reads 'x' out of bounds, at index 2 of 2 elements"));
+  EXPECT_FALSE(std::filesystem::exists(folder.path("sum.npy")));
+
+  ASSERT_EQ(gantry("compile jobs/add.yaml -o jobs/plain.gbundle").status, 0);
+  EXPECT_THAT(gantry("check jobs/plain.gbundle --backend cpu").err, HasSubstr("at index 2 of 2"));
+  ASSERT_EQ(gantry("compile jobs/add.yaml --target host-checked -o jobs/checked.gbundle").status,
+            0);
+  EXPECT_THAT(gantry("run jobs/checked.gbundle --backend cpu").err, HasSubstr("at index 2 of 2"));
+}
+
+TEST_F(Cli, CheckComparesEveryBackendWithTheCheckedRun) {
+  const Outcome outcome = gantry("check jobs/add.yaml --backend cpu --json");
+  ASSERT_EQ(outcome.status, 0) << outcome.err;
+  const json report = json::parse(outcome.out);
+  EXPECT_EQ(report["checked"]["backend"], "cpu");
+  EXPECT_EQ(report["backends"].size(), json::parse(gantry("info --json").out)["backends"].size());
+  for (const json& trial : report["backends"]) {
+    EXPECT_THAT(trial["summary"].get<std::string>(),
+                testing::AnyOf("the same bits", testing::StartsWith("skipped: ")));
+  }
+  EXPECT_FALSE(std::filesystem::exists(folder.path("sum.npy")));
+}
+
+TEST_F(Cli, CheckShowsTheFirstDifferences) {
+  // Each run's buffer lies somewhere else.
+  folder.write("address.cl",
+               "kernel void address(global float* x) { x[4] = (ulong)x / 128 % 1000003; }");
+  folder.write("address.yaml", R"(
+programs: [address.cl]
+buffers: {x: {dtype: float32, shape: [2, 3]}}
+steps: [{kernel: address, global: [1], args: [x]}]
+outputs: {x: x.npy}
+)");
+  const Outcome outcome = gantry("check address.yaml --backend cpu --tolerance 0");
+  if (outcome.out.find("opencl (") == std::string::npos)
+    GTEST_SKIP() << "there is no second backend";
+  EXPECT_EQ(outcome.status, 1);
+  EXPECT_THAT(outcome.out, HasSubstr("x.npy: 1 of 6 values differ"));
+  EXPECT_THAT(outcome.out, HasSubstr("[1, 1] is "));
+  EXPECT_EQ(gantry("check address.yaml --backend cpu --tolerance 2e6").status, 0);
+}
+
 }  // namespace
 }  // namespace gantry::test

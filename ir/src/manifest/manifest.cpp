@@ -6,7 +6,7 @@
 
 #include "bounds.hpp"
 #include "gantry/ir/analysis/roots.hpp"
-#include "gantry/ir/prepare.hpp"
+#include "gantry/ir/portable.hpp"
 #include "gantry/ir/walk.hpp"
 
 namespace gantry::ir {
@@ -85,12 +85,10 @@ class ManifestStorage {
     for (const ReportSite& site : program.report_sites) {
       sites_.push_back(&keep(describe_site(site)));
     }
-    const Preparation leave_builtins{.is_native = [](std::string_view) { return true; },
-                                     .merging = Merging::None};
     std::vector<const gantry_kernel_info*> kernels;
     for (const Function& function : program.functions) {
       if (!function.is_kernel) continue;
-      const Module prepared = prepare_kernel(program, function.name, leave_builtins);
+      const Module prepared = prepare_kernel(program, function.name, for_any_backend());
       kernels.push_back(&keep(describe_kernel(prepared.functions.front())));
     }
     manifest = {.struct_size = sizeof(gantry_manifest),

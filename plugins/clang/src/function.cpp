@@ -1,5 +1,7 @@
 #include "function.hpp"
 
+#include "gantry/ir/report.hpp"
+
 namespace gantry::frontend {
 namespace {
 
@@ -116,8 +118,7 @@ Value FunctionLowering::implicit(Implicit what) {
     return function.body.parameters[source->second];
   }
   if (is_new && is_report) {
-    source->second = add_hidden_parameter(
-        {.kind = GANTRY_PARAMETER_GLOBAL, .name = "report", .hidden = GANTRY_HIDDEN_REPORT});
+    source->second = add_hidden_parameter(ir::report_parameter());
   } else if (is_new) {
     source->second = function.variables.size();
     function.variables.push_back(

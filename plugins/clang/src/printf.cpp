@@ -1,13 +1,11 @@
 // printf, as a record in the report buffer; see gantry_report_site.
 #include "function.hpp"
 #include "gantry/error.hpp"
+#include "gantry/ir/report.hpp"
 #include "gantry/support/print_format.hpp"
 
 namespace gantry::frontend {
 namespace {
-
-constexpr std::uint64_t kWordBytes = sizeof(std::uint64_t);
-constexpr std::uint64_t kRecordsStart = 2;
 
 std::string known_text(const Expr& expression, const clang::ASTContext& context, const char* what) {
   const Expr* named = expression.IgnoreParenCasts();
@@ -29,35 +27,6 @@ const Expr* without_promotion(const Expr* argument) {
   const auto* promotion = dyn_cast<clang::ImplicitCastExpr>(argument);
   const bool widens = promotion != nullptr && promotion->getCastKind() == clang::CK_FloatingCast;
   return widens ? promotion->getSubExpr() : argument;
-}
-
-// Gives whether the record fitted.
-Value write_record(Emitter& emit, Value buffer, std::uint32_t site, const Values& words) {
-  const auto number = [&](std::uint64_t bits) { return emit.constant(Type::I32, bits); };
-  const auto header = [&](std::uint64_t offset) {
-    return emit.load_vector({Type::I32}, emit.offset_by(buffer, offset), 4, true).front();
-  };
-  const Value room = emit.binary(Op::Sub, header(kWordBytes), number(kRecordsStart));
-  const Value length = number(1 + words.size());
-  const Emitter::Body reserve = [&] {
-    const auto add = static_cast<std::uint32_t>(ir::AtomicOp::Add);
-    return Values{
-        emit.append({.op = Op::Atomic, .operands = {buffer, length}, .index = add}, Type::I32)};
-  };
-  const Value start = emit.if_else(emit.binary(Op::UnsignedLessEqual, header(0), room), reserve,
-                                   [&] { return Values{room}; })
-                          .front();
-
-  const Value record =
-      emit.element(emit.offset_by(buffer, kRecordsStart * kWordBytes), start, false, kWordBytes);
-  emit.if_then(emit.binary(Op::UnsignedLess, start, room),
-               [&] { emit.store_vector(record, {number(site), header(4)}, kWordBytes); });
-  const Value fits = emit.binary(Op::UnsignedLessEqual, emit.binary(Op::Add, start, length), room);
-  emit.if_then(fits, [&] {
-    for (std::size_t i = 0; i < words.size(); ++i)
-      emit.store(emit.offset_by(record, (1 + i) * kWordBytes), words[i]);
-  });
-  return fits;
 }
 
 // Also sets the length of a real's conversion, to say which type the word holds.
@@ -108,7 +77,8 @@ Value FunctionLowering::call_printf(const clang::CallExpr& expression) {
   const std::uint32_t site =
       program_.add_report_site({GANTRY_REPORT_PRINT, support::spelling_of(format),
                                 static_cast<std::uint32_t>(words.size()), emit_.location()});
-  const Value fits = write_record(emit_, implicit(Implicit::ReportBuffer), site, words);
+  const Value fits = ir::write_record(emit_, implicit(Implicit::ReportBuffer),
+                                      emit_.constant(Type::I32, site), words);
   return emit_.resize(emit_.logical_not(fits), Type::I32, true);
 }
 

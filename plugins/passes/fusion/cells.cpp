@@ -1,5 +1,7 @@
 #include "fusion/cells.hpp"
 
+#include <ranges>
+
 namespace gantry::fusion {
 namespace {
 
@@ -167,11 +169,10 @@ Cells::Location Cells::locate(ir::Builder& builder, const Sum& offset, const Gua
   // With one cell, the whole of memory is a row of tiles of which only the first has an owner.
   const std::vector<Axis> axes = axes_.empty() ? std::vector<Axis>{{0, size_}} : axes_;
   Sum rest = offset + -origin_;
-  for (auto axis = axes.rbegin(); axis != axes.rend(); ++axis) {
-    const auto [index, remainder] =
-        emit_division(builder, rest, magnitude(axis->stride), guards, type);
+  for (const auto& [axis, stride] : std::views::reverse(axes)) {
+    const auto [index, remainder] = emit_division(builder, rest, magnitude(stride), guards, type);
     rest = remainder;
-    const Interval ids = ids_[axis->axis];
+    const Interval ids = ids_[axis];
     const Interval valid{0, ids.count() - 1};
     if ((valid & guards.range_of(index)).count() == 0) return {};
     if (!valid.contains(guards.range_of(index))) {
@@ -179,8 +180,8 @@ Cells::Location Cells::locate(ir::Builder& builder, const Sum& offset, const Gua
                                                 emit_number(builder, ids.count(), type));
       owner.exists = builder.binary(Op::And, owner.exists.value_or(is_valid), is_valid);
     }
-    const Sum id = axis->stride > 0 ? index + ids.low : index * -1 + ids.high;
-    owner.ids[axis->axis] = builder.resize(emit(builder, id, id_type), ir::Type::I64, true);
+    const Sum id = stride > 0 ? index + ids.low : index * -1 + ids.high;
+    owner.ids[axis] = builder.resize(emit(builder, id, id_type), ir::Type::I64, true);
   }
   return {owner, rest};
 }

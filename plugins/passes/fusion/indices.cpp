@@ -67,7 +67,7 @@ Sum Indices::as_signed(ir::Value value) const {
 
 std::optional<Sum> Indices::as_unsigned(ir::Value value) const {
   const Interval all = unsigned_range(kernel_.type_of(value));
-  const Sum sum = wrapping(value);
+  Sum sum = wrapping(value);
   if (all.contains(sum.range())) return sum;
   if (sum.is_constant()) return Sum::of(sum.constant & all.high, sum.basis);
   return std::nullopt;
@@ -151,7 +151,7 @@ std::optional<Sum> Indices::derive(const ir::Instruction& instruction) {
 std::optional<Sum> Indices::derive_query(const ir::Instruction& query) {
   const std::uint32_t axis = query.index;
   const Symbol global{Symbol::Kind::GlobalId, axis};
-  const Sum id = Sum::of(global, ids_of(global, range_));
+  Sum id = Sum::of(global, ids_of(global, range_));
   const Wide local = range_.local[axis];
   switch (query.op) {
     case Op::GlobalId: return id;

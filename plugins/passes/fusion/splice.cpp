@@ -8,6 +8,7 @@
 #include "fusion/normalize.hpp"
 #include "gantry/ir/gpu/rewrite.hpp"
 #include "gantry/ir/passes/inline_calls.hpp"
+#include "tables.hpp"
 
 namespace gantry::fusion {
 namespace {
@@ -57,13 +58,6 @@ void edit_accesses(ir::Function& function, ir::Block& block, std::size_t& positi
     for (ir::Block& nested : instruction.blocks) edit_accesses(function, nested, position, edit);
     builder.insert(std::move(instruction));
   }
-}
-
-template <typename Entry>
-std::uint32_t find_or_add(std::vector<Entry>& entries, const Entry& entry) {
-  const auto index = std::ranges::find(entries, entry) - entries.begin();
-  if (index == std::ssize(entries)) entries.push_back(entry);
-  return static_cast<std::uint32_t>(index);
 }
 
 }  // namespace

@@ -2,7 +2,7 @@
 
 #include <bit>
 
-#include "gantry/ir/prepare.hpp"
+#include "gantry/ir/portable.hpp"
 
 namespace gantry::fusion {
 
@@ -70,8 +70,7 @@ void analyze(Step& step) {
 }
 
 ir::Module prepared(const ir::Module& program, std::string_view kernel, const gantry_range& range) {
-  ir::Preparation preparation{.is_native = [](std::string_view) { return true; },
-                              .merging = ir::Merging::None};
+  ir::Preparation preparation = ir::for_any_backend();
   if (range.local[0] != 0) {
     preparation.facts.known = GANTRY_FACT_LOCAL_SIZE;
     std::ranges::copy(range.local, preparation.facts.local_size);

@@ -9,6 +9,7 @@
 #include "gantry/c_strings.hpp"
 #include "gantry/sdk/ahead_of_time.hpp"
 #include "gantry/support/suggest.hpp"
+#include "kernel/checks.hpp"
 #include "kernel/compile.hpp"
 #include "registry/call.hpp"
 
@@ -72,6 +73,13 @@ class Emitter {
 
  private:
   Bundle::Program program_for(const Target& target, const CodeTarget& code_target) {
+    Bundle::Program program = unchecked_program_for(target, code_target);
+    if (target.features.contains(kChecked))
+      add_checks(setup_.registry(), program.format, program.built);
+    return program;
+  }
+
+  Bundle::Program unchecked_program_for(const Target& target, const CodeTarget& code_target) {
     if (Bundle::is_in(source_)) {
       if (target.features.contains(kStrictFloat)) {
         refuse_to_emit(fmt::format("'{}' needs the source, not a bundle", kStrictFloat));

@@ -27,6 +27,10 @@ constexpr std::string_view kHostArchitecture = "x86";
   throw Error(GANTRY_ERROR_INVALID_ARGUMENT, reason);
 }
 
+bool is_for_all_backends(std::string_view token) {
+  return token == kStrictFloat || token == kChecked;
+}
+
 // A compiler, and the words that it knows.
 struct Vocabulary {
   explicit Vocabulary(const gantry_compiler_factory& of)
@@ -133,7 +137,7 @@ class TargetParser {
   }
 
   bool is_known(std::string_view token) const {
-    return token == kStrictFloat || any_vocabulary([&](const Vocabulary& it) {
+    return is_for_all_backends(token) || any_vocabulary([&](const Vocabulary& it) {
              return it.has_token(token) || (it.is_for_devices() && token == it.compiler->backend);
            });
   }
@@ -147,7 +151,7 @@ class TargetParser {
 
   std::vector<std::string> all_tokens() const {
     std::set<std::string> all{"host", std::to_string(Target::kBits), std::string(Target::kOs),
-                              std::string(kStrictFloat)};
+                              std::string(kStrictFloat), std::string(kChecked)};
     for (const Vocabulary& it : vocabularies_) {
       if (it.is_for_devices()) all.emplace(it.compiler->backend);
       all.insert(it.architectures.begin(), it.architectures.end());
@@ -178,7 +182,7 @@ class TargetParser {
   }
 
   bool has_effect(std::string_view token) const {
-    return token == kStrictFloat || std::ranges::any_of(selected_, [&](const Vocabulary* it) {
+    return is_for_all_backends(token) || std::ranges::any_of(selected_, [&](const Vocabulary* it) {
              return it->has_token(token) || token == it->compiler->backend;
            });
   }

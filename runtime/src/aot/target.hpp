@@ -14,6 +14,7 @@ namespace gantry::core {
 
 // The one token that is the runtime's own: it changes how the source is read.
 inline constexpr std::string_view kStrictFloat = "strict_float";
+inline constexpr std::string_view kChecked = "checked";
 
 // As gantry_code_target.
 struct CodeTarget {

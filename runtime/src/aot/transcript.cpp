@@ -10,6 +10,7 @@
 #include "aot/stand_in.hpp"
 #include "aot/stored_fusion.hpp"
 #include "gantry/sdk/ahead_of_time.hpp"
+#include "kernel/checks.hpp"
 #include "kernel/compile.hpp"
 #include "store/archive.hpp"
 #include "store/manifest_bytes.hpp"
@@ -108,7 +109,9 @@ BuiltProgram Transcript::build_for_target(const gantry_program_source& given) {
   source.options = &options;
   source.data = read.text.data();
   source.size = read.text.size();
-  BuiltProgram built = core::translate(device_->setup(), device_->driver(), source).program;
+  BuiltProgram built = translate_as_given(device_->setup(), device_->driver(), source).program;
+  if (target_->features.contains(kChecked))
+    add_checks(device_->setup().registry(), compiler_.format, built);
   const std::lock_guard lock(store_->mutex);
   store_->included_files.insert(built.included_files.begin(), built.included_files.end());
   return built;
@@ -154,6 +157,7 @@ Translation Transcript::translation_of(const std::string& key, const char* name)
   const DiskCache& cache = device_->setup().cache();
   Translation translation{
       .name = name, .program = program(key), .compiler = &compiler_, .cache = &cache};
+  if (!target_) follow_checked_mode(device_->setup(), device_->driver(), translation);
   if (cache.is_on()) {
     translation.code_identity = code_identity(compiler_, device_->driver(), translation.program);
   }

@@ -15,11 +15,11 @@ namespace {
 
 // The keys whose value a stronger source replaces whole.
 constexpr std::tuple kWholeKeys{
-    &Settings::backend,         &Settings::required_kind, &Settings::required_features,
-    &Settings::required_memory, &Settings::plugin_dirs,   &Settings::step_size,
-    &Settings::cache_limit,     &Settings::cache_enabled, &Settings::cache_dir,
-    &Settings::cache_max_size,  &Settings::trace_file,    &Settings::trace_max_size,
-    &Settings::use_environment};
+    &Settings::backend,         &Settings::required_kind,  &Settings::required_features,
+    &Settings::required_memory, &Settings::plugin_dirs,    &Settings::step_size,
+    &Settings::cache_limit,     &Settings::cache_enabled,  &Settings::cache_dir,
+    &Settings::cache_max_size,  &Settings::trace_file,     &Settings::trace_max_size,
+    &Settings::checked,         &Settings::use_environment};
 
 std::optional<Settings> file_from_environment() {
   const auto path = environment_value("GANTRY_CONFIG");

@@ -53,6 +53,7 @@ struct Settings {
   std::map<std::string, OptionSetting, std::less<>> ops;  // The text is a plugin's name.
   std::optional<std::string> trace_file;                  // Empty means none.
   std::optional<std::uint64_t> trace_max_size;
+  std::optional<bool> checked;
   std::optional<bool> use_environment;
 
   // Takes every key that `stronger` sets.

@@ -32,6 +32,7 @@ class ConfigPrinter {
     print_cache(settings);
     print_ops(settings);
     print_trace(settings);
+    if (settings.checked) boolean("checked", *settings.checked);
     if (settings.use_environment) boolean("use_environment", *settings.use_environment);
     out_ << YAML::EndMap;
     return out_.c_str();

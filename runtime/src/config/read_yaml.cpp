@@ -64,7 +64,7 @@ class ConfigReader {
 
   Settings read(const Node& root) && {
     root.check_keys({"backend", "require", "plugin_dirs", "backends", "memory", "cache", "ops",
-                     "trace", "use_environment"});
+                     "trace", "checked", "use_environment"});
     if (const Node* node = find_set(root, "backends")) read_sections(*node);
     if (const Node* node = root.find("backend")) read_backend(*node);
     if (const Node* node = find_set(root, "require")) read_requirements(*node);
@@ -73,6 +73,9 @@ class ConfigReader {
     if (const Node* node = find_set(root, "cache")) read_cache(*node);
     if (const Node* node = find_set(root, "ops")) read_ops(*node);
     if (const Node* node = find_set(root, "trace")) read_trace(*node);
+    if (const Node* node = root.find("checked")) {
+      settings_.checked = parsed(*node, support::parse_boolean, "true or false");
+    }
     if (const Node* node = root.find("use_environment")) {
       settings_.use_environment = parsed(*node, support::parse_boolean, "true or false");
     }

@@ -7,6 +7,7 @@
 #include "aot/bundle.hpp"
 #include "gantry/error.hpp"
 #include "gantry/support/text.hpp"
+#include "kernel/checks.hpp"
 #include "kernel/compile.hpp"
 #include "registry/call.hpp"
 
@@ -54,17 +55,17 @@ Translation for_compiler(const Setup& setup, const Driver& driver, const Source&
           .cache = &setup.cache()};
 }
 
-void require_compiler(const Driver& driver, const Source& source, std::string_view what_it_needs) {
+void require_compiler(const Driver& driver, std::string_view name, std::string_view what_it_needs) {
   if (const char* reason = driver.info().no_compiler_reason) {
-    throw Error(GANTRY_ERROR_UNAVAILABLE, fmt::format("{}: {} on {}: {}", source.name,
-                                                      what_it_needs, driver.label(), reason));
+    throw Error(GANTRY_ERROR_UNAVAILABLE,
+                fmt::format("{}: {} on {}: {}", name, what_it_needs, driver.label(), reason));
   }
 }
 
 Translation from_bundle(const Setup& setup, const Driver& driver, const Source& source) {
   const Bundle bundle = Bundle::read_program(source);
   const Bundle::Image* image = bundle.image_for(setup.registry(), driver);
-  if (image == nullptr) require_compiler(driver, source, "none of the bundle's code runs");
+  if (image == nullptr) require_compiler(driver, source.name, "none of the bundle's code runs");
   const Bundle::Program& program = image != nullptr ? bundle.programs[image->program]
                                                     : bundle.program_for(driver.info().features);
   Translation translation = for_compiler(setup, driver, source, program.format);
@@ -87,7 +88,7 @@ Translation from_source(const Setup& setup, const Driver& driver, const Source& 
   }
   const gantry_frontend_factory& frontend =
       find_frontend(setup.registry(), driver, source.language, source.name);
-  require_compiler(driver, source, "only a bundle can run");
+  require_compiler(driver, source.name, "only a bundle can run");
   Translation translation = for_compiler(setup, driver, source, frontend.format);
   translation.program = build_portable(setup, frontend, input);
   return translation;
@@ -95,12 +96,29 @@ Translation from_source(const Setup& setup, const Driver& driver, const Source& 
 
 }  // namespace
 
-Translation translate(const Setup& setup, const Driver& driver,
-                      const gantry_program_source& given) {
+Translation translate_as_given(const Setup& setup, const Driver& driver,
+                               const gantry_program_source& given) {
   driver.check_usable();
   const Source source(given);
-  Translation translation = Bundle::is_in(source) ? from_bundle(setup, driver, source)
-                                                  : from_source(setup, driver, source);
+  return Bundle::is_in(source) ? from_bundle(setup, driver, source)
+                               : from_source(setup, driver, source);
+}
+
+void follow_checked_mode(const Setup& setup, const Driver& driver, Translation& translation) {
+  if (!setup.settings().checked.value_or(false)) return;
+  if (translation.compiler == nullptr) {
+    translation.program.warnings.push_back(
+        fmt::format("{}: warning: checked mode cannot check a native kernel", translation.name));
+  } else if (add_checks(setup.registry(), translation.compiler->format, translation.program)) {
+    require_compiler(driver, translation.name, "checked mode cannot run");
+    translation.binaries.clear();
+  }
+}
+
+Translation translate(const Setup& setup, const Driver& driver,
+                      const gantry_program_source& given) {
+  Translation translation = translate_as_given(setup, driver, given);
+  follow_checked_mode(setup, driver, translation);
   for (const std::string& warning : translation.program.warnings) {
     setup.log().write(GANTRY_LOG_WARNING, std::string(support::trim(warning)));
   }

@@ -29,4 +29,9 @@ struct Translation {
 
 Translation translate(const Setup& setup, const Driver& driver, const gantry_program_source& given);
 
+// The two main steps of that: the first ignores the config's `checked`, and the second obeys it.
+Translation translate_as_given(const Setup& setup, const Driver& driver,
+                               const gantry_program_source& given);
+void follow_checked_mode(const Setup& setup, const Driver& driver, Translation& translation);
+
 }  // namespace gantry::core

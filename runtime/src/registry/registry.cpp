@@ -9,11 +9,19 @@
 
 #include "gantry/c_strings.hpp"
 #include "gantry/error.hpp"
+#include "gantry/plugin/checks.h"
 #include "gantry/support/suggest.hpp"
 #include "gantry/support/text.hpp"
 #include "registry/plugin_file.hpp"
 
 namespace gantry::core {
+namespace {
+
+bool is_for_checks(const gantry_pass_factory& pass) {
+  return std::string_view(pass.name) == GANTRY_PASS_CHECKS;
+}
+
+}  // namespace
 
 Registry::Registry(const std::vector<std::string>& folders) {
   std::set<std::filesystem::path> seen;
@@ -181,9 +189,16 @@ const gantry_compiler_factory& Registry::compiler(std::string_view backend,
 std::vector<const gantry_pass_factory*> Registry::passes(std::string_view format) const {
   std::vector<const gantry_pass_factory*> found;
   for (const auto& factory : all_.passes) {
-    if (format == factory.format) found.push_back(&factory);
+    if (format == factory.format && !is_for_checks(factory)) found.push_back(&factory);
   }
   return found;
+}
+
+const gantry_pass_factory* Registry::find_checks(std::string_view format) const {
+  for (const auto& factory : all_.passes) {
+    if (format == factory.format && is_for_checks(factory)) return &factory;
+  }
+  return nullptr;
 }
 
 }  // namespace gantry::core

@@ -56,8 +56,10 @@ class Registry {
   const std::vector<gantry_frontend_factory>& frontends() const { return all_.frontends; }
   const std::vector<gantry_compiler_factory>& compilers() const { return all_.compilers; }
 
-  // Those for `format`, in the order in which they run.
+  // Those for `format` that always run, in their order.
   std::vector<const gantry_pass_factory*> passes(std::string_view format) const;
+  // The pass of checked mode, or null.
+  const gantry_pass_factory* find_checks(std::string_view format) const;
   // Null if no plugin fuses programs of that format.
   const gantry_fusion_factory* find_fusion(std::string_view format) const;
   // Every version of every operation, highest priority first.
