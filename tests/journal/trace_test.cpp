@@ -154,7 +154,7 @@ TEST_F(Traces, NameTheCallsOfALibrary) {
 
 TEST_F(Traces, LeaveAFailureToTheNextWait) {
   const Runtime runtime(traced(mock_config()));
-  script_of(runtime).on_launch = [](auto) { throw Error(GANTRY_ERROR_DEVICE, "a fault"); };
+  script_of(runtime).on_launch = [](const auto&) { throw Error(GANTRY_ERROR_DEVICE, "a fault"); };
   const Device device = runtime.device();
   device.stream().launch(device.build("", {.language = "mock"}).kernel("k"), {.global = {1}});
   runtime.write_trace();

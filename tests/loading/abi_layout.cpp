@@ -175,6 +175,7 @@ GROWS(gantry_verdict, 32, AT(is_chosen, 4), AT(backend, 8), AT(device, 16), AT(r
 FIXED(gantry_native_buffer, 16, AT(value, 0), AT(offset, 8));
 GROWS(gantry_target_info, 56, AT(bits, 4), AT(text, 8), AT(architecture, 16), AT(os, 24),
       AT(processor, 32), AT(features, 40), AT(backends, 48));
+FIXED(gantry_attachment, 24, AT(name, 0), AT(data, 8));
 GROWS(gantry_log_table, 16, AT(attach, 8));
 
 VALUES(gantry_status, GANTRY_OK == 0, GANTRY_ERROR_INVALID_ARGUMENT == 1, GANTRY_ERROR_CONFIG == 2,

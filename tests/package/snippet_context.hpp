@@ -12,9 +12,10 @@
 extern gantry::Runtime runtime;
 extern gantry::Device device;
 extern gantry::Stream stream;
-extern gantry::Kernel resize;
-extern gantry::Buffer bytes, data, frame, picture, result;
-extern std::size_t n, w, h, width, height;
+extern gantry::Kernel blur, resize, tone;
+extern gantry::Buffer a, b, c, bytes, data, frame, next_frame, picture, result;
+extern std::size_t k, m, n, w, h, width, height;
+extern float gain;
 extern std::vector<float> host_x, host_y;
 
 extern gantry::Job job;

@@ -62,7 +62,8 @@ WholeFile::~WholeFile() {
 }
 
 void WholeFile::write(std::string_view bytes) {
-  if (exceeds_file_size_limit(size_ += bytes.size())) refuse_writing(path_, EFBIG);
+  size_ += bytes.size();
+  if (exceeds_file_size_limit(size_)) refuse_writing(path_, EFBIG);
   if (std::fwrite(bytes.data(), 1, bytes.size(), file_.get()) != bytes.size()) {
     refuse_writing(path_);
   }

@@ -42,9 +42,9 @@ bool prints(const gantry_kernel_info& kernel) {
 }
 
 // Turns records into text, and hands that over in pieces of bounded size.
-class Transcript {
+class Printout {
  public:
-  explicit Transcript(Printer& printer) : printer_(printer) {}
+  explicit Printout(Printer& printer) : printer_(printer) {}
 
   void add(const gantry_report_site& site, std::span<const std::uint64_t> values) {
     const auto [format, is_new] = formats_.try_emplace(&site);
@@ -108,7 +108,7 @@ std::optional<Error> Report::read(Printer& printer) const {
   const auto* words = static_cast<const std::uint64_t*>(copy_->allocation.host_address);
   const std::uint64_t wanted = static_cast<std::uint32_t>(words[0]);
   std::span rest(words + kHeaderWords, std::min(wanted, words_ - kHeaderWords));
-  Transcript transcript(printer);
+  Printout printout(printer);
   std::optional<Error> failure;
   while (!rest.empty()) {
     const std::uint64_t tag = rest[0] >> 32;
@@ -124,12 +124,12 @@ std::optional<Error> Report::read(Printer& printer) const {
     const auto values = rest.subspan(1, site.value_count);
     rest = rest.subspan(1 + values.size());
     if (site.kind == GANTRY_REPORT_PRINT) {
-      transcript.add(site, values);
+      printout.add(site, values);
     } else if (!failure) {
       failure = failure_in(kernel, site.location, fill_in(site.message, values));
     }
   }
-  transcript.flush();
+  printout.flush();
   if (prints_ && kHeaderWords + wanted > words_) {
     printer.remark(
         fmt::format("gantry: printf output was dropped: the calls between two waits may take {} "
