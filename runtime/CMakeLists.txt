@@ -46,6 +46,7 @@ add_library(gantry SHARED
   src/launch/range.cpp
   src/memory/buffer.cpp
   src/memory/graveyard.cpp
+  src/memory/host_copy.cpp
   src/memory/pool.cpp
   src/memory/temporary.cpp
   src/memory/usage.cpp

@@ -1,6 +1,8 @@
 // Buffers; see gantry/c/buffer.h.
 #pragma once
 
+#include <sys/mman.h>
+
 #include <cstddef>
 #include <cstdint>
 #include <memory>
@@ -18,6 +20,18 @@
 namespace gantry {
 
 class Device;
+
+namespace detail {
+
+// For memory that is about to be touched for the first time. With small pages, the faults take ten
+// times as long as a copy into it does.
+inline void ask_for_huge_pages(void* memory, std::size_t size) {
+  constexpr std::size_t kHugePage = std::size_t{2} << 20;
+  if (std::align(kHugePage, kHugePage, memory, size) == nullptr) return;
+  madvise(memory, size / kHugePage * kHugePage, MADV_HUGEPAGE);
+}
+
+}  // namespace detail
 
 // A buffer's contents, shown to the host until this is destroyed or unmapped.
 template <typename T>
@@ -92,7 +106,10 @@ class Buffer
   }
   template <typename T>
   std::vector<T> read() const {
-    std::vector<T> values(bytes() / sizeof(T));
+    std::vector<T> values;
+    values.reserve(bytes() / sizeof(T));
+    detail::ask_for_huge_pages(values.data(), values.capacity() * sizeof(T));
+    values.resize(bytes() / sizeof(T));
     read(values);
     return values;
   }

@@ -3,12 +3,12 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cstring>
 #include <utility>
 #include <vector>
 
 #include "journal/device_trace.hpp"
 #include "launch/number.hpp"
+#include "memory/host_copy.hpp"
 
 namespace gantry::core {
 namespace {
@@ -28,7 +28,9 @@ void check_dtypes(gantry_dtype own, gantry_dtype dtype, std::string_view other) 
 // A transfer with memory that the host reaches. No queue sees it, so it is traced here.
 void copy_in_place(const Driver& driver, std::string_view name, std::byte* destination,
                    std::span<const std::byte> source) {
-  const auto copy = [&] { std::memmove(destination, source.data(), source.size()); };
+  const auto copy = [&] {
+    copy_host_memory(destination, source.data(), source.size(), driver.info().compute_units);
+  };
   if (driver.trace() == nullptr) return copy();
   const Trace::Time start = Trace::now();
   copy();
