@@ -93,3 +93,6 @@ if(TARGET gantry-vulkan)
 endif()
 
 add_subdirectory(operations)
+
+gantry_add_executable(gantry-bench-calls python/calls.cpp)
+target_link_libraries(gantry-bench-calls PRIVATE gantry::jobs fmt::fmt)
