@@ -58,8 +58,15 @@ job_count() {
     }'
 }
 
+# Makes build/venv, with the packages of scripts/python-packages.txt.
+install_python_packages() {
+  install_packages python
+  [[ -x build/venv/bin/pip ]] || python3 -m venv build/venv
+  build/venv/bin/pip install --quiet --disable-pip-version-check --requirement scripts/python-packages.txt
+}
+
 # build product|everything: installs what is needed, and builds in build/.
-# The product is everything but the tests and the benchmarks.
+# The product is everything but the tests, the benchmarks and the Python package.
 build() {
   local groups=(build) extras=OFF
   if [[ $1 == everything ]]; then
@@ -69,6 +76,11 @@ build() {
   install_packages "${groups[@]}"
 
   local options=(-DGANTRY_BUILD_TESTS="$extras" -DGANTRY_BUILD_BENCHMARKS="$extras")
+  options+=(-DGANTRY_BUILD_PYTHON="$extras")
+  if [[ $1 == everything ]]; then
+    install_python_packages
+    options+=(-DPython_EXECUTABLE="$PWD/build/venv/bin/python")
+  fi
   if [[ -n ${GANTRY_WARNINGS_AS_ERRORS:-} ]]; then
     options+=(-DGANTRY_WARNINGS_AS_ERRORS="$GANTRY_WARNINGS_AS_ERRORS")
   fi

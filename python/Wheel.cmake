@@ -1,0 +1,24 @@
+# The wheel's files: the package, with an install tree of Gantry inside it. lib/ also gets every
+# shared library that they need but those of the C and C++ runtimes and zlib.
+set(component COMPONENT python EXCLUDE_FROM_ALL)
+install(FILES ${sources} ${stubs} DESTINATION gantry ${component})
+install(TARGETS gantry-python-core LIBRARY DESTINATION gantry ${component})
+install(TARGETS gantry-cli RUNTIME_DEPENDENCY_SET wheel RUNTIME DESTINATION gantry/bin ${component})
+install(TARGETS gantry gantry-jobs RUNTIME_DEPENDENCY_SET wheel
+  LIBRARY DESTINATION gantry/lib NAMELINK_SKIP ${component})
+install(TARGETS ${plugins} RUNTIME_DEPENDENCY_SET wheel
+  LIBRARY DESTINATION gantry/lib/gantry ${component})
+install(RUNTIME_DEPENDENCY_SET wheel
+  PRE_EXCLUDE_REGEXES "^(ld-linux.*|lib(c|m|dl|pthread|rt|gcc_s|stdc\\+\\+|z))\\.so"
+  LIBRARY DESTINATION gantry/lib ${component})
+
+# A wheel holds no links, so each library takes the place of the one that bears its soname.
+install(CODE [[
+  file(GLOB libraries "$ENV{DESTDIR}${CMAKE_INSTALL_PREFIX}/gantry/lib/*.so*")
+  foreach(library IN LISTS libraries)
+    if(IS_SYMLINK "${library}")
+      file(REAL_PATH "${library}" file)
+      file(RENAME "${file}" "${library}")
+    endif()
+  endforeach()
+]] ${component})
