@@ -46,6 +46,7 @@ gantry_add_plugin(cpu
   execution/memory.cpp
   execution/queue.cpp
   execution/scheduler.cpp
+  execution/sequence.cpp
   execution/task.cpp
   execution/threads.cpp
   host.cpp

@@ -35,7 +35,9 @@ gantry_add_plugin(cuda
   nvrtc.cpp
   plugin.cpp
   queue.cpp
+  sequence.cpp
   toolkit.cpp
+  translator.cpp
 )
 target_include_directories(gantry-cuda SYSTEM PRIVATE "${GANTRY_CUDA_INCLUDE_DIR}")
 target_link_libraries(gantry-cuda PRIVATE gantry::builtins gantry::ir gantry::support)

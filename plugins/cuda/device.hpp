@@ -12,6 +12,7 @@
 #include "kernel.hpp"
 #include "native.hpp"
 #include "queue.hpp"
+#include "sequence.hpp"
 
 namespace gantry::cuda {
 
@@ -30,6 +31,9 @@ class Device {
   void deallocate(void* allocation) const noexcept;
   std::unique_ptr<Queue> create_queue() const { return std::make_unique<Queue>(context_); }
   std::unique_ptr<Kernel> load(std::string_view code, const gantry_kernel_info& info) const;
+  std::unique_ptr<Sequence> prepare(std::span<const gantry_command> commands) const {
+    return Sequence::make(context_, commands);
+  }
 
   // CUDA counts no references to these, so `retain` changes nothing.
   static constexpr const char* kDeviceHandles[] = {"context", "device", nullptr};

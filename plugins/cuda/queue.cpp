@@ -1,13 +1,6 @@
 #include "queue.hpp"
 
-#include <fmt/format.h>
-
-#include <array>
-#include <cstring>
-
 #include "gantry/sdk/device.hpp"
-#include "memory.hpp"
-#include "native.hpp"
 
 namespace gantry::cuda {
 
@@ -68,92 +61,28 @@ void Queue::finish() const {
   cuda->check(cuda->cuStreamSynchronize(stream_), "finish the queued work");
 }
 
-void Queue::launch(const gantry_launch_command& command) {
-  const auto& kernel = *static_cast<const Kernel*>(command.kernel);
-  if (kernel.interface()) return launch_portable(kernel, command);
-  launch_native(kernel, command);
-}
-
-void Queue::launch_portable(const Kernel& kernel, const gantry_launch_command& command) {
-  const ir::KernelInterface& interface = *kernel.interface();
-  const auto dispatch = [&](const std::array<std::uint32_t, 3>& groups) {
-    argument_addresses_.clear();
-    for (const ir::Slot& slot : interface.slots) {
-      argument_addresses_.push_back(arguments_.data() + slot.offset);
-    }
-    launch_grid(kernel, groups, command.range, arguments_.dynamic_local_size());
-  };
-  arguments_.for_each_dispatch(interface, command, address_of, 0, dispatch);
-}
-
-void Queue::launch_native(const Kernel& kernel, const gantry_launch_command& command) {
-  const std::uint32_t count = command.argument_count - 1;  // The last is dynamic shared memory.
-  native_pointers_.resize(count);
-  argument_addresses_.resize(count);
-  for (std::uint32_t i = 0; i < count; ++i) {
-    const auto& [region, value] = command.arguments[i];
-    native_pointers_[i] = value == nullptr && region.allocation != nullptr ? address_of(region) : 0;
-    argument_addresses_[i] = value != nullptr ? const_cast<void*>(value) : &native_pointers_[i];
-  }
-  launch_grid(kernel, native_grid(command.range), command.range,
-              command.arguments[count].region.size);
-}
-
-void Queue::launch_grid(const Kernel& kernel, const std::array<std::uint32_t, 3>& groups,
-                        const gantry_range& range, std::uint64_t shared_size) {
-  if (shared_size > kernel.max_dynamic_shared_size()) {
-    throw Error(GANTRY_ERROR_UNSUPPORTED,
-                fmt::format("the launch needs {} bytes of dynamic shared memory, with padding, and "
-                            "the GPU has {} left for this kernel",
-                            shared_size, kernel.max_dynamic_shared_size()));
-  }
+void Queue::issue(const CUDA_KERNEL_NODE_PARAMS& launch) {
   driver_.check(
-      driver_.cuLaunchKernel(kernel.function(), groups[0], groups[1], groups[2], range.local[0],
-                             range.local[1], range.local[2], static_cast<unsigned>(shared_size),
-                             stream_, argument_addresses_.data(), nullptr),
+      driver_.cuLaunchKernel(launch.func, launch.gridDimX, launch.gridDimY, launch.gridDimZ,
+                             launch.blockDimX, launch.blockDimY, launch.blockDimZ,
+                             launch.sharedMemBytes, stream_, launch.kernelParams, nullptr),
       "launch the kernel");
 }
 
-void Queue::copy(const gantry_copy_command& command) const {
-  copy_bytes(address_of(command.destination), address_of(command.source), command.source.size);
+void Queue::issue(const Copy& copy) {
+  driver_.check(driver_.cuMemcpyAsync(copy.destination, copy.source, copy.size, stream_),
+                "copy memory");
 }
 
-void Queue::upload(const gantry_transfer_command& command) const {
-  copy_bytes(address_of(command.region), reinterpret_cast<CUdeviceptr>(command.host),
-             command.region.size);
-}
-
-void Queue::download(const gantry_transfer_command& command) const {
-  copy_bytes(reinterpret_cast<CUdeviceptr>(command.host), address_of(command.region),
-             command.region.size);
-}
-
-// Host and device share one address space, so the driver knows where each end is.
-void Queue::copy_bytes(CUdeviceptr destination, CUdeviceptr source, std::uint64_t size) const {
-  driver_.check(driver_.cuMemcpyAsync(destination, source, size, stream_), "copy memory");
-}
-
-void Queue::fill(const gantry_fill_command& command) const {
-  // A pattern that repeats itself, such as zero, is a shorter one.
-  std::size_t width = command.pattern_size;
-  while (width > 4 && std::memcmp(command.pattern, command.pattern + width / 2, width / 2) == 0) {
-    width /= 2;
-  }
-  std::array<std::uint32_t, 4> words{};
-  std::memcpy(words.data(), command.pattern, width);
-  const CUdeviceptr start = address_of(command.region);
-  const std::size_t count = command.region.size / width;
-
+void Queue::issue(const CUDA_MEMSET_NODE_PARAMS& fill) {
+  const auto& [start, pitch, value, element_size, width, height] = fill;
   const auto check = [&](CUresult result) { driver_.check(result, "fill memory"); };
-  switch (width) {
-    case 1: return check(driver_.cuMemsetD8Async(start, words[0], count, stream_));
-    case 2: return check(driver_.cuMemsetD16Async(start, words[0], count, stream_));
-    case 4: return check(driver_.cuMemsetD32Async(start, words[0], count, stream_));
-    default:
-      // The driver sets 4 bytes at most, so each word is a column in rows of the pattern's width.
-      for (std::size_t i = 0; i < width / 4; ++i) {
-        check(driver_.cuMemsetD2D32Async(start + 4 * i, width, words[i], 1, count, stream_));
-      }
+  if (height > 1)
+    return check(driver_.cuMemsetD2D32Async(start, pitch, value, width, height, stream_));
+  switch (element_size) {
+    case 1: return check(driver_.cuMemsetD8Async(start, value, width, stream_));
+    case 2: return check(driver_.cuMemsetD16Async(start, value, width, stream_));
+    default: return check(driver_.cuMemsetD32Async(start, value, width, stream_));
   }
 }
 

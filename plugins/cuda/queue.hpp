@@ -1,16 +1,12 @@
 // Queues are CUDA streams, and marks are events.
 #pragma once
 
-#include <array>
 #include <memory>
 #include <span>
-#include <vector>
 
 #include "context.hpp"
 #include "cublas.hpp"
-#include "gantry/ir/gpu/dispatch.hpp"
-#include "gantry/plugin/command.h"
-#include "kernel.hpp"
+#include "translator.hpp"
 
 namespace gantry::cuda {
 
@@ -26,7 +22,7 @@ class Mark {
   Owned<CUevent> event_;
 };
 
-class Queue {
+class Queue final : public Translator {
  public:
   explicit Queue(const Context& context);
   // Borrows a stream of the host's. Null is the legacy default stream.
@@ -45,29 +41,16 @@ class Queue {
     return std::make_unique<Mark>(context_, stream_, timed);
   }
 
-  // The steps of `submit`, which has made the context current.
-  void launch(const gantry_launch_command& command);
-  void copy(const gantry_copy_command& command) const;
-  void upload(const gantry_transfer_command& command) const;
-  void download(const gantry_transfer_command& command) const;
-  void fill(const gantry_fill_command& command) const;
-
  private:
-  void launch_portable(const Kernel& kernel, const gantry_launch_command& command);
-  void launch_native(const Kernel& kernel, const gantry_launch_command& command);
-  // With the arguments that argument_addresses_ points to.
-  void launch_grid(const Kernel& kernel, const std::array<std::uint32_t, 3>& groups,
-                   const gantry_range& range, std::uint64_t shared_size);
-  void copy_bytes(CUdeviceptr destination, CUdeviceptr source, std::uint64_t size) const;
+  void issue(const CUDA_KERNEL_NODE_PARAMS& launch) override;
+  void issue(const Copy& copy) override;
+  void issue(const CUDA_MEMSET_NODE_PARAMS& fill) override;
 
   const Context& context_;
   const Driver& driver_;
   Owned<CUstream> created_;
   CUstream stream_ = nullptr;
   std::unique_ptr<Cublas> cublas_;
-  ir::ArgumentBlock arguments_;
-  std::vector<CUdeviceptr> native_pointers_;
-  std::vector<void*> argument_addresses_;
 };
 
 }  // namespace gantry::cuda

@@ -31,6 +31,8 @@ gantry_add_plugin(vulkan
   device/memory.cpp
   device/physical_device.cpp
   device/queue.cpp
+  device/recording.cpp
+  device/sequence.cpp
   device/timeline.cpp
   features.cpp
   native/program.cpp

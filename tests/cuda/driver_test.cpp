@@ -189,6 +189,34 @@ TEST_F(FakeGpu, SplitsALaunchAtTheLimitOnGroups) {
   EXPECT_THAT(fake.launches[1].arguments, ElementsAre(pointer, bytes_of(65'535)));
 }
 
+TEST_F(FakeGpu, AGraphIsInstantiatedOnceAndChangedInPlace) {
+  const Kernel kernel =
+      portable("kernel void k(global int* x, int n) { x[get_global_id(0)] += n; }");
+  const Buffer filled = device.allocate<std::uint32_t>(4);
+  const Buffer copied = device.allocate<std::uint32_t>(4);
+  fake.parameter_sizes = {8, 4};
+  const Graph graph(device, {.fuse = false});
+  graph.fill(filled, 1).copy(copied, filled).launch(kernel, {{4}}, filled, 1);
+  const Stream stream = device.stream();
+  stream.replay(graph)
+      .replay(graph.set_argument(0, 1, 5).set_argument(2, 1, 7))
+      .replay(graph)
+      .wait();
+  EXPECT_THAT(copied.read<std::uint32_t>(), testing::Each(5));
+  EXPECT_EQ(fake.launches.at(0).arguments.at(1), bytes_of(1));
+  EXPECT_EQ(fake.launches.at(2).arguments.at(1), bytes_of(7));
+  EXPECT_EQ(fake.graphs_instantiated, 1);
+  EXPECT_EQ(fake.nodes_updated, 2);
+
+  // The same pattern size, but two nodes for one; and then a driver that refuses.
+  stream.replay(graph.set_argument(0, 1, std::array{2, 2})).wait();
+  stream.replay(graph.set_argument(0, 1, std::array{2, 3})).wait();
+  EXPECT_THAT(copied.read<std::uint32_t>(), ElementsAre(2, 3, 2, 3));
+  fake.refuses_node_updates = true;
+  stream.replay(graph.set_argument(0, 1, std::array{4, 5})).wait();
+  EXPECT_THAT(copied.read<std::uint32_t>(), ElementsAre(4, 5, 4, 5));
+}
+
 TEST_F(FakeGpu, AsksForSharedMemoryBeyondTheStaticLimit) {
   const Kernel kernel = portable(R"(kernel void k(global int* x, local int* more) {
     local int large[20000];

@@ -8,6 +8,7 @@
 
 #include "execution/kernel.hpp"
 #include "execution/queue.hpp"
+#include "execution/sequence.hpp"
 #include "gantry/sdk/extensions.hpp"
 #include "target.hpp"
 
@@ -40,6 +41,9 @@ class Device {
   static void unwrap(void* /*allocation*/) noexcept {}
 
   std::unique_ptr<Queue> create_queue() { return std::make_unique<Queue>(scheduler_); }
+  std::unique_ptr<Sequence> prepare(std::span<const gantry_command> commands) const {
+    return std::make_unique<Sequence>(commands, scheduler_.thread_count());
+  }
 
   static std::unique_ptr<Kernel> load(std::string_view code, const gantry_kernel_info& info) {
     return std::make_unique<Kernel>(code, info);

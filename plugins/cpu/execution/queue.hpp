@@ -31,14 +31,14 @@ class Queue {
   void finish() { scheduler_.finish(line_); }
   std::unique_ptr<Mark> mark(bool timed);
 
-  void launch(const gantry_launch_command& command);
-  void copy(const gantry_copy_command& command);
-  void upload(const gantry_transfer_command& command);
-  void download(const gantry_transfer_command& command);
-  void fill(const gantry_fill_command& command);
+  void launch(const gantry_launch_command& command) {
+    add(task_for({.kind = GANTRY_COMMAND_LAUNCH, .launch = &command}, scheduler_.thread_count()));
+  }
+  // Moves from the tasks.
+  void add(std::span<Task> tasks) { scheduler_.submit(line_, tasks); }
 
  private:
-  void add(Task&& task) { scheduler_.submit(line_, std::move(task)); }
+  void add(Task&& task) { add(std::span(&task, 1)); }
 
   Scheduler& scheduler_;
   TaskLine& line_;

@@ -71,12 +71,18 @@ void Scheduler::remove_line(TaskLine& line) {
   spare_lines_.push_back(&line);
 }
 
-void Scheduler::submit(TaskLine& line, Task&& task) {
+void Scheduler::submit(TaskLine& line, std::span<Task> tasks) {
   Lock lock{lock_};
   start_threads();
   if (line.tasks_.size() >= kLongestLine) {
     work_until(line, line.completed_ + kLongestLine / 2, lock);
   }
+  ++submissions_;
+  if (std::exchange(stand_in_asleep_, false)) stand_in_bell_.ring();
+  for (Task& task : tasks) append(line, std::move(task));
+}
+
+void Scheduler::append(TaskLine& line, Task&& task) {
   line.tasks_.push_back(std::move(task));
   if (line.tasks_.size() == 1) {
     busy_lines_.push_back(&line);
@@ -85,8 +91,6 @@ void Scheduler::submit(TaskLine& line, Task&& task) {
   } else if (line.seats_wanted_ == 1 && seats_worth_filling(line.tasks_.back(), 2) == 2) {
     call_workers(line, 2);  // Short tasks that nobody has started must not hold up a long one.
   }
-  ++submissions_;
-  if (std::exchange(stand_in_asleep_, false)) stand_in_bell_.ring();
 }
 
 Scheduler::Ticket Scheduler::end_of(const TaskLine& line) {

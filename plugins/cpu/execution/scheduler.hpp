@@ -11,6 +11,7 @@
 #include <deque>
 #include <exception>
 #include <mutex>
+#include <span>
 #include <vector>
 
 #include "execution/bell.hpp"
@@ -57,8 +58,8 @@ class Scheduler {
   TaskLine& add_line();
   void remove_line(TaskLine& line);
 
-  // Waits only if the line is thousands of tasks long.
-  void submit(TaskLine& line, Task&& task);
+  // Moves from the tasks. Waits only if the line is thousands of tasks long.
+  void submit(TaskLine& line, std::span<Task> tasks);
   Ticket end_of(const TaskLine& line);
   bool is_idle(const TaskLine& line);
   // Whether the tasks up to `ticket` are complete, after waiting if asked. Throws if one failed.
@@ -74,6 +75,7 @@ class Scheduler {
  private:
   using Lock = std::unique_lock<SpinLock>;
 
+  void append(TaskLine& line, Task&& task);
   void start_threads();
   void work_as_worker(unsigned seat);
   void work_as_stand_in();

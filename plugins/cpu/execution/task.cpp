@@ -2,8 +2,61 @@
 
 #include <algorithm>
 #include <cstring>
+#include <span>
+
+#include "gantry/error.hpp"
 
 namespace gantry::cpu {
+namespace {
+
+Task launch_task(const gantry_launch_command& command, unsigned threads) {
+  const bool is_function = static_cast<const Kernel*>(command.kernel)->function().call != nullptr;
+  return is_function ? Task{std::in_place_type<FunctionTask>, command}
+                     : Task{std::in_place_type<CompiledTask>, command, threads};
+}
+
+MemoryTask fill_task(const gantry_fill_command& command) {
+  MemoryTask task{address_of(command.region), command.region.size};
+  for (std::size_t i = 0; i < task.pattern.size(); ++i) {
+    task.pattern[i] = std::byte{command.pattern[i % command.pattern_size]};
+  }
+  return task;
+}
+
+}  // namespace
+
+Task task_for(const gantry_command& command, unsigned threads) {
+  switch (command.kind) {
+    case GANTRY_COMMAND_LAUNCH: return launch_task(*command.launch, threads);
+    case GANTRY_COMMAND_FILL: return fill_task(*command.fill);
+    case GANTRY_COMMAND_COPY:
+      return MemoryTask{address_of(command.copy->destination), command.copy->source.size,
+                        address_of(command.copy->source)};
+    case GANTRY_COMMAND_UPLOAD:
+      return MemoryTask{address_of(command.transfer->region), command.transfer->region.size,
+                        static_cast<const std::byte*>(command.transfer->host)};
+    case GANTRY_COMMAND_DOWNLOAD:
+      return MemoryTask{static_cast<std::byte*>(command.transfer->host),
+                        command.transfer->region.size, address_of(command.transfer->region)};
+  }
+  throw Error(GANTRY_ERROR_UNSUPPORTED, "the plugin is too old to know this kind of command");
+}
+
+void SerialTask::run(Units /*units*/, Workspace& workspace) const {
+  for (const Task& task : std::span(list->tasks).subspan(first, count)) {
+    std::visit([&](const auto& work) { work.run({0, work.unit_count()}, workspace); }, task);
+  }
+}
+
+// Nobody knows which launch was slow, so each is suspected, and is next run and timed alone.
+void SerialTask::record_nanoseconds_per_unit(float measured) const {
+  if (measured < 2 * nanoseconds + kLongestMember) return;
+  for (const Task& task : std::span(list->tasks).subspan(first, count)) {
+    if (const auto* launch = std::get_if<CompiledTask>(&task)) {
+      launch->record_nanoseconds_per_unit(measured);
+    }
+  }
+}
 
 void MemoryTask::run(Units units, Workspace& /*workspace*/) const {
   std::uint64_t at = units.begin * kBlock;

@@ -7,6 +7,7 @@
 #include <cstdint>
 #include <memory>
 #include <variant>
+#include <vector>
 
 #include "execution/launch_tasks.hpp"
 #include "execution/memory.hpp"
@@ -38,6 +39,38 @@ struct TimestampTask {
   std::shared_ptr<Clock::time_point> time;
 };
 
-using Task = std::variant<CompiledTask, FunctionTask, MemoryTask, TimestampTask>;
+struct TaskList;
+
+// Some short tasks, which one thread runs in a row.
+struct SerialTask {
+  // In nanoseconds. A longer task is worth a second thread.
+  static constexpr float kLongestMember = 5000;
+
+  static std::uint64_t unit_count() { return 1; }
+  float nanoseconds_per_unit() const { return nanoseconds; }
+  void record_nanoseconds_per_unit(float measured) const;
+  void run(Units units, Workspace& workspace) const;
+
+  std::shared_ptr<const TaskList> list;
+  std::size_t first;
+  std::size_t count = 0;
+  float nanoseconds = 0;  // Expected.
+};
+
+using Task = std::variant<CompiledTask, FunctionTask, MemoryTask, TimestampTask, SerialTask>;
+
+struct TaskList {
+  std::vector<Task> tasks;
+};
+
+Task task_for(const gantry_command& command, unsigned threads);
+
+inline float expected_nanoseconds(const Task& task) {
+  return std::visit(
+      [](const auto& work) {
+        return static_cast<float>(work.unit_count()) * work.nanoseconds_per_unit();
+      },
+      task);
+}
 
 }  // namespace gantry::cpu

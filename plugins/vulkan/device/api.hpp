@@ -28,6 +28,7 @@
   X(vkCmdCopyBuffer)                      \
   X(vkCmdCopyQueryPoolResults)            \
   X(vkCmdDispatch)                        \
+  X(vkCmdExecuteCommands)                 \
   X(vkCmdFillBuffer)                      \
   X(vkCmdPipelineBarrier)                 \
   X(vkCmdPushConstants)                   \

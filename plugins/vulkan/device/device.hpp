@@ -8,6 +8,7 @@
 #include <string_view>
 
 #include "device/queue.hpp"
+#include "device/sequence.hpp"
 #include "gantry/sdk/extensions.hpp"
 #include "native/program.hpp"
 
@@ -32,6 +33,9 @@ class Device {
   void deallocate(void* allocation) const noexcept;
   std::unique_ptr<Queue> create_queue();
   std::unique_ptr<Kernel> load(std::string_view code, const gantry_kernel_info& info);
+  std::unique_ptr<Sequence> prepare(std::span<const gantry_command> commands) {
+    return Sequence::make(context_, allocator_, commands);
+  }
 
   void build(std::string_view language, const gantry_source& source,
              sdk::ProgramOutput output) const;

@@ -37,6 +37,7 @@ class Queue {
   std::unique_ptr<Mark> mark(bool timed) {
     return std::make_unique<Mark>(physical_, timeline_, timed);
   }
+  Timeline& timeline() { return timeline_; }
   const LockedQueue& share() { return timeline_.share(); }
 
   void launch(const gantry_launch_command& command);

@@ -6,6 +6,8 @@
 #include <cstdint>
 #include <cstdlib>
 #include <cstring>
+#include <deque>
+#include <functional>
 #include <map>
 #include <mutex>
 
@@ -28,6 +30,19 @@ struct CUfunc_st {
 struct CUmod_st {
   CUcontext owner;
   std::map<std::string, CUfunc_st> functions;
+};
+using FakeWork = std::function<CUresult(CUstream)>;
+struct CUgraphNode_st {
+  std::size_t index;
+  FakeWork work;
+};
+struct CUgraph_st {
+  CUcontext owner;
+  std::deque<CUgraphNode_st> nodes{};
+};
+struct CUgraphExec_st {
+  CUcontext owner;
+  std::vector<FakeWork> work{};
 };
 
 namespace {
@@ -102,6 +117,52 @@ CUresult set_rows(CUdeviceptr start, std::size_t pitch, T value, std::size_t wid
     for (std::size_t row = 0; row < height; ++row) {
       std::fill_n(reinterpret_cast<T*>(start + row * pitch), width, value);
     }
+  });
+}
+
+FakeWork work_of(const CUDA_KERNEL_NODE_PARAMS& launch) {
+  std::vector<std::string> values;
+  for (const std::size_t size : state.parameter_sizes) {
+    values.emplace_back(static_cast<const char*>(launch.kernelParams[values.size()]), size);
+  }
+  return [launch, values](CUstream stream) mutable {
+    std::vector<void*> addresses;
+    addresses.reserve(values.size());
+    for (std::string& value : values) addresses.push_back(value.data());
+    return cuLaunchKernel(launch.func, launch.gridDimX, launch.gridDimY, launch.gridDimZ,
+                          launch.blockDimX, launch.blockDimY, launch.blockDimZ,
+                          launch.sharedMemBytes, stream, addresses.data(), nullptr);
+  };
+}
+
+FakeWork work_of(const CUDA_MEMCPY3D& copy) {
+  return std::bind_front(cuMemcpyAsync, copy.dstDevice, copy.srcDevice, copy.WidthInBytes);
+}
+
+FakeWork work_of(const CUDA_MEMSET_NODE_PARAMS& fill) {
+  if (fill.elementSize == 1)
+    return std::bind_front(cuMemsetD8Async, fill.dst, fill.value, fill.width);
+  if (fill.elementSize == 2)
+    return std::bind_front(cuMemsetD16Async, fill.dst, fill.value, fill.width);
+  return std::bind_front(cuMemsetD2D32Async, fill.dst, fill.pitch, fill.value, fill.width,
+                         fill.height);
+}
+
+// Only a chain is taken.
+CUresult add_node(CUgraphNode* node, CUgraph graph, const CUgraphNode* after, size_t count,
+                  const FakeWork& work) {
+  auto& nodes = graph->nodes;
+  if (nodes.empty() ? count != 0 : count != 1 || *after != &nodes.back()) {
+    return CUDA_ERROR_INVALID_VALUE;
+  }
+  return in_context(graph->owner, [&] { *node = &nodes.emplace_back(nodes.size(), work); });
+}
+
+CUresult set_node(CUgraphExec graph, CUgraphNode node, const FakeWork& work) {
+  if (state.refuses_node_updates) return CUDA_ERROR_INVALID_VALUE;
+  return in_context(graph->owner, [&] {
+    graph->work.at(node->index) = work;
+    ++state.nodes_updated;
   });
 }
 
@@ -290,6 +351,47 @@ CUresult cuLaunchKernel(CUfunction function, unsigned x, unsigned y, unsigned z,
       state.launches.back().arguments.emplace_back(static_cast<const char*>(*arguments++), size);
     }
   });
+}
+
+CUresult cuGraphCreate(CUgraph* graph, unsigned) { return make(graph); }
+CUresult cuGraphDestroy(CUgraph graph) { return destroy(graph); }
+CUresult cuGraphExecDestroy(CUgraphExec graph) { return destroy(graph); }
+CUresult cuGraphAddKernelNode(CUgraphNode* node, CUgraph graph, const CUgraphNode* after,
+                              size_t count, const CUDA_KERNEL_NODE_PARAMS* launch) {
+  return add_node(node, graph, after, count, work_of(*launch));
+}
+CUresult cuGraphAddMemcpyNode(CUgraphNode* node, CUgraph graph, const CUgraphNode* after,
+                              size_t count, const CUDA_MEMCPY3D* copy, CUcontext) {
+  return add_node(node, graph, after, count, work_of(*copy));
+}
+CUresult cuGraphAddMemsetNode(CUgraphNode* node, CUgraph graph, const CUgraphNode* after,
+                              size_t count, const CUDA_MEMSET_NODE_PARAMS* fill, CUcontext) {
+  return add_node(node, graph, after, count, work_of(*fill));
+}
+CUresult cuGraphExecKernelNodeSetParams(CUgraphExec graph, CUgraphNode node,
+                                        const CUDA_KERNEL_NODE_PARAMS* launch) {
+  return set_node(graph, node, work_of(*launch));
+}
+CUresult cuGraphExecMemcpyNodeSetParams(CUgraphExec graph, CUgraphNode node,
+                                        const CUDA_MEMCPY3D* copy, CUcontext) {
+  return set_node(graph, node, work_of(*copy));
+}
+CUresult cuGraphExecMemsetNodeSetParams(CUgraphExec graph, CUgraphNode node,
+                                        const CUDA_MEMSET_NODE_PARAMS* fill, CUcontext) {
+  return set_node(graph, node, work_of(*fill));
+}
+CUresult cuGraphInstantiateWithFlags(CUgraphExec* made, CUgraph graph, unsigned long long) {
+  if (const CUresult result = make(made); result != CUDA_SUCCESS) return result;
+  return in_context(graph->owner, [&] {
+    for (const CUgraphNode_st& node : graph->nodes) (*made)->work.push_back(node.work);
+    ++state.graphs_instantiated;
+  });
+}
+CUresult cuGraphLaunch(CUgraphExec graph, CUstream stream) {
+  for (const FakeWork& work : graph->work) {
+    if (const CUresult result = work(stream); result != CUDA_SUCCESS) return result;
+  }
+  return CUDA_SUCCESS;
 }
 
 // NOLINTEND(performance-no-int-to-ptr)

@@ -23,14 +23,17 @@ struct FakeCuda {
   int capability = 90;
   CUresult init_result = CUDA_SUCCESS;
   CUresult wait_result = CUDA_SUCCESS;
+  bool refuses_node_updates = false;
   // What every module holds.
   std::vector<std::string> symbols;
   std::vector<std::size_t> parameter_sizes;
 
   std::array<int, 2> primary_references{};
   std::array<int, 2> primary_retains{};  // Ever.
-  int live_objects = 0;                  // Allocations, streams, events and modules.
+  int live_objects = 0;                  // Allocations, streams, events, modules and graphs.
   int modules_loaded = 0;                // Ever.
+  int graphs_instantiated = 0;           // Ever.
+  int nodes_updated = 0;                 // Ever.
   int calls_in_wrong_context = 0;
   std::vector<FakeLaunch> launches;
 };

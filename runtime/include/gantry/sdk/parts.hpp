@@ -25,15 +25,16 @@ class Parts {
     }
   }
 
-  template <typename Make>
-  std::span<const std::shared_ptr<Part>> update(const Replay& replay, Make make) {
+  // Makes the changed parts again, and then calls `use` with each part and its commands.
+  template <typename Make, typename Use>
+  void replay(const Replay& now, Make make, Use use) {
     std::size_t latest = SIZE_MAX;
-    for (const std::uint32_t changed : replay.changed) {
+    for (const std::uint32_t changed : now.changed) {
       if (changed / kLength == latest) continue;
       latest = changed / kLength;
-      parts_[latest] = make(commands_of(latest, replay.commands));
+      parts_[latest] = make(commands_of(latest, now.commands));
     }
-    return parts_;
+    for (std::size_t i = 0; i < parts_.size(); ++i) use(parts_[i], commands_of(i, now.commands));
   }
 
  private:

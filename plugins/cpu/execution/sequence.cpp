@@ -1,0 +1,42 @@
+#include "execution/sequence.hpp"
+
+#include <functional>
+
+namespace gantry::cpu {
+
+Sequence::Sequence(std::span<const gantry_command> commands, unsigned threads)
+    : threads_(threads), parts_(commands, std::bind_front(&Sequence::make_part, this)) {}
+
+std::shared_ptr<const TaskList> Sequence::make_part(
+    std::span<const gantry_command> commands) const {
+  auto part = std::make_shared<TaskList>();
+  part->tasks.reserve(commands.size());
+  for (const gantry_command& command : commands) part->tasks.push_back(task_for(command, threads_));
+  return part;
+}
+
+void Sequence::replay(Queue& queue, const sdk::Replay& now) {
+  outgoing_.clear();
+  parts_.replay(now, std::bind_front(&Sequence::make_part, this),
+                [this](const auto& part, auto /*commands*/) { add_tasks(part); });
+  queue.add(outgoing_);
+}
+
+void Sequence::add_tasks(const std::shared_ptr<const TaskList>& part) {
+  SerialTask* open = nullptr;
+  for (std::size_t i = 0; i < part->tasks.size(); ++i) {
+    const Task& task = part->tasks[i];
+    // A host's function may fail, and those after it must still run.
+    const float nanoseconds = expected_nanoseconds(task);
+    if (nanoseconds >= SerialTask::kLongestMember || std::holds_alternative<FunctionTask>(task)) {
+      outgoing_.push_back(task);
+      open = nullptr;
+      continue;
+    }
+    if (open == nullptr) open = &std::get<SerialTask>(outgoing_.emplace_back(SerialTask{part, i}));
+    ++open->count;
+    open->nanoseconds += nanoseconds;
+  }
+}
+
+}  // namespace gantry::cpu

@@ -1,0 +1,95 @@
+#include "sequence.hpp"
+
+namespace gantry::cuda {
+namespace {
+
+constexpr std::size_t kFewestCommands = 3;
+
+}  // namespace
+
+std::unique_ptr<Sequence> Sequence::make(const Context& context,
+                                         std::span<const gantry_command> commands) {
+  if (commands.size() < kFewestCommands) return nullptr;
+  return std::make_unique<Sequence>(context, commands);
+}
+
+Sequence::Sequence(const Context& context, std::span<const gantry_command> commands)
+    : context_(context) {
+  const Context::Scope current(context_);
+  build(commands);
+}
+
+// Neither changing nor destroying a graph touches the launches of it that are already queued.
+void Sequence::replay(const Queue& queue, const sdk::Replay& now) {
+  const Context::Scope cuda(context_);
+  if (!update(now)) build(now.commands);
+  cuda->check(cuda->cuGraphLaunch(graph_->executable.get(), queue.stream()), "launch a graph");
+}
+
+void Sequence::build(std::span<const gantry_command> commands) {
+  const Driver& driver = context_.driver();
+  graph_ = std::make_unique<Graph>(context_);
+  driver.check(driver.cuGraphCreate(graph_->model.out(), 0), "create a graph");
+  graph_->first_nodes.push_back(0);
+  for (const gantry_command& command : commands) {
+    sdk::dispatch(command, static_cast<Translator&>(*this));
+    graph_->first_nodes.push_back(graph_->nodes.size());
+  }
+  driver.check(driver.cuGraphInstantiateWithFlags(graph_->executable.out(), graph_->model.get(), 0),
+               "instantiate a graph");
+}
+
+// A command may come to need other nodes, and a node cannot move to another kind of memory.
+bool Sequence::update(const sdk::Replay& now) {
+  if (graph_->executable.get() == nullptr) return false;
+  is_update_refused_ = false;
+  for (const std::uint32_t index : now.changed) {
+    const std::size_t first = graph_->first_nodes[index];
+    to_update_ = std::span(graph_->nodes).subspan(first, graph_->first_nodes[index + 1] - first);
+    sdk::dispatch(now.commands[index], static_cast<Translator&>(*this));
+    if (is_update_refused_ || !to_update_.empty()) return false;
+  }
+  return true;
+}
+
+template <typename Add, typename Set, typename... Inputs>
+void Sequence::add_or_set(Add add, Set set, Inputs... inputs) {
+  if (CUgraphExec executable = graph_->executable.get()) {
+    is_update_refused_ = is_update_refused_ || to_update_.empty() ||
+                         set(executable, to_update_.front(), inputs...) != CUDA_SUCCESS;
+    if (!is_update_refused_) to_update_ = to_update_.subspan(1);
+    return;
+  }
+  std::vector<CUgraphNode>& nodes = graph_->nodes;
+  const CUgraphNode* const last = nodes.empty() ? nullptr : &nodes.back();
+  CUgraphNode node = nullptr;
+  context_.driver().check(add(&node, graph_->model.get(), last, last != nullptr ? 1 : 0, inputs...),
+                          "add a node to a graph");
+  nodes.push_back(node);
+}
+
+void Sequence::issue(const CUDA_KERNEL_NODE_PARAMS& launch) {
+  const Driver& driver = context_.driver();
+  add_or_set(driver.cuGraphAddKernelNode, driver.cuGraphExecKernelNodeSetParams, &launch);
+}
+
+void Sequence::issue(const Copy& copy) {
+  const CUDA_MEMCPY3D row{.srcMemoryType = CU_MEMORYTYPE_UNIFIED,
+                          .srcDevice = copy.source,
+                          .dstMemoryType = CU_MEMORYTYPE_UNIFIED,
+                          .dstDevice = copy.destination,
+                          .WidthInBytes = copy.size,
+                          .Height = 1,
+                          .Depth = 1};
+  const Driver& driver = context_.driver();
+  add_or_set(driver.cuGraphAddMemcpyNode, driver.cuGraphExecMemcpyNodeSetParams, &row,
+             context_.handle());
+}
+
+void Sequence::issue(const CUDA_MEMSET_NODE_PARAMS& fill) {
+  const Driver& driver = context_.driver();
+  add_or_set(driver.cuGraphAddMemsetNode, driver.cuGraphExecMemsetNodeSetParams, &fill,
+             context_.handle());
+}
+
+}  // namespace gantry::cuda
