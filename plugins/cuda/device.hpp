@@ -10,6 +10,7 @@
 #include "context.hpp"
 #include "gantry/sdk/extensions.hpp"
 #include "kernel.hpp"
+#include "memory.hpp"
 #include "native.hpp"
 #include "queue.hpp"
 #include "sequence.hpp"
@@ -29,6 +30,7 @@ class Device {
 
   gantry_allocation allocate(gantry_memory_kind kind, std::uint64_t size) const;
   void deallocate(void* allocation) const noexcept;
+  static std::uint64_t address(void* allocation) noexcept { return address_of({allocation}); }
   std::unique_ptr<Queue> create_queue() const { return std::make_unique<Queue>(context_); }
   std::unique_ptr<Kernel> load(std::string_view code, const gantry_kernel_info& info) const;
   std::unique_ptr<Sequence> prepare(std::span<const gantry_command> commands) const {

@@ -217,6 +217,15 @@ TEST_F(FakeGpu, AGraphIsInstantiatedOnceAndChangedInPlace) {
   EXPECT_THAT(copied.read<std::uint32_t>(), ElementsAre(4, 5, 4, 5));
 }
 
+TEST_F(FakeGpu, WrappedMemoryIsSeenToOverlapGantrysOwn) {
+  const Buffer own = device.allocate<int>(8);
+  const Buffer wrapped =
+      device.wrap({{"pointer", interop::cuda::pointer(own)}}, GANTRY_DTYPE_INT32, 4);
+  EXPECT_NO_THROW(device.stream().copy(own.view(4, 4), wrapped).wait());
+  EXPECT_THAT(failure_of([&] { device.stream().copy(own.view(3, 4), wrapped); }),
+              HasSubstr("overlap"));
+}
+
 TEST_F(FakeGpu, AsksForSharedMemoryBeyondTheStaticLimit) {
   const Kernel kernel = portable(R"(kernel void k(global int* x, local int* more) {
     local int large[20000];

@@ -82,6 +82,7 @@ GROWS(gantry_program_sink, 40, AT(dependency, 32));
 GROWS(gantry_frontend_factory, 64, AT(print, 48), AT(is_cacheable, 56));
 GROWS(gantry_compiler_factory, 64, AT(ahead_of_time, 48), AT(is_cacheable, 56));
 GROWS(gantry_device_table, 112, AT(save, 80), AT(prepare, 88), AT(replay, 96), AT(discard, 104));
+GROWS(gantry_device_table, 120, AT(address, 112));
 GROWS(gantry_replay, 32, AT(command_count, 4), AT(commands, 8), AT(changed_count, 16),
       AT(changed, 24));
 GROWS(gantry_code_target, 40, AT(form, 4), AT(text, 8), AT(features, 16), AT(capability, 24),

@@ -45,6 +45,21 @@ TEST_F(VulkanLoops, ACutLoopIsAnErrorAndTheStreamGoesOn) {
   EXPECT_THAT(out.read<int>(), ElementsAre(32'500));
 }
 
+TEST_F(VulkanLoops, EachReplayOfAGraphHasItsOwnOutcome) {
+  const Kernel count = kernel(R"(kernel void k(global int* out, const global int* n) {
+    int sum = 0;
+    for (int i = 0; i < *n; i++) sum += i & 1;
+    out[0] = sum;
+  })");
+  const Buffer out = device().allocate<int>(1);
+  const Buffer n = device().allocate<int>(1);
+  const Graph graph = device().graph().launch(count, {.global = {1}}, out, n);
+  stream().fill(n, 100'000).replay(graph);
+  expect_cut_or({50'000}, out, "k.cl:3:");
+  stream().fill(n, 100).replay(graph).wait();
+  EXPECT_THAT(out.read<int>(), ElementsAre(50));
+}
+
 TEST_F(VulkanLoops, NeighboursShareTheLimit) {
   const Kernel count = kernel(R"(kernel void k(global int* out, int n) {
     int id = get_global_id(0), sum = 0;

@@ -32,6 +32,16 @@ TEST_F(VulkanNative, BindingsComeFirstAndPushConstantsFollow) {
     stream().launch(scale, {.global = {4}}, y, x, add, std::array{1.F, 10.F, 100.F});
   }
   EXPECT_THAT(y.read<float>(), ElementsAre(700, 719, 999, 703));
+
+  const Graph graph = device().graph();
+  for (int add = 0; add < 300; ++add) {
+    graph.launch(scale, {.global = {4}}, y, x, add, std::array{1.F, 10.F, 100.F});
+  }
+  for (const int last : {0, 1}) {  // In the end, with changed parts that are not recorded yet.
+    for (std::size_t step = 0; step < 300; ++step) graph.set_argument(step, 2, last);
+    stream().replay(graph);
+  }
+  EXPECT_THAT(y.read<float>(), ElementsAre(2, 21, 301, 5));
 }
 
 TEST_F(VulkanNative, ReferencesTakeBuffersAndTheLaunchMayGiveTheLocalSize) {

@@ -31,6 +31,7 @@ class Device {
   const std::string& target() const { return target_; }
   gantry_allocation allocate(gantry_memory_kind kind, std::uint64_t size);
   void deallocate(void* allocation) const noexcept;
+  static std::uint64_t address(void* allocation) noexcept { return address_of({allocation}); }
   std::unique_ptr<Queue> create_queue();
   std::unique_ptr<Kernel> load(std::string_view code, const gantry_kernel_info& info);
   std::unique_ptr<Sequence> prepare(std::span<const gantry_command> commands) {

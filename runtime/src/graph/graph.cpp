@@ -26,6 +26,7 @@ bool is_same_value(const Value& a, const Value& b) {
 Ref<Buffer> counterpart(const Buffer& part, const Buffer& whole, Buffer& replacement) {
   const std::uint64_t offset = part.region().offset - whole.region().offset;
   if (offset > whole.bytes() || part.bytes() > whole.bytes() - offset) return {};
+  if (part.bytes() == whole.bytes() && part.dtype() == whole.dtype()) return Ref(replacement);
   return Ref<Buffer>::make(replacement, GANTRY_DTYPE_NONE, offset, part.bytes())
       ->reinterpret(part.dtype());
 }

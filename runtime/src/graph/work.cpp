@@ -132,6 +132,8 @@ void Expansion::add(Device& device, std::uint32_t number, Step& step, const Plan
   if (arguments[0]->value.size() == 0) return;
   const Work::Kind kind = step.kind == Step::Kind::Copy ? Work::Kind::Copy : Work::Kind::Fill;
   work.push_back(copy_or_fill(kind, number, arguments[0], arguments[1]));
+  // Another device's addresses may look like this one's.
+  work.back().operands[0].is_overwritten = &arguments[0]->buffer()->device() == &device;
   work.back().check();
 }
 

@@ -149,6 +149,10 @@ Pool::Entry& Pool::create(Lock& lock, gantry_memory_kind kind, std::uint64_t siz
   lock.unlock();
   try {
     entry.allocation = allocate_memory(driver_, kind, size);
+    const auto address = kind != GANTRY_MEMORY_HOST ? driver_.device().address : nullptr;
+    entry.address = address != nullptr
+                        ? address(entry.allocation.handle)
+                        : reinterpret_cast<std::uintptr_t>(entry.allocation.host_address);
   } catch (...) {
     lock.lock();
     statistics.held_bytes -= size;
@@ -158,7 +162,6 @@ Pool::Entry& Pool::create(Lock& lock, gantry_memory_kind kind, std::uint64_t siz
   ++statistics.held_buffers;
   entry.size = size;
   entry.kind = kind;
-  entry.address = reinterpret_cast<std::uintptr_t>(entry.allocation.host_address);
   entry.position = fresh.begin();
   entry.bin = bin;
   used_.splice(used_.end(), fresh);

@@ -87,6 +87,7 @@ struct {
   Stream stream;
   Kernel kernel;
   Event event;
+  Graph graph;
 } globals;
 
 [[noreturn]] void exit_with_work_queued(const std::string& backend) {
@@ -99,6 +100,9 @@ struct {
     if (globals.kernel)
       globals.stream.launch(globals.kernel, {.global = {1 << 18}}, globals.buffer, 1);
   }
+  globals.graph = Graph(own, {.fuse = false});
+  for (int i = 0; i < 10; ++i) globals.graph.fill(globals.buffer, i);
+  globals.stream.replay(globals.graph);
   globals.event =
       globals.stream.call([](const Error*) { std::fputs("finished", stderr); }).record();
   std::exit(0);
@@ -124,13 +128,23 @@ TEST_P(DeviceLifecycle, AForkedChildGetsTheRightAnswerOrAClearError) {
   Device own = Runtime().device(backend());
   Kernel add = adding_kernel(own);
   ASSERT_TRUE(computes(own, add));
+  Buffer filled = own.allocate<int>(1);
+  Graph graph = own.graph().fill(filled, 1).prepare();
+  const auto replays = [&](int value) {
+    own.stream().replay(graph.set_argument(0, 1, value));
+    return filled.read<int>()[0] == value;
+  };
+  ASSERT_TRUE(replays(2));
   const pid_t child = fork();
   ASSERT_NE(child, -1);
   if (child == 0) {
     alarm(60);
     const bool is_fine =
         works_or_explains([&] { return computes(own, add); }) &&
+        works_or_explains([&] { return replays(3); }) &&
         works_or_explains([&] { return computes(Runtime().device(backend()), {}); });
+    graph = {};
+    filled = {};
     add = {};
     own = {};
     _exit(is_fine ? 0 : 1);

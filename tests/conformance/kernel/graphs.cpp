@@ -41,12 +41,13 @@ TEST_P(KernelGraphs, ALongChainFollowsItsChangesWhileEarlierReplaysRun) {
   }
 
   std::size_t spare = 4;
-  for (int frame = 0; frame < 12; ++frame) {
-    if (frame % 3 != 0) {
+  for (int frame = 0; frame < 20; ++frame) {
+    const bool may_change = frame < 8;  // A backend may prepare again what has come to rest.
+    if (may_change && frame % 3 != 0) {
       const std::size_t step = random() % steps.size();
       graph.set_argument(step, 2, steps[step].number = random());
     }
-    if (frame % 4 == 1) {
+    if (may_change && frame % 4 == 1) {
       const std::size_t old = steps[0].from;
       graph.replace(replayed[old], replayed[spare]);
       for (RandomStep& step : steps) step.from = step.from == old ? spare : step.from;

@@ -95,6 +95,9 @@ typedef struct gantry_device_table {
                           const gantry_sink* error);
   // The kernels and allocations that it names may be gone.
   void (*discard)(void* sequence);
+  // Where an allocation starts, as gantry_wrapped::address would say, so that the runtime can tell
+  // whether wrapped memory overlaps it. If null, its `host_address` stands for that.
+  uint64_t (*address)(void* allocation);
 } gantry_device_table;
 
 typedef struct gantry_device_sink {

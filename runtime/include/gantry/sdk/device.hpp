@@ -46,7 +46,7 @@ struct Replay {
 
 // `target` returns a reference to a string that the device keeps. `deallocate` must not throw.
 // May also have `static constexpr std::uint32_t kTraits`, a set of gantry_trait;
-// `std::string save(const Kernel&)`; and
+// `std::string save(const Kernel&)`; `static std::uint64_t address(void* allocation) noexcept`; and
 // `std::unique_ptr<Sequence> prepare(std::span<const gantry_command>)`, where a Sequence has
 // `void replay(Queue&, const Replay&)`.
 template <typename T>
@@ -181,6 +181,10 @@ struct DeviceTable {
     }
     return nullptr;
   }
+  static constexpr decltype(gantry_device_table::address) address_if_any() {
+    if constexpr (requires { &D::address; }) return &D::address;
+    return nullptr;
+  }
 
   static constexpr gantry_device_table kTable{.struct_size = sizeof(gantry_device_table),
                                               .queue = &QueueTable<Q>::kTable,
@@ -195,7 +199,8 @@ struct DeviceTable {
                                               .save = save_if_any(),
                                               .prepare = SequenceFunctions<D, Q>::prepare,
                                               .replay = SequenceFunctions<D, Q>::replay,
-                                              .discard = SequenceFunctions<D, Q>::discard};
+                                              .discard = SequenceFunctions<D, Q>::discard,
+                                              .address = address_if_any()};
 };
 
 }  // namespace detail
