@@ -18,6 +18,7 @@ gantry_add_static_library(gantry-cpu-codegen
   codegen/line_tables.cpp
   codegen/machine_code.cpp
   codegen/maths.cpp
+  codegen/nearby.cpp
   codegen/outline.cpp
   codegen/regions.cpp
   codegen/scatter.cpp

@@ -47,6 +47,34 @@ class CpuLanes : public testing::TestWithParam<const char*> {
 
 INSTANTIATE_TEST_SUITE_P(, CpuLanes, testing::Values("baseline", "avx2", "avx512"));
 
+// Positions that are close and in order are served by wide loads, up to the very end of the page.
+TEST_P(CpuLanes, ResamplingReadsOnlyItsOwnPages) {
+  constexpr int kItems = 333;
+  for (const auto& [type, size] : {std::pair{"uchar", 1}, {"ushort", 2}, {"uint", 4}}) {
+    const Kernel resample = device
+                                .build(fmt::format(R"(
+        kernel void resample(global uint* out, const global {}* in, float first, float step) {{
+          int i = first + step * get_global_id(0);
+          out[get_global_id(0)] = (uchar)in[i] << 8 | (uchar)in[i + 1];
+        }})",
+                                                   type))
+                                .kernel("resample");
+    const FencedPage page;
+    const int count = static_cast<int>(FencedPage::kBytes) / size;
+    for (int i = 0; i < count; ++i) page.data()[std::ptrdiff_t{i} * size] = i * 7 % 251;
+    const Buffer out = device.allocate<std::uint32_t>(kItems);
+    for (const float step : {0.25F, 1.0F, 1.875F, 2.0F, 2.125F, -1.0F}) {
+      const float first = static_cast<float>(count - 2) - std::max(step, 0.0F) * (kItems - 1);
+      device.stream().launch(resample, {.global = {kItems}}, out, page.on(device), first, step);
+      for (float position = first; const std::uint32_t pair : out.read<std::uint32_t>()) {
+        const auto i = static_cast<unsigned>(position);
+        ASSERT_EQ(pair, (i * 7 % 251) << 8 | (i + 1) * 7 % 251) << type << " by " << step;
+        position += step;
+      }
+    }
+  }
+}
+
 // Work-item `i` increments element (i - 5) * pitch, or its mirror image, if that is in the page.
 TEST_P(CpuLanes, InactiveLanesAndGapsTouchNoMemory) {
   for (const auto& [type, size] : {std::pair{"uchar", 1}, std::pair{"uint", 4}}) {

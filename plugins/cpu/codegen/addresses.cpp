@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "codegen/window.hpp"
 #include "gantry/error.hpp"
 
 namespace gantry::cpu {
@@ -12,8 +13,6 @@ constexpr std::uint64_t kMaxPrivateBytes = std::uint64_t{16} << 20;
 constexpr std::uint64_t kMaxStackBytes = 16384;
 // The private address of a record's first byte: no variable may be at null.
 constexpr std::uint64_t kRecordAddress = kAlignment;
-// The processor's own prefetcher starts afresh in every page.
-constexpr std::uint64_t kReadAheadBytes = 8192;
 
 // For each variable, the size of the aligned scalars that it is accessed as; 0 if there are
 // several.
@@ -36,7 +35,8 @@ std::vector<unsigned> access_sizes(const Subject& subject) {
   return sizes;
 }
 
-// For each parameter, whether one store is all that the kernel does with it.
+// For each parameter, whether one store is all that the kernel does with it. A group that empties a
+// tile may take several.
 std::vector<bool> written_once(const Subject& subject) {
   std::vector<unsigned> stores(subject.info.parameter_count);
   for_each_instruction(subject.kernel.body, [&](const ir::Instruction& store) {
@@ -46,7 +46,8 @@ std::vector<bool> written_once(const Subject& subject) {
   });
   std::vector<bool> is_once(stores.size());
   for (std::size_t i = 0; i < stores.size(); ++i) {
-    is_once[i] = stores[i] == 1 && subject.info.parameters[i]->access == GANTRY_ACCESS_WRITE &&
+    is_once[i] = (stores[i] == 1 || subject.has_barriers) &&
+                 subject.info.parameters[i]->access == GANTRY_ACCESS_WRITE &&
                  subject.knows(GANTRY_FACT_NO_ALIASING);
   }
   return is_once;

@@ -7,16 +7,20 @@
 namespace gantry::cpu {
 namespace {
 
-// Before AVX-512, only shuffles within blocks of 16 bytes are cheap, and LLVM does not find them by
-// itself. So whole blocks are dealt out first, and each block is then transposed on its own.
+// Shuffles of two vectors are cheap only within blocks: of 16 bytes, or with AVX-512 of a register.
+// LLVM does not find them by itself, so whole blocks are dealt out first, and each block is then
+// transposed on its own. Each shuffle is settled, or LLVM would merge them and then do them badly.
 class BlockShuffles {
  public:
   BlockShuffles(Simd& simd, llvm::Type* type, unsigned count)
-      : simd_(simd), count_(count), block_(128 / type->getScalarSizeInBits()) {}
+      : simd_(simd),
+        count_(count),
+        bits_(type->getScalarSizeInBits()),
+        block_(has_wide_blocks() ? std::min(512 / bits_, simd.width()) : 128 / bits_) {}
 
   bool are_better() const {
-    return simd_.target().isa != Isa::Avx512 && count_ > 1 && std::has_single_bit(count_) &&
-           block_ <= 4 && simd_.width() % block_ == 0;
+    return count_ >= (has_wide_blocks() ? 8 : 2) && std::has_single_bit(count_) && bits_ >= 32 &&
+           block_ > 1 && simd_.width() % block_ == 0;
   }
 
   Values deinterleave(llvm::Value* whole) const {
@@ -25,7 +29,8 @@ class BlockShuffles {
       const auto source = [&](unsigned block, unsigned i) {
         return (block * count_ + n) * block_ + i;
       };
-      dealt.push_back(settled(simd_.CreateShuffleVector(whole, picks(simd_.width(), source))));
+      dealt.push_back(
+          simd_.settled(simd_.CreateShuffleVector(whole, picks(simd_.width(), source))));
     }
     return unzip(dealt);
   }
@@ -38,6 +43,8 @@ class BlockShuffles {
   }
 
  private:
+  bool has_wide_blocks() const { return simd_.target().isa == Isa::Avx512; }
+
   llvm::SmallVector<int, 64> picks(unsigned size,
                                    llvm::function_ref<unsigned(unsigned, unsigned)> source) const {
     llvm::SmallVector<int, 64> result;
@@ -46,22 +53,13 @@ class BlockShuffles {
     return result;
   }
 
-  // Keeps LLVM from merging this shuffle with the next into one that it then does badly.
-  llvm::Value* settled(llvm::Value* vector) const {
-    llvm::Type* const floats =
-        simd_.vector_type(block_ == 4 ? simd_.getFloatTy() : simd_.getDoubleTy());
-    return simd_.CreateBitCast(
-        simd_.CreateArithmeticFence(simd_.CreateBitCast(vector, floats), floats),
-        vector->getType());
-  }
-
   // Each block takes scalar `source(i)` of a's block followed by b's.
   llvm::Value* within_blocks(llvm::Value* a, llvm::Value* b,
                              llvm::function_ref<unsigned(unsigned)> source) const {
     const auto position = [&](unsigned block, unsigned i) {
       return source(i) / block_ * simd_.width() + block * block_ + source(i) % block_;
     };
-    return settled(simd_.CreateShuffleVector(a, b, picks(simd_.width(), position)));
+    return simd_.settled(simd_.CreateShuffleVector(a, b, picks(simd_.width(), position)));
   }
 
   Values unzip(const Values& vectors) const {
@@ -96,6 +94,7 @@ class BlockShuffles {
 
   Simd& simd_;
   unsigned count_;
+  unsigned bits_;   // In a scalar.
   unsigned block_;  // Scalars in a block.
 };
 

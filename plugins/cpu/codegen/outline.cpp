@@ -11,6 +11,7 @@ namespace {
 constexpr std::size_t kLongKernel = 2000;
 constexpr std::size_t kLongestPiece = 500;
 constexpr std::size_t kShortestPiece = 50;
+constexpr std::size_t kLongestWholeLoop = 6000;
 
 // Roughly LLVM's work on an instruction, where an addition is 1.
 std::size_t weight_of(const ir::Instruction& instruction) {
@@ -29,6 +30,14 @@ std::size_t weight_in_piece(Outliner::Step step) {
     weight += instruction.op == ir::Op::BreakIf ? kLongestPiece + 1 : weight_of(instruction);
   }
   return weight;
+}
+
+// To cut a loop is to put calls into it, and to pass its values through memory on every trip.
+bool stays_whole(Outliner::Step step) {
+  const auto has = [&](ir::Op op) {
+    return std::ranges::count(step, op, &ir::Instruction::op) > 0;
+  };
+  return has(ir::Op::Loop) && !has(ir::Op::BreakIf) && weight_in_piece(step) <= kLongestWholeLoop;
 }
 
 bool is_long_kernel(const ir::Function& kernel) {
@@ -70,6 +79,7 @@ void Outliner::emit_in_pieces(llvm::ArrayRef<Step> steps,
       weight += weight_in_piece(steps[end++]);
     }
     // A step that is too long for a piece is cut up further in.
+    if (end == begin && is_cutting_ && stays_whole(steps[begin])) weight = kLongestPiece;
     end = std::max(end, begin + 1);
     const auto emit_steps = [&] {
       for (std::size_t step = begin; step < end; ++step) emit(step);

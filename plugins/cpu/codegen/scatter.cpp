@@ -3,6 +3,7 @@
 #include <bit>
 
 #include "codegen/interleave.hpp"
+#include "codegen/nearby.hpp"
 #include "codegen/window.hpp"
 
 namespace gantry::cpu {
@@ -124,15 +125,15 @@ Values gather(Simd& simd, const Scatter& scatter) {
   return {simd.CreateBitCast(wanted, simd.vector_type(scatter.scalar))};
 }
 
-}  // namespace
-
-Values Scatter::load(Simd& simd) const {
+Values load_from_anywhere(Simd& simd, const Scatter& scatter) {
   constexpr unsigned kLongestPieceBytes = 32;
+  llvm::Type* const scalar = scatter.scalar;
+  const unsigned count = scatter.count;
   const unsigned size = scalar->getScalarSizeInBits() / 8;
   // Offsets that are constants fold into the instructions of plain loads, which beats a gather.
-  if (is_one_instruction(simd, *this) && !llvm::isa<llvm::Constant>(offsets))
-    return gather(simd, *this);
-  const Values pointers = lane_pointers(simd, *this);
+  if (is_one_instruction(simd, scatter) && !llvm::isa<llvm::Constant>(scatter.offsets))
+    return gather(simd, scatter);
+  const Values pointers = lane_pointers(simd, scatter);
   Values vectors;
   while (vectors.size() < count) {
     const unsigned length =
@@ -141,6 +142,15 @@ Values Scatter::load(Simd& simd) const {
     vectors.append(deinterleave(simd, whole, length));
   }
   return vectors;
+}
+
+}  // namespace
+
+Values Scatter::load(Simd& simd) const {
+  const auto from_anywhere = [&] { return load_from_anywhere(simd, *this); };
+  if (!NearbyLoad::suits(simd, *this)) return from_anywhere();
+  const NearbyLoad nearby{simd, *this, safe_offsets(simd, *this)};
+  return simd.usually(nearby.applies(), [&] { return nearby.load(); }, from_anywhere);
 }
 
 Values Scatter::load_compactly(Simd& simd) const {

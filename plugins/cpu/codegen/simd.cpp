@@ -52,6 +52,13 @@ llvm::Value* Simd::join(llvm::ArrayRef<llvm::Value*> vectors) {
   return vectors.size() == 1 ? vectors.front() : llvm::concatenateVectors(*this, vectors);
 }
 
+llvm::Value* Simd::settled(llvm::Value* vector) {
+  llvm::Type* const type = vector->getType();
+  llvm::Type* const floats =
+      type->getWithNewType(type->getScalarSizeInBits() == 32 ? getFloatTy() : getDoubleTy());
+  return CreateBitCast(CreateArithmeticFence(CreateBitCast(vector, floats), floats), type);
+}
+
 Lanes Simd::shifted(Lanes lanes, llvm::Value* amount) {
   if (lanes.first != nullptr) lanes.first = CreateAdd(lanes.first, amount);
   if (lanes.all != nullptr) lanes.all = CreateAdd(lanes.all, splat(amount));

@@ -72,6 +72,8 @@ class Simd : public llvm::IRBuilder<> {
   llvm::Constant* ramp(llvm::Type* scalar, std::int64_t stride) const;
   llvm::Value* vector_of(const Lanes& lanes);
   llvm::Value* join(llvm::ArrayRef<llvm::Value*> vectors);
+  // The same vector, of 32 or 64-bit scalars, but LLVM cannot see how it was made.
+  llvm::Value* settled(llvm::Value* vector);
   Lanes shifted(Lanes lanes, llvm::Value* amount);
   // Where `base` is null, `offset` is an address.
   llvm::Value* pointer_at(llvm::Value* base, llvm::Value* offset);

@@ -77,19 +77,6 @@ void reverse_lanes(Simd& simd, Values& vectors) {
   for (llvm::Value*& vector : vectors) vector = simd.CreateVectorReverse(vector);
 }
 
-// Into the second-level cache, which can wait for more lines at once than the first. No address
-// makes this fault.
-void prefetch(Simd& simd, llvm::Value* start, std::uint64_t bytes) {
-  llvm::Value* const for_reading = simd.getInt32(0);
-  llvm::Value* const second_level = simd.getInt32(2);
-  llvm::Value* const as_data = simd.getInt32(1);
-  for (std::uint64_t offset = 0; offset < bytes; offset += kLineBytes) {
-    llvm::Value* const line = simd.CreatePtrAdd(start, simd.getInt64(offset));
-    simd.CreateIntrinsic(llvm::Intrinsic::prefetch, {line->getType()},
-                         {line, for_reading, second_level, as_data});
-  }
-}
-
 // An ordinary store first reads the line that it overwrites, which is a third of a copy's traffic.
 void store_whole(Simd& simd, llvm::Value* vector, llvm::Value* pointer, llvm::Value* bypass_cache) {
   const auto ordinary = [&] { simd.CreateAlignedStore(vector, pointer, llvm::Align{}); };
@@ -108,6 +95,17 @@ void store_whole(Simd& simd, llvm::Value* vector, llvm::Value* pointer, llvm::Va
 }
 
 }  // namespace
+
+void prefetch(Simd& simd, llvm::Value* start, std::uint64_t bytes) {
+  llvm::Value* const for_reading = simd.getInt32(0);
+  llvm::Value* const second_level = simd.getInt32(2);
+  llvm::Value* const as_data = simd.getInt32(1);
+  for (std::uint64_t offset = 0; offset < bytes; offset += kLineBytes) {
+    llvm::Value* const line = simd.CreatePtrAdd(start, simd.getInt64(offset));
+    simd.CreateIntrinsic(llvm::Intrinsic::prefetch, {line->getType()},
+                         {line, for_reading, second_level, as_data});
+  }
+}
 
 bool Window::is_worthwhile(const Simd& simd, bool is_store) const {
   constexpr std::int64_t kLongestPitch = 16;

@@ -31,4 +31,11 @@ struct Window {
   llvm::Value* read_ahead = nullptr;
 };
 
+// The processor's own prefetcher starts afresh in every page.
+constexpr std::uint64_t kReadAheadBytes = 8192;
+
+// Into the second-level cache, which can wait for more lines at once than the first. No address
+// makes this fault.
+void prefetch(Simd& simd, llvm::Value* start, std::uint64_t bytes);
+
 }  // namespace gantry::cpu

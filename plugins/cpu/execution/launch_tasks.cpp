@@ -31,12 +31,17 @@ class DefaultFloatEnvironment {
   unsigned saved_;
 };
 
-// A small launch on large buffers is taken to touch only part of them.
-bool overflows_caches(const gantry_launch_command& command) {
+// A small launch on large buffers is taken to touch only part of them: a few bytes for each
+// work-item, or as many as its share of local memory.
+bool overflows_caches(const gantry_launch_command& command, std::uint64_t local_bytes) {
   constexpr double kMostBytesPerItem = 64;
   static const auto cache_bytes = static_cast<double>(sysconf(_SC_LEVEL3_CACHE_SIZE));
   const auto& global = command.range.global;
-  const double reach = static_cast<double>(global[0] * global[1] * global[2]) * kMostBytesPerItem;
+  const auto& local = command.range.local;
+  const std::uint64_t share =
+      local_bytes / std::max<std::uint64_t>(std::uint64_t{local[0]} * local[1] * local[2], 1);
+  const double reach = static_cast<double>(global[0] * global[1] * global[2]) *
+                       std::max(kMostBytesPerItem, static_cast<double>(share));
   double bytes = 0;
   for (const gantry_launch_argument& argument :
        std::span{command.arguments, command.argument_count}) {
@@ -86,7 +91,7 @@ CompiledTask::CompiledTask(const gantry_launch_command& command, unsigned thread
   std::swap(range.offset[0], range.offset[header.lane_axis]);
   std::swap(range.local[0], range.local[header.lane_axis]);
   geometry_.dimensions = range.dimensions;
-  geometry_.bypass_cache = overflows_caches(command) ? 1 : 0;
+  geometry_.bypass_cache = overflows_caches(command, local_bytes) ? 1 : 0;
   std::ranges::copy(range.global, geometry_.global_size.begin());
   std::ranges::copy(range.offset, geometry_.global_offset.begin());
   std::ranges::copy(range.local, geometry_.local_size.begin());
