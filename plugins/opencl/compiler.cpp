@@ -9,10 +9,12 @@
 #include <utility>
 
 #include "dialect.hpp"
+#include "gantry/ir/analysis/variation.hpp"
 #include "gantry/ir/builtins.hpp"
 #include "gantry/ir/gpu/lower.hpp"
 #include "gantry/ir/gpu/rewrite.hpp"
 #include "gantry/ir/serialize.hpp"
+#include "gantry/ir/walk.hpp"
 #include "gantry/names.hpp"
 #include "gantry/support/text.hpp"
 
@@ -25,14 +27,28 @@ constexpr auto kFeatureTokens = std::to_array<Named<gantry_feature>>({
     {GANTRY_FEATURE_INT64_ATOMICS, "cl_atomics64"},
 });
 
+// A GPU's constant memory serves one address at a time.
+bool reads_constants_in_step(const ir::Function& kernel) {
+  const ir::Variation variation(kernel);
+  bool is_in_step = true;
+  for_each_instruction(kernel.body, [&](const ir::Instruction& load) {
+    if (load.op == ir::Op::Load && kernel.type_of(load.operands[0]) == ir::Type::ConstantPointer) {
+      is_in_step &= variation.is_uniform(load.operands[0]);
+    }
+  });
+  return is_in_step;
+}
+
 // OpenCL promises only 8 constant objects and 64 KiB. So constant parameters are passed as global
 // ones, and tables stay in constant memory only where no pointer could be to either.
 bool fits_constant_memory(const ir::Module& prepared) {
+  constexpr std::size_t kTinyBytes = 256;
   std::size_t size = 0;
   for (const ir::Constant& table : prepared.constants) size += table.bytes.size();
   return prepared.constants.size() <= 8 && size <= std::size_t{32} * 1024 &&
          std::ranges::count(prepared.functions.front().parameters, GANTRY_PARAMETER_CONSTANT,
-                            &ir::Parameter::kind) == 0;
+                            &ir::Parameter::kind) == 0 &&
+         (size <= kTinyBytes || reads_constants_in_step(prepared.functions.front()));
 }
 
 // A whole group's private memory is on one thread's stack. No driver states a limit for it.
