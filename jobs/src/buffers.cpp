@@ -64,7 +64,7 @@ const std::optional<std::string>& BufferSet::file(std::size_t index) const {
 
 void BufferSet::match(const Device& device, const std::vector<Binding>& bindings) {
   for (Slot& slot : slots_) slot.bound = {};
-  for (const auto& [name, buffer] : bindings) {
+  for (const auto& [name, buffer, shape] : bindings) {
     const std::size_t index = job_.buffer_index(name);
     const auto refuse = [&](std::string_view cause) {
       throw Error(GANTRY_ERROR_INVALID_ARGUMENT,
@@ -74,6 +74,7 @@ void BufferSet::match(const Device& device, const std::vector<Binding>& bindings
     if (!buffer) refuse("the bound buffer is null");
     if (buffer.device() != device) refuse("the bound buffer belongs to another device");
     slots_[index].bound = buffer;
+    slots_[index].bound_shape = shape;
   }
 }
 
@@ -85,6 +86,7 @@ Evidence BufferSet::evidence_for(std::size_t index, const RowSource* source) {
     evidence = {"the source", source->layout.dtype, source->layout.shape};
   } else if (slot.bound) {
     evidence = bound_evidence(spec, slot.bound);
+    if (!slot.bound_shape.empty()) evidence.shape = slot.bound_shape;
   } else {
     if (!slot.unbound_evidence) {
       slot.unbound_evidence = slot.input ? file_evidence(*slot.input) : own_evidence(spec);

@@ -52,6 +52,7 @@ class BufferSet {
     ArrayLayout own_layout;
     bool is_initialized = false;
     Buffer bound;
+    Shape bound_shape;
   };
 
   void match(const Device& device, const std::vector<Binding>& bindings);

@@ -13,7 +13,7 @@ using Shape = std::vector<std::uint64_t>;
 struct Evidence {
   std::string subject;  // For messages: "'photo.npy'".
   std::optional<gantry_dtype> dtype;
-  // At most one of these two.
+  // Only a bound buffer may have both of these.
   std::optional<Shape> shape;
   std::optional<std::uint64_t> bytes;
   // The layout of the job's own data where other data replaces it. It stands for a `dtype` or a

@@ -261,6 +261,14 @@ TEST_F(Jobs, ABoundBufferGivesOneNameItsSize) {
   }
 }
 
+TEST_F(Jobs, ABindingsShapeGivesEveryNameItsSize) {
+  Job job = load("buffers: {x: {dtype: float32, shape: [h, w]}, y: {dtype: uint8, shape: [w, h]}}");
+  const Buffer x = device.allocate<float>(6);
+  job.run(stream, {{"x", x, {2, 3}}});
+  EXPECT_EQ(job.layout("y").shape, Shape({3, 2}));
+  EXPECT_ERROR(CONFIG, "holds 6 elements", job.run(stream, {{"x", x, {2, 4}}}));
+}
+
 TEST_F(Jobs, BadBindingsAreRefused) {
   Job job = load(kScaleJob);
   const Buffer good = device.allocate<float>(6);

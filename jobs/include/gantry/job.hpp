@@ -29,6 +29,7 @@ struct JobOptions {
 struct Binding {
   std::string name;
   Buffer buffer;
+  std::vector<std::uint64_t> shape{};  // If given, it settles named sizes as a file's would.
 
   bool operator==(const Binding&) const = default;
 };
