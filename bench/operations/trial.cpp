@@ -91,8 +91,10 @@ Work copy_work(const Device& device, const Problem& problem) {
 
 Work host_work(const Peer& peer, const std::vector<gantry::Array>& arrays) {
   Addresses addresses;
-  for (const gantry::Array& array : arrays)
-    addresses.operands.push_back(array.buffer.host_address());
+  for (const gantry::Array& array : arrays) {
+    const auto [pointer, offset] = array.buffer.native<std::byte*>("pointer");
+    addresses.operands.push_back(pointer + offset);
+  }
   return {peer.prepare(addresses), [arrays] {}};
 }
 

@@ -22,10 +22,12 @@ gantry_add_plugin(cuda
   compiler.cpp
   context.cpp
   cublas.cpp
+  cufft.cpp
   device.cpp
   device_list.cpp
   dialect.cpp
   driver.cpp
+  fft.cpp
   kernel.cpp
   matmul.cpp
   memory.cpp

@@ -4,6 +4,7 @@
 #include "compiler.hpp"
 #include "device.hpp"
 #include "device_list.hpp"
+#include "fft.hpp"
 #include "gantry/sdk.hpp"
 #include "matmul.hpp"
 
@@ -52,5 +53,6 @@ class Backend {
 GANTRY_PLUGIN("cuda", GANTRY_PLUGIN_VERSION, registrar) {
   registrar.add_backend<gantry::cuda::Backend>();
   registrar.add_compiler<gantry::cuda::Compiler>();
+  registrar.add_operation<gantry::cuda::Fft>();
   registrar.add_operation<gantry::cuda::Matmul>();
 }

@@ -6,6 +6,7 @@
 
 #include "context.hpp"
 #include "cublas.hpp"
+#include "cufft.hpp"
 #include "translator.hpp"
 
 namespace gantry::cuda {
@@ -34,6 +35,10 @@ class Queue final : public Translator {
     if (!cublas_) cublas_ = std::make_unique<Cublas>(context_, stream_);
     return *cublas_;
   }
+  Cufft& cufft() {
+    if (!cufft_) cufft_ = std::make_unique<Cufft>(context_, stream_);
+    return *cufft_;
+  }
 
   void submit(std::span<const gantry_command> commands);
   void finish() const;
@@ -51,6 +56,7 @@ class Queue final : public Translator {
   Owned<CUstream> created_;
   CUstream stream_ = nullptr;
   std::unique_ptr<Cublas> cublas_;
+  std::unique_ptr<Cufft> cufft_;
 };
 
 }  // namespace gantry::cuda

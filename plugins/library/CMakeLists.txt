@@ -2,6 +2,7 @@ gantry_add_plugin(library
   convert/convert.cpp
   fft/factors.cpp
   fft/fft.cpp
+  fft/launch.cpp
   fft/table.cpp
   fft/tiling.cpp
   plugin.cpp
@@ -14,8 +15,10 @@ target_link_libraries(gantry-library PRIVATE gantry::support)
 foreach(file
   convert/convert.cl
   fft/butterfly.cl
+  fft/complex.cl
   fft/ends.cl
   fft/fft.cl
+  fft/filter.cl
   prelude.cl
 )
   cmake_path(GET file STEM name)

@@ -77,9 +77,16 @@ struct FftTest : LibraryTest {
     const Values input(in.dtype(), std::as_bytes(std::span(in.parts)), in.shape);
 
     for_each_version("fft", [&] {
-      const std::vector<Values> after =
-          run_all("fft", {Values::poisoned(out.dtype(), out.shape), input},
-                  {{"axis", "1"}, {"inverse", what.is_inverse ? "true" : "false"}});
+      std::vector<Values> after;
+      try {
+        after = run_all("fft", {Values::poisoned(out.dtype(), out.shape), input},
+                        {{"axis", "1"}, {"inverse", what.is_inverse ? "true" : "false"}});
+      } catch (const Error& error) {
+        // Only a vendor's version may decline.
+        EXPECT_EQ(error.status(), GANTRY_ERROR_UNSUPPORTED);
+        EXPECT_THAT(error.what(), testing::HasSubstr("cufft"));
+        return;
+      }
       EXPECT_TRUE(after[1].bytes == input.bytes) << "the input has changed";
       out.parts = after[0].as<Real>();
       const double error = relative_error(what, in, out) / std::numeric_limits<Real>::epsilon();
@@ -118,7 +125,7 @@ TEST_P(Fft, EveryRadixAndSideIsAccurate) {
     check({.length = 96, .sides = sides});
   }
   check<double>({.length = 8 * 7 * 11 * 13, .sides = Sides::RealToHalf, .outer = 1});
-  check({.length = 20011, .sides = Sides::RealToHalf, .outer = 1});
+  check({.length = 20011, .sides = Sides::RealToHalf, .outer = 7});
 }
 
 TEST_P(Fft, RandomTransformsAreAccurate) {

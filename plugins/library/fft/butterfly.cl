@@ -1,31 +1,19 @@
-// Complex numbers, and short transforms in registers. Radices and positions are constants by the
+// Short transforms in registers. Radices and positions are constants by the
 // time a kernel is compiled, so the loops and tests here leave only straight arithmetic.
 
-typedef REAL Real;
-typedef REAL __attribute__((ext_vector_type(2))) Complex;
+// A position within a work-group's data, as wide as the device's addresses of it.
+typedef PLACE Place;
+typedef PLACE __attribute__((ext_vector_type(2))) Places;
 
 #define MAX_RADIX 31
 
 // Roots of unity and the like, which the host has rounded correctly.
 constant Real kTable[] __attribute__((aligned(64))) = {TABLE};
 
-static Complex table_entry(uint index) {
-  const uint entries = sizeof kTable / sizeof(Complex);
+static Complex table_entry(Place index) {
+  const Place entries = sizeof kTable / (2 * sizeof(Real));
   return SPLIT ? (Complex)(kTable[index], kTable[entries + index])
                : ((constant Complex*)kTable)[index];
-}
-
-static Complex times(Complex a, Complex b) {
-  return (Complex)(mad(a.x, b.x, -(a.y * b.y)), mad(a.x, b.y, a.y * b.x));
-}
-
-static Complex times_minus_i(Complex z) { return (Complex)(z.y, -z.x); }
-static Complex conjugate(Complex z) { return (Complex)(z.x, -z.y); }
-
-// exp(-2 pi i step / steps), for those that no table could hold. `step` is less than `steps`.
-static Complex computed_root(long step, long steps) {
-  const Real half_turns = (Real)(2 * step > steps ? step - steps : step) / ((Real)steps / 2);
-  return (Complex)(cospi(half_turns), -sinpi(half_turns));
 }
 
 static void transform_2(Complex* v) {
@@ -70,9 +58,7 @@ static void transform_odd(Complex* v, uint length, uint roots, uint spacing) {
   }
 }
 
-static uint first_factor(uint n) {
-  return n % 4 == 0 ? 4 : n % 2 == 0 ? 2 : n % 3 == 0 ? 3 : n;
-}
+static uint first_factor(uint n) { return n % 4 == 0 ? 4 : n % 2 == 0 ? 2 : n % 3 == 0 ? 3 : n; }
 
 static Complex rotated(Complex z, uint step, uint steps, uint roots) {
   if (step == 0) return z;
@@ -102,7 +88,8 @@ static void butterfly(Complex* v, uint radix, uint roots) {
     Complex part[4];
     for (uint n = 0; n < columns; ++n) part[n] = v[row + n * rows];
     transform_factor(part, columns, radix, roots);
-    for (uint k = 0; k < columns; ++k) grid[k * rows + row] = rotated(part[k], row * k, radix, roots);
+    for (uint k = 0; k < columns; ++k)
+      grid[k * rows + row] = rotated(part[k], row * k, radix, roots);
   }
   for (uint column = 0; column < columns; ++column) {
     transform_factor(grid + column * rows, rows, radix, roots);

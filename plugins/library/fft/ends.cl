@@ -11,8 +11,10 @@
 #define PLAIN 0
 #define PAIRS 1     // Two real samples make one point, which halves the length.
 #define CHIRPED 2   // The ends of Bluestein's method, in which a line has SIZE points and padding.
-#define FILTER 3    // The sequence with which that method convolves.
-#define FILTERED 4  // The product of the two spectra, on its way back.
+#define FILTERED 3  // Its middle: the product of two spectra, on its way back.
+
+// Where that method takes several launches, its filter or the filter's spectrum is in a buffer.
+#define HAS_FILTER (!CONVOLVES && (SOURCE >= CHIRPED || TARGET == CHIRPED))
 
 #if REAL_INPUT
 typedef Real Input;
@@ -67,13 +69,12 @@ static void write_bin(Piece piece, size_t k, Complex z) {
 
 // exp(-2 pi i k / SIZE), for k below SIZE / 2.
 static Complex pair_root(size_t k) {
-  return PIECES == 1 ? table_entry(END_TABLE + (uint)k) : computed_root(k, SIZE);
+  return PIECES == 1 ? table_entry(END_TABLE + (Place)k) : computed_root(k, SIZE);
 }
 
 // exp(-pi i n^2 / SIZE), for n below SIZE.
-static Complex chirp(size_t n) {
-  if (CONVOLVES) return table_entry(END_TABLE + (uint)n);
-  return computed_root(n * n % (2 * SIZE), 2 * SIZE);
+static Complex chirp(Piece piece, size_t n) {
+  return CONVOLVES ? table_entry(END_TABLE + (Place)n) : conjugate(piece.filter[n]);
 }
 
 // Point k of the sequence whose transform has a real signal's even samples as its real parts, and
@@ -98,18 +99,18 @@ static Complex source_point(Piece piece, size_t n) {
     if (!REAL_INPUT) return fold_spectrum(piece, n);
     return (Complex)(read_point(piece, 2 * n).x, read_point(piece, 2 * n + 1).x);
   }
-  if (SOURCE == CHIRPED) return n < SIZE ? times(read_signal(piece, n), chirp(n)) : 0;
-  if (SOURCE == FILTER) {
-    const size_t distance = min(n, (size_t)(LENGTH * PIECES - n));
-    return distance < SIZE ? conjugate(chirp(distance)) : 0;
-  }
+  if (SOURCE == CHIRPED) return n < SIZE ? times(read_signal(piece, n), chirp(piece, n)) : 0;
   if (SOURCE == FILTERED) return conjugate(times(read_point(piece, n), piece.filter[n]));
   return read_signal(piece, n);
 }
 
-static Complex fetch(Piece piece, size_t n) {
-  const Complex z = source_point(piece, n * PIECES + piece.run * JOINED + piece.bin);
-  return JOINED == 1 ? z : times(z, computed_root(n * piece.bin, JOINED * LENGTH));
+// Point `near + far`. A work-item's points have few different values of either, and so share roots.
+static Complex fetch(Piece piece, size_t near, size_t far) {
+  const Complex z = source_point(piece, (near + far) * PIECES + piece.run * JOINED + piece.bin);
+  if (JOINED == 1) return z;
+  const Complex root = computed_root((Index)near * (Index)piece.bin, JOINED * LENGTH);
+  if (far == 0) return times(z, root);
+  return times(z, times(root, computed_root((Index)far * (Index)piece.bin, JOINED * LENGTH)));
 }
 
 static void deliver(Piece piece, size_t bin, Complex z) {
@@ -118,7 +119,7 @@ static void deliver(Piece piece, size_t bin, Complex z) {
     write_bin(piece, 2 * k, z.xx);
     write_bin(piece, 2 * k + 1, z.yy);
   } else if (TARGET == CHIRPED) {
-    if (k < SIZE) write_bin(piece, k, times(conjugate(z), chirp(k)));
+    if (k < SIZE) write_bin(piece, k, times(conjugate(z), chirp(piece, k)));
   } else {
     write_bin(piece, k, z);
   }
