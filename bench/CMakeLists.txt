@@ -100,6 +100,7 @@ if(TARGET gantry-vulkan)
   install(TARGETS gantry-bench-vulkan RUNTIME DESTINATION bin COMPONENT tests EXCLUDE_FROM_ALL)
 endif()
 
+add_subdirectory(oct)
 add_subdirectory(operations)
 
 gantry_add_executable(gantry-bench-calls python/calls.cpp)

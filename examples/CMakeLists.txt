@@ -8,6 +8,7 @@ project(gantry_examples LANGUAGES C CXX)
 add_subdirectory(c)
 add_subdirectory(embedded_kernels)
 add_subdirectory(many_devices)
+add_subdirectory(oct)
 add_subdirectory(plugins/backend)
 add_subdirectory(plugins/operations)
 

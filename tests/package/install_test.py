@@ -80,6 +80,10 @@ class Applications(unittest.TestCase):
         self.assertEqual(run(BUILT / "c/saxpy", GANTRY_BACKEND="cpu"), "12 24 36 48 on cpu\n")
         self.assertEqual(run(OUTSIDE / "consumer", EXAMPLES / "demo/scene.png"), "uint8 [376, 600, 3]\n")
 
+    def test_the_oct_host_finds_the_dispersion(self) -> None:
+        files = [EXAMPLES / "oct/oct.yaml", EXAMPLES / "oct/sample.npy", WORK / "oct"]
+        self.assertIn("with d2 = 60\n", run(BUILT / "oct/oct_host", *files, GANTRY_BACKEND="cpu"))
+
     def test_pkg_config_serves_c(self) -> None:
         found = run("pkg-config", "--cflags", "--libs", "gantry-jobs", PKG_CONFIG_PATH=TREE / "lib/pkgconfig")
         flags = [*shlex.split(found), f"-Wl,-rpath,{TREE}/lib", "-std=c11", *WARNINGS.split()]
