@@ -1,4 +1,4 @@
-// Replays a graph of 1,000 small launches that cannot fuse, against queueing them one by one.
+// Replays a graph of 1,000 small, unfused launches, against queueing them one by one.
 // Usage: gantry-bench-graph [BACKEND]...
 #include <fmt/core.h>
 
@@ -21,6 +21,8 @@ namespace {
 
 constexpr std::uint32_t kSteps = 1000;
 constexpr std::uint32_t kItems = 256;
+// The first few steps, which start from an input that none of them writes, could be fused.
+constexpr GraphOptions kUnfused{.fuse = false};
 using Words = std::vector<std::uint32_t>;
 
 // Each work-item reads what its neighbour wrote in the step before.
@@ -35,7 +37,9 @@ constexpr const char* kSource = R"(
 class Chain {
  public:
   explicit Chain(const Device& device)
-      : stream(device.stream()), graph(device), shift_(device.build(kSource).kernel("shift")) {
+      : stream(device.stream()),
+        graph(device, kUnfused),
+        shift_(device.build(kSource).kernel("shift")) {
     std::iota(start_.begin(), start_.end(), 1U);
     for (Buffer& buffer : buffers_) buffer = device.upload(start_);
     spare_input = device.upload(start_);
@@ -162,7 +166,7 @@ void report(const Device& device) {
   Chain chain(device);
   chain.graph.prepare();
   const double planning = seconds_of([&] {
-    const Graph another(device);
+    const Graph another(device, kUnfused);
     chain.add_to(another);
     another.prepare();
   });
