@@ -5,8 +5,14 @@ gantry_add_plugin(library
   fft/launch.cpp
   fft/table.cpp
   fft/tiling.cpp
+  histogram/binning.cpp
+  histogram/histogram.cpp
   plugin.cpp
   program.cpp
+  reduce/reduce.cpp
+  scan/scan.cpp
+  sort/sort.cpp
+  tiles/walk.cpp
 )
 target_include_directories(gantry-library PRIVATE .)
 target_link_libraries(gantry-library PRIVATE gantry::support)
@@ -19,7 +25,17 @@ foreach(file
   fft/ends.cl
   fft/fft.cl
   fft/filter.cl
+  histogram/edges.cl
+  histogram/histogram.cl
   prelude.cl
+  reduce/reduce.cl
+  scan/scan.cl
+  sort/digits.cl
+  sort/groups.cl
+  sort/keys.cl
+  sort/ranks.cl
+  tiles/teams.cl
+  tiles/tiles.cl
 )
   cmake_path(GET file STEM name)
   gantry_embed_file(gantry-library ${file} ${name}_cl)

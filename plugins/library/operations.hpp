@@ -7,5 +7,9 @@ namespace gantry::library {
 
 void add_convert(const sdk::Registrar& registrar);
 void add_fft(const sdk::Registrar& registrar);
+void add_histogram(const sdk::Registrar& registrar);
+void add_reduce(const sdk::Registrar& registrar);
+void add_scan(const sdk::Registrar& registrar);
+void add_sorts(const sdk::Registrar& registrar);
 
 }  // namespace gantry::library

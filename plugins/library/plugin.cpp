@@ -4,4 +4,8 @@
 GANTRY_PLUGIN("library", GANTRY_PLUGIN_VERSION, registrar) {
   gantry::library::add_convert(registrar);
   gantry::library::add_fft(registrar);
+  gantry::library::add_histogram(registrar);
+  gantry::library::add_reduce(registrar);
+  gantry::library::add_scan(registrar);
+  gantry::library::add_sorts(registrar);
 }

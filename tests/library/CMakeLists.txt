@@ -2,7 +2,12 @@ gantry_add_test(library
   convert_test.cpp
   fft_test.cpp
   fourier_reference.cpp
+  histogram_test.cpp
+  huge_test.cpp
   library_test.cpp
+  numbers.cpp
+  reduce_test.cpp
+  sort_test.cpp
 )
 target_link_libraries(gantry-test-library PRIVATE gantry-conformance-harness)
 target_precompile_headers(gantry-test-library PRIVATE <gmock/gmock.h> <gantry/gantry.hpp>)
