@@ -2,6 +2,8 @@ gantry_add_executable(gantry-bench-operations
   convert.cpp
   fft.cpp
   main.cpp
+  primitives.cpp
+  primitives_on_host.cpp
   row.cpp
   trial.cpp
 )
@@ -12,5 +14,18 @@ target_link_libraries(gantry-bench-operations PRIVATE gantry-bench-fourier)
 target_compile_options(gantry-bench-operations PRIVATE -fno-math-errno -fno-trapping-math)
 set_source_files_properties(main.cpp PROPERTIES COMPILE_OPTIONS -O0)
 set_source_files_properties(row.cpp trial.cpp PROPERTIES COMPILE_OPTIONS -O1)
+set_source_files_properties(primitives_on_host.cpp PROPERTIES COMPILE_OPTIONS -O3)
 add_dependencies(gantry-bench-operations gantry-plugins)
 install(TARGETS gantry-bench-operations RUNTIME DESTINATION bin COMPONENT tests EXCLUDE_FROM_ALL)
+
+# CUB takes a minute to compile, so it is built only when asked for by name.
+find_program(GANTRY_NVCC nvcc HINTS "${GANTRY_CUDA_INCLUDE_DIR}/../bin")
+set(GANTRY_BENCH_CUDA_ARCHITECTURE sm_90 CACHE STRING "The GPU that gantry-bench-cub is built for")
+if(GANTRY_NVCC)
+  set(cub_library "${PROJECT_BINARY_DIR}/lib/libgantry-bench-cub.so")
+  add_custom_command(OUTPUT "${cub_library}"
+    COMMAND "${GANTRY_NVCC}" -std=c++17 -O2 -arch=${GANTRY_BENCH_CUDA_ARCHITECTURE} -shared
+            -Xcompiler -fPIC -o "${cub_library}" "${CMAKE_CURRENT_SOURCE_DIR}/primitives_in_cub.cu"
+    DEPENDS primitives_in_cub.cu primitives.hpp VERBATIM)
+  add_custom_target(gantry-bench-cub DEPENDS "${cub_library}")
+endif()

@@ -15,6 +15,7 @@ namespace {
 Rows all_rows() {
   Rows rows;
   add_convert_rows(rows);
+  add_primitive_rows(rows);
   add_fft_rows(rows);
   return rows;
 }

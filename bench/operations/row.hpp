@@ -77,6 +77,7 @@ using Rows = std::vector<Row>;
 
 // Each file of rows has one of these, which main.cpp calls.
 void add_convert_rows(Rows& rows);
+void add_primitive_rows(Rows& rows);
 void add_fft_rows(Rows& rows);
 
 }  // namespace gantry::bench::operations
