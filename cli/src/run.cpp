@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <chrono>
+#include <sstream>
 
 #include "commands.hpp"
 #include "gantry/support/text.hpp"
@@ -94,8 +95,9 @@ Json run_json(const Device& device, const RunRequest& request, const Outcome& ou
   for (const auto& [path, layout] : outcome.saved) {
     files.push_back({{"path", path}, {"dtype", name_of(layout.dtype)}, {"shape", layout.shape}});
   }
-  std::vector<std::string_view> lines = support::split(outcome.summary.explanation, '\n');
-  std::erase(lines, "");
+  Json lines = Json::array();
+  std::istringstream explanation(outcome.summary.explanation);
+  for (std::string line; std::getline(explanation, line);) lines.push_back(line);
   return {{"backend", device.backend()},
           {"device", device.name()},
           {"device_id", device.info().id},

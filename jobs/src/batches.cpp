@@ -128,6 +128,7 @@ std::vector<std::uint64_t> Cuts::sizes() const {
 Frame Batcher::frame_of_batch(const Frame& whole, std::span<const Channel> channels,
                               std::uint64_t rows) const {
   Frame frame = whole;
+  frame.is_batch = true;
   frame.scope.insert_or_assign(job_.batch->over.as_string(), Scalar(rows));
   for (std::size_t i = 0; i < job_.buffers.size(); ++i) {
     frame.is_private[i] = job_.buffers[i].is_streamed;
@@ -168,7 +169,7 @@ void Batcher::prepare(const Frame& whole, std::span<const Channel> channels,
   });
   for (const std::uint64_t rows : sizes) {
     const Frame frame = frame_of_batch(whole, channels, rows);
-    tools_.check_can_plan(job_, frame, /*is_batch=*/true);
+    tools_.check_can_plan(job_, frame);
     if (auto kept = earlier.extract(rows); kept && kept.mapped().try_update(frame)) {
       plans_.insert(std::move(kept));
       continue;

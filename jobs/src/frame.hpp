@@ -14,6 +14,7 @@ struct Frame {
   std::vector<ArrayLayout> layouts;
   std::vector<bool> is_private;  // Only the steps see the buffer, so a graph may own it.
   std::vector<Buffer> buffers;
+  bool is_batch = false;  // Its private buffers then start afresh in each.
 };
 
 inline std::uint64_t element_count(const ArrayLayout& layout) {

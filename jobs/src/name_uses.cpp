@@ -61,6 +61,57 @@ void trace_steps(JobSpec& job, std::vector<StepSpec>& steps) {
   }
 }
 
+// A graph drops a temporary's contents if its first step overwrites them. That holds for good only
+// if no param can skip or narrow that step, short of reshaping the buffer.
+class ExposureFinder {
+ public:
+  explicit ExposureFinder(JobSpec& job) : job_(job), first_use_(job.buffers.size()) {}
+
+  void visit(const std::vector<StepSpec>& steps) {
+    for (const StepSpec& step : steps) {
+      for (const std::size_t buffer : step.buffers) note_use(buffer, step);
+      if (const auto* repeat = std::get_if<RepeatSpec>(&step.what)) {
+        repeats_.push_back(repeat);
+        visit(repeat->steps);
+        repeats_.pop_back();
+      }
+    }
+  }
+
+ private:
+  using Repeats = std::vector<const RepeatSpec*>;
+
+  void note_use(std::size_t index, const StepSpec& step) {
+    BufferSpec& buffer = job_.buffers[index];
+    std::optional<Repeats>& first = first_use_[index];
+    if (first) {
+      const auto left_behind = std::ranges::mismatch(*first, repeats_).in1;
+      for (const RepeatSpec* repeat : std::span(left_behind, first->end()))
+        expose(buffer, repeat->count);
+      return;
+    }
+    first = repeats_;
+    if (const auto* launch = std::get_if<LaunchSpec>(&step.what)) {
+      for (const Expression& size : launch->global) expose(buffer, size);
+      for (const Expression& size : launch->offset) expose(buffer, size);
+    }
+  }
+
+  void expose(BufferSpec& buffer, const Expression& cause) const {
+    for (const std::string& name : cause.names()) {
+      const auto has_it = [&](const Expression& size) {
+        return std::ranges::count(size.names(), name) != 0;
+      };
+      const bool reshapes = buffer.shape && std::ranges::any_of(*buffer.shape, has_it);
+      if (job_.params.contains(name) && !reshapes) buffer.exposed_by = name;
+    }
+  }
+
+  JobSpec& job_;
+  Repeats repeats_;                                // Those around the step at hand.
+  std::vector<std::optional<Repeats>> first_use_;  // Those around each buffer's first step.
+};
+
 // The name stands for all rows in a shape, and for one batch's in a step. Nowhere else is it clear.
 void refuse_batch_name(const std::string& over, std::span<const Expression> expressions,
                        std::string_view rule) {
@@ -107,8 +158,9 @@ void trace_defines(JobSpec& job, const ProgramSpec& program) {
     if (!define.value || !job.params.contains(*define.value)) continue;
     job.shaping_names.insert(*define.value);
     if (job.batch && *define.value == job.batch->over.as_string()) {
-      program.node.fail(fmt::format(
-          "the job is batched over '{}', so it can be an argument but not a define", *define.value));
+      program.node.fail(
+          fmt::format("the job is batched over '{}', so it can be an argument but not a define",
+                      *define.value));
     }
   }
 }
@@ -123,6 +175,7 @@ void trace_names(JobSpec& job) {
     if (buffer.fill) note_shaping(job, buffer.fill->numbers);
   }
   trace_steps(job, job.steps);
+  ExposureFinder(job).visit(job.steps);
 }
 
 }  // namespace gantry::jobs

@@ -7,8 +7,8 @@
 
 namespace gantry::jobs {
 
-// Sets StepSpec::buffers, BufferSpec::is_streamed and JobSpec::shaping_names. Fails where the name
-// of a `batch` is used in a way that has no one meaning.
+// Sets StepSpec::buffers, BufferSpec::is_streamed and exposed_by, and JobSpec::shaping_names. Fails
+// where the name of a `batch` is used in a way that has no one meaning.
 void trace_names(JobSpec& job);
 
 }  // namespace gantry::jobs

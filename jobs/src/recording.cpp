@@ -6,7 +6,6 @@
 
 #include "buffers.hpp"
 #include "context.hpp"
-#include "gantry/support/text.hpp"
 
 namespace gantry::jobs {
 namespace {
@@ -52,14 +51,26 @@ void record_operation(const Graph& graph, const StepSpec& step,
   at_node(step.node, [&] { graph.run(name, operands, options); });
 }
 
-// Unrolled steps say the same thing many times.
+// Unrolled steps say the same thing many times. An indented line goes with the one before it.
 std::string without_repeats(std::string_view text) {
   std::set<std::string_view> seen;
-  std::string lines;
-  for (const std::string_view line : support::split(text, '\n')) {
-    if (!line.empty() && seen.insert(line).second) lines += fmt::format("{}\n", line);
+  std::string kept;
+  for (std::size_t start = 0, end = 0; start < text.size(); start = end) {
+    do {
+      end = std::min(text.find('\n', end), text.size() - 1) + 1;
+    } while (text.substr(end).starts_with(' '));
+    const std::string_view entry = text.substr(start, end - start);
+    if (seen.insert(entry).second) kept += entry;
   }
-  return lines;
+  return kept;
+}
+
+// Empty if the private buffer may be one.
+std::string why_no_temporary(const BufferSpec& buffer, std::size_t section, const Frame& frame) {
+  if (section == Schedule::kSeveral) return "a long repeat shares it with other steps";
+  if (frame.is_batch || buffer.exposed_by.empty()) return {};
+  return fmt::format("after a change of '{}', steps might read what an earlier run left in it",
+                     buffer.exposed_by);
 }
 
 }  // namespace
@@ -77,7 +88,7 @@ Recording::Recording(const JobSpec& job, const Toolchain& tools, const Frame& fr
   graphs_ = graphs;
   for (std::size_t i = 0; i < homes_.size(); ++i) {
     const std::size_t section = schedule_.section_of_buffer[i];
-    if (!frame.is_private[i] || section == Schedule::kSeveral) continue;
+    if (!frame.is_private[i] || !why_no_temporary(job.buffers[i], section, frame).empty()) continue;
     homes_[i] = graphs[section == Schedule::kNowhere ? 0 : section];
   }
 }
@@ -86,8 +97,8 @@ void Recording::record_reset(std::size_t index, const Buffer& buffer) {
   const BufferSpec& spec = job_->buffers[index];
   const std::size_t step = reset_of_buffer_[index] = first_graph().step_count();
   first_graph().fill(buffer, Bytes{initial_element(spec, buffer.dtype(), frame_.scope)});
-  first_graph().name_step(step, fmt::format("the fill of '{}' (line {})", spec.name, spec.node.line()),
-                          {spec.name});
+  first_graph().name_step(
+      step, fmt::format("the fill of '{}' (line {})", spec.name, spec.node.line()), {spec.name});
 }
 
 void Recording::record(const ProgramSet& programs, const std::vector<Buffer>& buffers) {
@@ -157,7 +168,8 @@ void Recording::apply(const Use& use) const {
   Arguments value;
   use.argument.add_to(value, frame_);
   at_node(use.argument.node(), [&] {
-    check(gantry_graph_set_argument(graphs_[use.section].handle(), use.step, use.index, value.data()));
+    check(gantry_graph_set_argument(graphs_[use.section].handle(), use.step, use.index,
+                                    value.data()));
   });
 }
 
@@ -216,8 +228,10 @@ JobSummary Recording::summary() const {
   summarize(schedule_.run, 1, summary);
   for (std::size_t i = 0; i < homes_.size(); ++i) {
     if (!frame_.is_private[i] || homes_[i]) continue;
-    summary.explanation += fmt::format(
-        "'{}' is no temporary: a long repeat shares it with other steps\n", job_->buffers[i].name);
+    const BufferSpec& buffer = job_->buffers[i];
+    summary.explanation +=
+        fmt::format("'{}' is no temporary: {}\n", buffer.name,
+                    why_no_temporary(buffer, schedule_.section_of_buffer[i], frame_));
   }
   summary.explanation = without_repeats(summary.explanation);
   return summary;
@@ -232,7 +246,7 @@ void Recording::summarize(const Loop& loop, std::uint64_t passes, JobSummary& su
     const GraphSummary graph = graphs_[std::get<std::size_t>(part)].summary();
     summary.command_count += passes * graph.command_count;
     summary.temporary_bytes += graph.temporary_bytes;
-    summary.explanation += graph.explanation + '\n';
+    summary.explanation += graph.explanation;
   }
 }
 

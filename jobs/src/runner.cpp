@@ -73,7 +73,7 @@ void Runner::record_whole() {
   const bool suits = recording && recording->suits(frame);
   if (suits) buffers_.place(stream_, recording->homes());
   if (!suits || !recording->try_update(frame)) {
-    tools_.check_can_plan(spec_, frame, /*is_batch=*/false);
+    tools_.check_can_plan(spec_, frame);
     recording.emplace(spec_, tools_, frame, graphs_);
     buffers_.place(stream_, recording->homes());
     recording->record(programs_, frame.buffers);

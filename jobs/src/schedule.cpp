@@ -60,19 +60,23 @@ class Scheduler {
     const std::uint64_t each = steps_in_body_.at(&repeat);
     if (count == 0 || each == 0) return skip(repeat);
     const std::uint64_t copies = copies_of_body(count, each);
+    const auto unroll = [&](std::uint64_t times, Loop& into) {
+      for (std::uint64_t i = 0; i < times; ++i) add_steps(repeat.steps, into);
+    };
+    if (copies == count) return unroll(count, loop);
     Loop inner{count / copies};
-    for (std::uint64_t i = 0; i < copies; ++i) {
-      add_steps(repeat.steps, copies == count ? loop : inner);
-    }
-    if (copies != count) loop.body.emplace_back(std::move(inner));
+    unroll(copies, inner);
+    loop.body.emplace_back(std::move(inner));
+    unroll(count % copies, loop);
   }
 
-  // It divides `count`, since a section for the remainder would share the body's buffers.
+  // Passes that are left over share the body's buffers, which then cannot be temporaries. So it
+  // divides `count`, unless the body is one step and has no use for any.
   std::uint64_t copies_of_body(std::uint64_t count, std::uint64_t each) {
     std::uint64_t copies = std::min(count, std::min(kMaxUnrolledSteps, budget_) / each);
     if (copies <= 1) return 1;
-    while (count % copies != 0) --copies;
-    budget_ -= (copies - 1) * each;
+    while (each > 1 && count % copies != 0) --copies;
+    budget_ -= std::min(budget_, (copies - 1 + count % copies) * each);
     return copies;
   }
 

@@ -50,6 +50,9 @@ struct BufferSpec {
   bool reinterpret = false;
   bool is_output = false;
   bool is_streamed = false;  // Its shape starts with the name of the job's `batch`.
+  // A param whose change could have steps read what an earlier run left here, or empty. No proof
+  // about the present steps can see that.
+  std::string exposed_by;
   std::optional<BundledBuffer> bundled;
 
   // What messages about the buffer start with.

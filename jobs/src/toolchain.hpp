@@ -13,7 +13,7 @@ struct Toolchain {
   Graph make_graph() const;
   // Fails if the job is a bundle's that was planned for other sizes or temporaries, unless it can
   // be planned anew. `frame` may be that of one batch.
-  void check_can_plan(const JobSpec& job, const Frame& frame, bool is_batch) const;
+  void check_can_plan(const JobSpec& job, const Frame& frame) const;
 
   Device device;
   bool fuse = true;

@@ -1,6 +1,7 @@
 // Files are put together here byte by byte, from the formats' specifications.
 #include <fmt/core.h>
 #include <gmock/gmock.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <turbojpeg.h>
 #include <zlib.h>
@@ -246,6 +247,22 @@ TEST_F(ArrayFiles, SavingKeepsLinksAndPermissions) {
   EXPECT_EQ(fs::status(folder.path("old.bin")).permissions(),
             fs::perms::owner_read | fs::perms::owner_write);
   EXPECT_EQ(folder.snapshot().size(), 2);
+}
+
+TEST(ManyArrayFiles, AreSavedPastTheLimitOfOpenFiles) {
+  const ScratchFolder folder;
+  std::vector<ArrayFile> files;
+  for (int i = 0; i < 200; ++i) {
+    files.push_back({folder.path("new/" + std::to_string(i)), array_of<int>({1}, {i})});
+  }
+  rlimit before{};
+  getrlimit(RLIMIT_NOFILE, &before);
+  const rlimit low{190, before.rlim_max};
+  setrlimit(RLIMIT_NOFILE, &low);
+  EXPECT_NO_THROW(save_arrays(files));
+  setrlimit(RLIMIT_NOFILE, &before);
+  EXPECT_EQ(folder.snapshot().size(), 201);
+  EXPECT_EQ(folder.read("new/199"), bytes_of<int>({199}));
 }
 
 }  // namespace

@@ -93,6 +93,9 @@ outputs: {spectrum: spectrum.npy}
     job.run(stream);
     EXPECT_THAT(job.buffer("spectrum").read<float>(),
                 testing::Pointwise(testing::FloatNear(1e-4), expected));
+    if (Bundle::from_bytes(bundle).fit_on(device) == GANTRY_BUNDLE_RUNS_AS_BUILT) {
+      EXPECT_EQ(builds, 0);
+    }
     EXPECT_LE(job.summary().command_count, live.summary().command_count)
         << job.summary().explanation;
   }

@@ -23,6 +23,7 @@ buffers:
   other: {dtype: int32, shape: [n]}
   seen: {dtype: int32, shape: [1]}
 steps:
+  - {kernel: add, global: [1], args: [count, 0]}
   - {repeat: passes, steps: [{kernel: add, global: [1], args: [count, step]}]}
   - {kernel: add, global: [n], args: [other, 1]}
   - {kernel: copy, global: [1], args: [seen, count]}
@@ -76,15 +77,35 @@ TEST_F(JobGraphs, ATemporaryKeepsItsContentsThroughEveryChange) {
   EXPECT_EQ(next_run(), 141);
   job.set("passes", 1009);  // Now two graphs share it.
   EXPECT_EQ(next_run(), 10231);
-  EXPECT_THAT(job.summary().explanation, HasSubstr("'count' is no temporary"));
+  EXPECT_THAT(job.summary().explanation, HasSubstr("'count' is no temporary: a long repeat"));
   job.set("passes", 2);
   EXPECT_EQ(next_run(), 10251);
   job.set("step", 0.5);
-  EXPECT_THAT(failure_of(next_run), HasSubstr("job.yaml:9:"));
+  EXPECT_THAT(failure_of(next_run), HasSubstr("job.yaml:10:"));
   job.set("step", 1);
   EXPECT_EQ(next_run(), 10253);
   job.reset();
   EXPECT_EQ(next_run(), 102);
+}
+
+TEST_F(JobGraphs, WhatAParamStopsOverwritingIsStillThere) {
+  for (const std::string first_step :
+       {"{repeat: fresh, steps: [{kernel: scale, global: [6], args: [table, x, gain]}]}",
+        "{kernel: scale, global: [6*fresh], args: [table, x, gain]}"}) {
+    Job job = open(R"(
+params: {fresh: 1, gain: 2}
+programs: [k.cl]
+buffers: {x: {file: x.npy}, table: {dtype: float32, shape: [6]}, y: {dtype: float32, shape: [6]}}
+outputs: {y: y.npy}
+steps: [)" + first_step +
+                   ", {kernel: scale, global: [6], args: [y, table, 1]}]");
+    job.run(stream);
+    EXPECT_THAT(job.summary().explanation, HasSubstr("after a change of 'fresh'"));
+    job.set("fresh", 0);
+    job.set("gain", 5);
+    job.run(stream);
+    EXPECT_THAT(job.buffer("y").read<float>(), ElementsAre(2, 4, 6, 8, 10, 12));
+  }
 }
 
 TEST_F(JobGraphs, RepeatsOfAnyCountRunEveryStepInOrder) {
@@ -174,16 +195,19 @@ TEST_F(JobGraphs, FusionIsExplainedInTheJobsTermsAndCanBeTurnedOff) {
 
 TEST_F(JobGraphs, TheBodyOfALongRepeatFuses) {
   Job job = open(R"(
+params: {passes: 1}
 programs: [k.cl]
 buffers: {x: {file: x.npy}, t: {dtype: float32, shape: [6]}}
 steps:
-  - repeat: 1009
+  - repeat: passes
     steps:
       - {kernel: scale, global: [6], args: [t, x, 2]}
       - {kernel: scale, global: [6], args: [x, t, -0.5]}
 )");
   job.run(stream);
-  EXPECT_THAT(job.buffer("x").read<float>(), ElementsAre(-1, -2, -3, -4, -5, -6));
+  job.set("passes", 1009);
+  job.run(stream);
+  EXPECT_THAT(job.buffer("x").read<float>(), ElementsAre(1, 2, 3, 4, 5, 6));
   EXPECT_EQ(job.summary().command_count, 1009) << job.summary().explanation;
 }
 

@@ -95,8 +95,8 @@ void Transcript::check_plugins() const {
     missing.insert(fmt::format("a compiler ({})", no_compiler));
   }
   if (missing.empty()) return;
-  throw Error(GANTRY_ERROR_UNAVAILABLE,
-              fmt::format("planning anew takes {}", fmt::join(missing, " and ")));
+  throw Error(GANTRY_ERROR_UNAVAILABLE, fmt::format("planning anew needs what is not installed: {}",
+                                                    fmt::join(missing, ", ")));
 }
 
 BuiltProgram Transcript::build_for_target(const gantry_program_source& given) {
