@@ -1,5 +1,6 @@
 #include "queue.hpp"
 
+#include <algorithm>
 #include <array>
 
 #include "device_list.hpp"
@@ -155,8 +156,24 @@ void Queue::download(const gantry_transfer_command& command) {
 
 void Queue::fill(const gantry_fill_command& command) {
   const gantry_region& region = command.region;
-  enqueue("fill memory", api_.clEnqueueFillBuffer, buffer_of(region), command.pattern,
-          command.pattern_size, region.offset, region.size);
+  const auto fill_part = [&](cl_mem buffer, std::uint64_t offset, std::uint64_t size) {
+    enqueue("fill memory", api_.clEnqueueFillBuffer, buffer, command.pattern, command.pattern_size,
+            offset, size);
+  };
+  // On NVIDIA's driver, work queued behind single fills of over 4 GiB has given zeros and no error.
+  constexpr std::uint64_t kWindow = std::uint64_t{1} << 30;
+  const std::uint64_t end = region.offset + region.size;
+  if (end < 2 * kWindow) {
+    fill_part(buffer_of(region), region.offset, region.size);
+  } else {
+    for (std::uint64_t start = region.offset / kWindow * kWindow; start < end; start += kWindow) {
+      const cl_buffer_region window{start, std::min(end - start, kWindow)};
+      const std::uint64_t skipped = std::max(region.offset, start) - start;
+      const auto part = create("make a sub-buffer", api_.clReleaseMemObject, api_.clCreateSubBuffer,
+                               buffer_of(region), 0, CL_BUFFER_CREATE_TYPE_REGION, &window);
+      fill_part(part.get(), skipped, window.size - skipped);
+    }
+  }
   stage_out(region);
 }
 
