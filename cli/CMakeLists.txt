@@ -6,6 +6,7 @@ gantry_add_executable(gantry-cli
   src/comparison.cpp
   src/compile.cpp
   src/info.cpp
+  src/info_operations.cpp
   src/inspect.cpp
   src/interruption.cpp
   src/main.cpp

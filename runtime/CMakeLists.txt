@@ -10,6 +10,7 @@ add_library(gantry SHARED
   src/api/error.cpp
   src/api/graph.cpp
   src/api/memory.cpp
+  src/api/operation.cpp
   src/api/program.cpp
   src/api/runtime.cpp
   src/api/stream.cpp
@@ -50,6 +51,7 @@ add_library(gantry SHARED
   src/memory/pool.cpp
   src/memory/temporary.cpp
   src/memory/usage.cpp
+  src/operation/listing.cpp
   src/operation/plan.cpp
   src/operation/plan_cache.cpp
   src/operation/request.cpp

@@ -1,17 +1,21 @@
 gantry_add_executable(gantry-bench-operations
+  blas.cpp
   convert.cpp
+  convolve.cpp
+  matmul.cpp
   fft.cpp
   main.cpp
   primitives.cpp
   primitives_on_host.cpp
   row.cpp
+  transpose.cpp
   trial.cpp
 )
 target_link_libraries(gantry-bench-operations PRIVATE
   gantry-bench-common CLI11::CLI11 OpenMP::OpenMP_CXX)
 target_link_libraries(gantry-bench-operations PRIVATE gantry-bench-fourier)
 # This lets the peers' plain loops vectorise.
-target_compile_options(gantry-bench-operations PRIVATE -fno-math-errno -fno-trapping-math)
+target_compile_options(gantry-bench-operations PRIVATE -O3 -fno-math-errno -fno-trapping-math)
 set_source_files_properties(main.cpp PROPERTIES COMPILE_OPTIONS -O0)
 set_source_files_properties(row.cpp trial.cpp PROPERTIES COMPILE_OPTIONS -O1)
 set_source_files_properties(primitives_on_host.cpp PROPERTIES COMPILE_OPTIONS -O3)

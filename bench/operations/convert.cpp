@@ -10,19 +10,25 @@
 namespace gantry::bench::operations {
 namespace {
 
-constexpr std::uint64_t kThreadedCount = 100'000;
-
-BENCH_VECTORISED void convert_loop(float* out, const std::uint16_t* in, std::uint64_t count) {
-#pragma omp parallel for if (count > kThreadedCount)
+BENCH_VECTORISED void convert_part(float* out, const std::uint16_t* in, std::uint64_t count) {
   for (std::uint64_t i = 0; i < count; ++i) out[i] = static_cast<float>(in[i]) * 0.5F + 1;
 }
 
-BENCH_VECTORISED void convert_loop(std::uint8_t* out, const float* in, std::uint64_t count) {
-#pragma omp parallel for if (count > kThreadedCount)
+BENCH_VECTORISED void convert_part(std::uint8_t* __restrict out, const float* in,
+                                   std::uint64_t count) {
   for (std::uint64_t i = 0; i < count; ++i) {
     out[i] = static_cast<std::uint8_t>(
         std::clamp(static_cast<int>(std::rint(in[i] * 0.5F + 1)), 0, 255));
   }
+}
+
+template <typename Out, typename In>
+void convert_loop(Out* out, const In* in, std::uint64_t count) {
+  constexpr std::uint64_t kPart = 1U << 16;
+  if (count <= kPart) return convert_part(out, in, count);
+#pragma omp parallel for
+  for (std::uint64_t i = 0; i < count; i += kPart)
+    convert_part(out + i, in + i, std::min(kPart, count - i));
 }
 
 template <typename Out, typename In>

@@ -15,7 +15,10 @@ namespace {
 Rows all_rows() {
   Rows rows;
   add_convert_rows(rows);
+  add_convolve_rows(rows);
+  add_matmul_rows(rows);
   add_primitive_rows(rows);
+  add_transpose_rows(rows);
   add_fft_rows(rows);
   return rows;
 }
@@ -72,7 +75,7 @@ int run(int argc, char** argv) {
 
   const std::vector<Contender> contenders = open_contenders(backends);
   fmt::print(
-      "\n| Operation | Size | Backend | First asked | Served, µs | Portable, µs | Peer | Peer, µs "
+      "\n| Operation | Size | Backend | Version | Served, µs | Portable, µs | Peer | Peer, µs "
       "| Served, x peer | Portable, x peer |\n|---|---|---|---|--:|--:|---|--:|--:|--:|\n");
   bool went_well = true;
   for (const Row& row : all_rows()) {

@@ -12,6 +12,7 @@
 #include "gantry/dtype.hpp"
 
 // Compiles a peer's plain loop for each width of vector, and picks one when the program starts.
+// The body of an OpenMP region is a function of its own, which this does not reach.
 #define BENCH_VECTORISED \
   __attribute__((target_clones("arch=x86-64-v4", "arch=x86-64-v3", "default")))
 
@@ -77,7 +78,10 @@ using Rows = std::vector<Row>;
 
 // Each file of rows has one of these, which main.cpp calls.
 void add_convert_rows(Rows& rows);
+void add_convolve_rows(Rows& rows);
+void add_matmul_rows(Rows& rows);
 void add_primitive_rows(Rows& rows);
+void add_transpose_rows(Rows& rows);
 void add_fft_rows(Rows& rows);
 
 }  // namespace gantry::bench::operations

@@ -122,7 +122,9 @@ struct Entry {
     constexpr double kBatchSeconds = 1e-3;
     try {
       work = make();
-      const double once = seconds_of([&] { run(); });
+      const Task one_run = [&] { run(); };
+      double once = seconds_of(one_run);
+      if (once < 10 * kBatchSeconds) once = std::min(seconds_of(one_run), seconds_of(one_run));
       repeats = static_cast<int>(std::clamp(kBatchSeconds / once, 1.0, 100.0));
     } catch (const std::exception& error) {
       result->failure = error.what();
@@ -172,6 +174,17 @@ class Heat {
     });
   }
 
+  std::string version_on(const Device& device) const {
+    std::vector<gantry::Array> arrays;
+    for (const Data& data : problem_.operands)
+      arrays.emplace_back(device.allocate(data.dtype, data.count()), data.shape);
+    try {
+      return serving_version(device, row_.operation, arrays, problem_.settings);
+    } catch (const Error&) {
+      return "none";  // Running it reports why.
+    }
+  }
+
   void time(double seconds) {
     std::erase_if(entries_, [](const Entry& entry) { return !entry.result->failure.empty(); });
     std::vector<Task> tasks;
@@ -190,15 +203,6 @@ class Heat {
   Outputs right_;
   std::vector<Entry> entries_;
 };
-
-// The version that is asked first.
-std::string first_version(const Contender& contender, const std::string& operation) {
-  for (const OperationReport& report : Runtime().operations()) {
-    const bool suits = report.backend.empty() || report.backend == contender.served.backend();
-    if (report.name == operation && suits) return report.version;
-  }
-  return {};
-}
 
 }  // namespace
 
@@ -220,7 +224,7 @@ std::vector<Outcome> run_row(const Row& row, const std::vector<Contender>& conte
     for (std::size_t i = 0; i < contenders.size(); ++i) {
       if ((contenders[i].served.info().kind == GANTRY_DEVICE_CPU) != on_host) continue;
       Outcome& outcome = *members.emplace_back(&outcomes[i]);
-      outcome.version = first_version(contenders[i], row.operation);
+      outcome.version = heat.version_on(contenders[i].served);
       if (outcome.version != "library") heat.add(contenders[i].served, outcome.served);
       heat.add(contenders[i].portable, outcome.portable);
     }

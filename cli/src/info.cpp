@@ -3,6 +3,7 @@
 
 #include "commands.hpp"
 #include "gantry/support/text.hpp"
+#include "info_operations.hpp"
 #include "report.hpp"
 
 namespace gantry::cli {
@@ -17,7 +18,7 @@ struct BackendSurvey {
 struct Survey {
   std::vector<PluginReport> plugins;
   std::vector<BackendSurvey> backends;
-  std::optional<std::vector<OperationReport>> operations;
+  std::optional<std::vector<OperationInfo>> operations;
   std::vector<std::string> notes;
   ChoiceReport choice;
   std::string failure;  // Why nothing is chosen.
@@ -39,10 +40,11 @@ Survey make_survey(const Runtime& runtime, const InfoRequest& request) {
   for (const BackendReport& backend : runtime.backends()) {
     survey.backends.push_back(survey_backend(runtime, backend));
   }
-  if (request.lists_operations) survey.operations = runtime.operations();
+  if (request.lists_operations) survey.operations.emplace();
   try {
     survey.choice = runtime.choose();
     if (!survey.choice.chosen) runtime.device();  // Throws, with every reason.
+    if (survey.operations) survey.operations = list_operations(runtime.device());
   } catch (const Error& error) {
     survey.failure = error.what();
   }
@@ -72,15 +74,6 @@ Json device_json(const gantry_device_info& device) {
           {"unusable_reason", optional_text(device.unusable_reason)}};
 }
 
-Json options_json(const std::vector<gantry_option>& options) {
-  Json list = Json::array();
-  for (const gantry_option& option : options) {
-    list.push_back(
-        {{"name", option.name}, {"default", option.default_text}, {"help", option.help}});
-  }
-  return list;
-}
-
 Json backend_json(const BackendSurvey& survey) {
   Json devices = Json::array();
   for (const DeviceInfo& device : survey.devices) devices.push_back(device_json(*device));
@@ -99,15 +92,6 @@ Json plugin_json(const PluginReport& plugin) {
           {"status", name_of(plugin.status)},
           {"reason", text_or_null(plugin.reason)},
           {"hides", plugin.hides}};
-}
-
-Json operation_json(const OperationReport& operation) {
-  return {{"name", operation.name},
-          {"plugin", operation.plugin},
-          {"backend", text_or_null(operation.backend)},
-          {"help", operation.help},
-          {"operands", operation.operands},
-          {"options", options_json(operation.options)}};
 }
 
 template <typename Item>
@@ -161,15 +145,6 @@ void print_backend(const BackendSurvey& survey) {
     fmt::print("  {}: {}\n", name, survey.error.empty() ? "no devices" : survey.error);
   }
   for (const DeviceInfo& device : survey.devices) print_device(name, *device);
-}
-
-void print_operation(const OperationReport& operation) {
-  fmt::print("  {}({}), from {}, for {}\n    {}\n", operation.name,
-             fmt::join(operation.operands, ", "), operation.plugin,
-             operation.backend.empty() ? "every backend" : operation.backend, operation.help);
-  for (const gantry_option& option : operation.options) {
-    fmt::print("    {} (default {}): {}\n", option.name, option.default_text, option.help);
-  }
 }
 
 std::string subject_of(const Verdict& verdict) {

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "cublas.hpp"
 #include "device.hpp"
 #include "gantry/support/matrix_product.hpp"
@@ -9,6 +11,18 @@
 #include "memory.hpp"
 
 namespace gantry::cuda {
+namespace {
+
+// cuBLAS pads small matrices out to its tiles, and a call of it takes as long as two launches.
+bool is_outrun(const support::MatrixProduct& product) {
+  constexpr double kLittleWork = 128 * 128 * 128;
+  const std::uint64_t width = std::max(product.n, product.k);
+  const double work = static_cast<double>(product.output_count()) * static_cast<double>(product.k);
+  if (width <= 4 || (work <= kLittleWork && !support::is_complex(product.dtype))) return true;
+  return product.dtype == GANTRY_DTYPE_FLOAT32 && std::max(product.m, width) <= 32;
+}
+
+}  // namespace
 
 sdk::OperationDescription Matmul::describe() {
   sdk::OperationDescription description = support::describe_matmul();
@@ -24,6 +38,9 @@ void Matmul::answer(const sdk::OperationRequest& request, sdk::Answer answer) {
   const auto product = support::MatrixProduct::from(request);
   if (support::is_integer(product.dtype)) {
     throw Error(GANTRY_ERROR_UNSUPPORTED, fmt::format("it has no {}", name_of(product.dtype)));
+  }
+  if (!request.is_last_resort && is_outrun(product)) {
+    throw Error(GANTRY_ERROR_UNSUPPORTED, "the portable version is faster here");
   }
   Cublas::load();
   if (product.output_count() == 0) return;

@@ -5,14 +5,21 @@ gantry_add_plugin(library
   fft/launch.cpp
   fft/table.cpp
   fft/tiling.cpp
+  convolve/convolve.cpp
   histogram/binning.cpp
   histogram/histogram.cpp
+  matmul/factors.cpp
+  matmul/matmul.cpp
+  matmul/panels.cpp
+  matmul/squares.cpp
+  matmul/thin.cpp
   plugin.cpp
   program.cpp
   reduce/reduce.cpp
   scan/scan.cpp
   sort/sort.cpp
   tiles/walk.cpp
+  transpose/transpose.cpp
 )
 target_include_directories(gantry-library PRIVATE .)
 target_link_libraries(gantry-library PRIVATE gantry::support)
@@ -24,9 +31,15 @@ foreach(file
   fft/complex.cl
   fft/ends.cl
   fft/fft.cl
+  convolve/convolve.cl
   fft/filter.cl
   histogram/edges.cl
   histogram/histogram.cl
+  matmul/factors.cl
+  matmul/panels.cl
+  matmul/plain.cl
+  matmul/squares.cl
+  matmul/thin.cl
   prelude.cl
   reduce/reduce.cl
   scan/scan.cl
@@ -36,6 +49,7 @@ foreach(file
   sort/ranks.cl
   tiles/teams.cl
   tiles/tiles.cl
+  transpose/transpose.cl
 )
   cmake_path(GET file STEM name)
   gantry_embed_file(gantry-library ${file} ${name}_cl)

@@ -6,6 +6,9 @@
 namespace gantry::library {
 
 void add_convert(const sdk::Registrar& registrar);
+void add_convolve(const sdk::Registrar& registrar);
+void add_matmul(const sdk::Registrar& registrar);
+void add_transpose(const sdk::Registrar& registrar);
 void add_fft(const sdk::Registrar& registrar);
 void add_histogram(const sdk::Registrar& registrar);
 void add_reduce(const sdk::Registrar& registrar);

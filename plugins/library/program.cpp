@@ -76,6 +76,14 @@ Program& Program::define_type(std::string_view name, gantry_dtype dtype) {
   return define(name, type_name(dtype));
 }
 
+Program& Program::define_load(std::string_view name, gantry_dtype dtype) {
+  return define(name, dtype == GANTRY_DTYPE_FLOAT16 ? "LOAD_HALF" : "LOAD_PLAIN");
+}
+
+Program& Program::define_store(std::string_view name, gantry_dtype dtype) {
+  return define(name, dtype == GANTRY_DTYPE_FLOAT16 ? "STORE_HALF" : "STORE_PLAIN");
+}
+
 Program& Program::define_index(std::uint64_t largest) {
   constexpr std::uint64_t kLargestShort = (1ULL << 31) - (1ULL << 24);
   has_long_index_ = largest > kLargestShort;

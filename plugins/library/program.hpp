@@ -34,6 +34,8 @@ constexpr std::uint64_t divide_up(std::uint64_t count, std::uint64_t step) {
 inline bool is_processor(const gantry_device_info& device) {
   return device.kind == GANTRY_DEVICE_CPU;
 }
+// Whether it is a processor whose compiler puts work-items in registers of a known size.
+inline bool has_lanes(const gantry_device_info& device) { return device.vector_bytes != 0; }
 inline bool has_fp64(const gantry_device_info& device) {
   return (device.features & GANTRY_FEATURE_FP64) != 0;
 }
@@ -81,6 +83,11 @@ struct Argument {
     return Argument(std::string(reinterpret_cast<const char*>(&plain), sizeof plain));
   }
 
+  template <typename T>
+  static Argument array(const std::vector<T>& plain) {
+    return Argument(std::string(sdk::view_of(sdk::bytes_of(plain))));
+  }
+
   std::variant<Memory, Local, Index, std::string> value;
 
  private:
@@ -103,6 +110,9 @@ class Program {
   }
   // Defines `name` as type_name(dtype). Throws GANTRY_ERROR_UNSUPPORTED if the device lacks it.
   Program& define_type(std::string_view name, gantry_dtype dtype);
+  // Defines `name(pointer, i)` and `name(pointer, i, value)`, which take a float16 as a float.
+  Program& define_load(std::string_view name, gantry_dtype dtype);
+  Program& define_store(std::string_view name, gantry_dtype dtype);
   // Defines the type `Index`: int if that holds `largest` with 2^24 to spare, and otherwise long.
   Program& define_index(std::uint64_t largest);
 

@@ -141,6 +141,10 @@ void describe_device(const Api& api, cl_device_id device, std::uint32_t id, bool
                           .total_memory = properties.get<cl_ulong>(CL_DEVICE_GLOBAL_MEM_SIZE),
                           .free_memory = GANTRY_UNKNOWN_SIZE,
                           .max_allocation = properties.get<cl_ulong>(CL_DEVICE_MAX_MEM_ALLOC_SIZE)};
+  if (info.kind == GANTRY_DEVICE_CPU) {
+    info.vector_bytes =
+        sizeof(cl_float) * properties.get<cl_uint>(CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT);
+  }
   auto extent = query_list<std::size_t>(api.clGetDeviceInfo, device, CL_DEVICE_MAX_WORK_ITEM_SIZES);
   extent.resize(3, 1);
   std::ranges::copy(extent, info.max_group_extent);

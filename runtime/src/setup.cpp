@@ -1,6 +1,6 @@
 #include "setup.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 
@@ -50,7 +50,7 @@ std::vector<const Operation*> Setup::operation_versions(std::string_view name,
   std::vector<const Operation*> versions;
   std::vector<std::string> others;
   for (const Operation& version : registry_.operations()) {
-    if (version.factory.backend && backend != version.factory.backend) continue;
+    if (!version.suits(backend)) continue;
     if (name == version.factory.name) {
       versions.push_back(&version);
     } else {
@@ -66,15 +66,17 @@ std::vector<const Operation*> Setup::operation_versions(std::string_view name,
   const auto entry = settings_.ops.find(name);
   if (entry == settings_.ops.end()) return versions;
   const OptionSetting& choice = entry->second;
-  std::vector<std::string> plugins;
-  plugins.reserve(versions.size());
-  for (const Operation* version : versions) plugins.push_back(version->plugin);
-  std::erase_if(versions, [&](const Operation* version) { return version->plugin != choice.text; });
+  std::vector<std::string> names;
+  names.reserve(versions.size());
+  for (const Operation* version : versions) names.push_back(version->name);
+  std::erase_if(versions,
+                [&](const Operation* version) { return !version->is_called(choice.text); });
   if (versions.empty()) {
     throw Error(
         GANTRY_ERROR_NOT_FOUND,
-        fmt::format("{}: no plugin '{}' has the operation '{}' for backend '{}'{}", choice.place,
-                    choice.text, name, backend, support::suggestion(choice.text, plugins)));
+        fmt::format("{}{}operation '{}' has no version '{:.80}' for backend '{}', only {}{}",
+                    choice.place, choice.place.empty() ? "" : ": ", name, choice.text, backend,
+                    fmt::join(names, ", "), support::suggestion(choice.text, names)));
   }
   return versions;
 }

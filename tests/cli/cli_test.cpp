@@ -216,8 +216,9 @@ TEST_F(Cli, InfoGivesAReasonForEverythingLeftOut) {
   folder.write("config.yaml", "{backend: [absent, cpu], plugin_dirs: [default, plugins]}");
   const Outcome text = gantry("info --ops --config config.yaml");
   EXPECT_EQ(text.status, 0);
-  for (const char* part : {"gantry-cpu.so", "gantry-broken.so\n    failed: ", "Operations:",
-                           "Chosen: cpu device 0", "Passed over:\n  absent: "}) {
+  for (const char* part :
+       {"gantry-cpu.so", "gantry-broken.so\n    failed: ", "  convert(out, in): ",
+        "version library: serves", "Chosen: cpu device 0", "Passed over:\n  absent: "}) {
     EXPECT_THAT(text.out, HasSubstr(part));
   }
 

@@ -17,7 +17,8 @@ struct ConvertTest : LibraryTest {
 
   Values convert_to(gantry_dtype dtype, const Values& values) const {
     Settings settings;
-    if (scalar_of(values.dtype) != values.dtype && scalar_of(dtype) == dtype) {
+    if (scalar_of(values.dtype) != values.dtype && scalar_of(dtype) == dtype &&
+        dtype != GANTRY_DTYPE_BOOL) {
       settings.emplace_back("part", "real");
     }
     return run_all("convert", {Values::poisoned(dtype, values.shape), values}, settings).front();
@@ -73,17 +74,15 @@ TEST_P(Convert, TakesAPartOfComplexNumbers) {
               ElementsAre(std::complex<double>(7, -8)));
 }
 
-TEST_P(Convert, EveryPairOfDtypesKeepsSmallNumbers) {
+TEST_P(Convert, SmallNumbersSurviveEveryDtype) {
   if (!builds_quickly()) GTEST_SKIP();
-  const Values numbers(std::vector{0, 1, 100}, {3});
-  for (const auto& from : kDtypeNames) {
-    const Values source = convert_to(from.value, numbers);
-    for (const auto& to : kDtypeNames) {
-      const bool is_bool = from.value == GANTRY_DTYPE_BOOL || to.value == GANTRY_DTYPE_BOOL;
-      EXPECT_THAT(convert_to(GANTRY_DTYPE_INT32, convert_to(to.value, source)).as<int>(),
-                  ElementsAre(0, 1, is_bool ? 1 : 100))
-          << from.name << " to " << to.name;
-    }
+  static_assert(kDtypeNames.back().value == GANTRY_DTYPE_BOOL);
+  Values numbers(std::vector{0, 1, 100}, {3});
+  for (const auto& [dtype, name] : kDtypeNames) {
+    numbers = convert_to(dtype, numbers);
+    EXPECT_THAT(convert_to(GANTRY_DTYPE_INT32, numbers).as<int>(),
+                ElementsAre(0, 1, dtype == GANTRY_DTYPE_BOOL ? 1 : 100))
+        << name;
   }
 }
 

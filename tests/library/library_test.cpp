@@ -68,10 +68,12 @@ std::vector<Values> LibraryTest::run_all(const std::string& operation, std::vect
 void LibraryTest::for_each_version(const std::string& operation,
                                    const std::function<void()>& body) {
   std::vector<std::string> versions;
-  for (const OperationReport& report : runtime().operations()) {
-    const bool suits = report.backend.empty() || report.backend == device().backend();
-    if (report.name == operation && suits) versions.push_back(report.version);
+  for (const OperationInfo& info : list_operations(device())) {
+    for (const VersionInfo& version : info.versions) {
+      if (info.name == operation && version.reason.empty()) versions.push_back(version.name);
+    }
   }
+  ASSERT_FALSE(versions.empty());
   if (versions.size() == 1) return body();
 
   static std::map<std::string, Device> devices;

@@ -60,8 +60,8 @@ std::vector<T> random_values(std::size_t count, std::int64_t lowest, std::int64_
 
 class LibraryTest : public conformance::BackendTest {
  protected:
-  // Whether a new kernel takes only milliseconds to build, so that a wide sweep is affordable.
-  static bool builds_quickly() { return backend().starts_with("cpu"); }
+  // Whether a wide sweep is affordable. Software drivers take up to a second for each new kernel.
+  bool builds_quickly() const { return !device().info().is_software; }
 
   // Runs an operation, and gives every operand as it is afterwards. Each is a view that starts an
   // odd number of elements into its allocation, and a write outside it fails the test.

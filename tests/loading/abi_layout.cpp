@@ -172,6 +172,9 @@ GROWS(gantry_backend_report, 56, AT(priority, 4), AT(name, 8), AT(plugin, 16), A
       AT(aliases, 32), AT(options, 40), AT(is_requested, 48));
 GROWS(gantry_operation_report, 72, AT(priority, 4), AT(name, 8), AT(plugin, 16), AT(help, 24),
       AT(backend, 32), AT(operands, 40), AT(options, 48), AT(version, 56), AT(output_count, 64));
+GROWS(gantry_version_info, 32, AT(status, 4), AT(name, 8), AT(plugin, 16), AT(reason, 24));
+GROWS(gantry_operation_info, 48, AT(output_count, 4), AT(name, 8), AT(help, 16), AT(operands, 24),
+      AT(options, 32), AT(versions, 40));
 GROWS(gantry_verdict, 32, AT(is_chosen, 4), AT(backend, 8), AT(device, 16), AT(reason, 24));
 FIXED(gantry_native_buffer, 16, AT(value, 0), AT(offset, 8));
 GROWS(gantry_target_info, 56, AT(bits, 4), AT(text, 8), AT(architecture, 16), AT(os, 24),
@@ -234,6 +237,8 @@ VALUES(gantry_launch_flag, GANTRY_LAUNCH_ROUND_UP == 1, GANTRY_LAUNCH_DRY_RUN ==
 VALUES(gantry_graph_flag, GANTRY_GRAPH_NO_FUSION == 1);
 VALUES(gantry_plugin_status, GANTRY_PLUGIN_LOADED == 0, GANTRY_PLUGIN_HIDDEN == 1,
        GANTRY_PLUGIN_FAILED == 2);
+VALUES(gantry_version_status, GANTRY_VERSION_SERVES == 0, GANTRY_VERSION_STANDS_BY == 1,
+       GANTRY_VERSION_UNAVAILABLE == 2);
 VALUES(gantry_file_state, GANTRY_FILE_ABSENT == 0, GANTRY_FILE_FOLDER == 1,
        GANTRY_FILE_PRESENT == 2, GANTRY_FILE_READ == 3, GANTRY_FILE_VOLATILE == 4);
 VALUES(gantry_fact, GANTRY_FACT_LOCAL_SIZE == 1, GANTRY_FACT_LOCAL_ARGUMENT_SIZES == 2,

@@ -162,6 +162,19 @@ TEST_F(VulkanArithmetic, WithoutDoublesFloatsStillDoAndDoublesAreRefused) {
               AllOf(HasSubstr("k.cl:2"), HasSubstr("fp64"), HasSubstr(device().name())));
 }
 
+TEST_F(VulkanArithmetic, WithoutDoublesOperationsRefuseOnlyArithmeticInThem) {
+  disguise().lacks_doubles = true;
+  const Stream stream = device().stream();
+  const Buffer integers = device().upload(std::vector{1, 3});
+  stream.run("convert", {integers, integers}, {{"scale", "2"}});
+  EXPECT_EQ(integers.read<int>(), (std::vector{2, 6}));
+  const Array doubles(device().upload(std::vector{1.0, 2.0, 3.0, 4.0}), {2, 2});
+  stream.run("transpose", {doubles, doubles});
+  EXPECT_EQ(doubles.buffer.read<double>(), (std::vector{1.0, 3.0, 2.0, 4.0}));
+  EXPECT_THAT(failure_of([&] { stream.run("matmul", {doubles, doubles, doubles}); }),
+              AllOf(HasSubstr("float64 needs fp64"), HasSubstr(device().name())));
+}
+
 TEST_F(VulkanArithmetic, ConstantsHideNoSignsOrSpecialValues) {
   const Kernel compute = kernel(R"(kernel void k(global int* out, int a, float x) {
     out[0] = a < 3L;

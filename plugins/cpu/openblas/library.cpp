@@ -6,6 +6,7 @@
 
 #include "gantry/error.hpp"
 #include "gantry/support/shared_library.hpp"
+#include "gantry/support/text.hpp"
 
 namespace gantry::cpu::openblas {
 namespace {
@@ -115,14 +116,26 @@ Library& library() {
 
 void load() { library(); }
 
-void multiply(gantry_dtype dtype, int m, int n, int k, Matrix out, Matrix a, Matrix b) {
+unsigned vector_bytes() {
+  const char* (*core_name)() = nullptr;
+  library().file.resolve(core_name, "openblas_get_corename");
+  const std::string core = support::to_lower(core_name());
+  if (core == "prescott" || core == "nehalem" || core == "barcelona") return 16;
+  return core == "sandybridge" || core == "haswell" || core == "zen" ? 32 : 64;
+}
+
+void multiply(gantry_dtype dtype, std::size_t batch, int m, int n, int k, Matrix out, Matrix a,
+              Matrix b) {
   Library& blas = library();
   const std::lock_guard inside(blas.single_thread);
-  switch (dtype) {
-    case GANTRY_DTYPE_FLOAT32: return blas.float32.multiply(m, n, k, out, a, b);
-    case GANTRY_DTYPE_FLOAT64: return blas.float64.multiply(m, n, k, out, a, b);
-    case GANTRY_DTYPE_COMPLEX64: return blas.complex64.multiply(m, n, k, out, a, b);
-    default: return blas.complex128.multiply(m, n, k, out, a, b);
+  for (std::size_t i = 0; i < batch; ++i) {
+    switch (dtype) {
+      case GANTRY_DTYPE_FLOAT32: blas.float32.multiply(m, n, k, out, a, b); break;
+      case GANTRY_DTYPE_FLOAT64: blas.float64.multiply(m, n, k, out, a, b); break;
+      case GANTRY_DTYPE_COMPLEX64: blas.complex64.multiply(m, n, k, out, a, b); break;
+      default: blas.complex128.multiply(m, n, k, out, a, b);
+    }
+    for (Matrix* matrix : {&out, &a, &b}) matrix->start += matrix->stride;
   }
 }
 

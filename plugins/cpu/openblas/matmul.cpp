@@ -17,15 +17,25 @@ namespace {
 
 using support::MatrixProduct;
 
-// OpenBLAS has buffers for a fixed number of callers, which is 50 in its smallest builds.
-constexpr std::uint64_t kMostCallers = 48;
+// As many of the threads as there is work for.
+std::uint64_t callers_for(const MatrixProduct& product, std::uint64_t threads) {
+  // OpenBLAS has buffers for a fixed number of callers, which is 50 in its smallest builds.
+  constexpr std::uint64_t kMostCallers = 48;
+  constexpr double kWorkOfOne = 1 << 19;
+  constexpr std::uint64_t kCostOfReading = 4;
+  const double work = static_cast<double>(product.output_count() + kCostOfReading * product.batch *
+                                                                       (product.m + product.n)) *
+                      static_cast<double>(product.k);
+  return static_cast<std::uint64_t>(
+      std::clamp(work / kWorkOfOne, 1.0, static_cast<double>(std::min(threads, kMostCallers))));
+}
 
 // A product as a kernel of the host's. Each work-group is one tile of some of the batch's outputs.
 class TiledProduct {
  public:
   TiledProduct(const MatrixProduct& product, std::uint64_t threads)
       : product_(product), kernel_({.call = run_group, .user_data = this}, kInfo) {
-    const std::uint64_t callers = std::min(threads, kMostCallers);
+    const std::uint64_t callers = callers_for(product, threads);
     const std::uint64_t shares = std::min(product.batch, callers);
     const std::uint64_t tiles = callers / shares;
     // Each tile packs its own rows and columns, so the squarest grid packs least.
@@ -75,21 +85,20 @@ class TiledProduct {
                  tf32] = product_;
     const std::uint64_t column = id[0] * tile_columns_;
     const std::uint64_t row = id[1] * tile_rows_;
-    const auto part = [&](int operand, std::uint64_t start, std::uint64_t pitch,
-                          bool is_transposed) {
+    const std::uint64_t first = id[2] * share_;
+    const std::size_t size = size_of(dtype);
+    const auto part = [&](int operand, std::uint64_t start, std::uint64_t pitch, bool is_transposed,
+                          std::uint64_t stride) {
       return openblas::Matrix{
-          static_cast<std::byte*>(operands[operand]) + start * size_of(product_.dtype),
-          static_cast<int>(std::max<std::uint64_t>(pitch, 1)), is_transposed};
+          static_cast<std::byte*>(operands[operand]) + (first * stride + start) * size,
+          static_cast<int>(std::max<std::uint64_t>(pitch, 1)), is_transposed, stride * size};
     };
-    for (std::uint64_t i = id[2] * share_; i < std::min((id[2] + 1) * share_, batch); ++i) {
-      openblas::multiply(dtype, static_cast<int>(std::min(tile_rows_, m - row)),
-                         static_cast<int>(std::min(tile_columns_, n - column)), static_cast<int>(k),
-                         part(0, (i * m + row) * n + column, n, false),
-                         part(1, i * a_stride + row * (a_is_transposed ? 1 : k), product_.a_pitch(),
-                              a_is_transposed),
-                         part(2, i * b_stride + column * (b_is_transposed ? k : 1),
-                              product_.b_pitch(), b_is_transposed));
-    }
+    openblas::multiply(
+        dtype, std::min(share_, batch - first), static_cast<int>(std::min(tile_rows_, m - row)),
+        static_cast<int>(std::min(tile_columns_, n - column)), static_cast<int>(k),
+        part(0, row * n + column, n, false, m * n),
+        part(1, row * (a_is_transposed ? 1 : k), product_.a_pitch(), a_is_transposed, a_stride),
+        part(2, column * (b_is_transposed ? k : 1), product_.b_pitch(), b_is_transposed, b_stride));
   }
 
   MatrixProduct product_;
@@ -108,6 +117,20 @@ void check_ability(const MatrixProduct& product) {
   }
 }
 
+// Whether the portable version, which is as good as OpenBLAS at filling a processor's registers
+// with real products, would win.
+bool is_outrun(const MatrixProduct& product, const gantry_device_info& device) {
+  constexpr double kTiny = 64 * 64;
+  constexpr double kSmall = 128 * 128 * 128;
+  constexpr std::uint64_t kNarrow = 16;
+  constexpr std::uint32_t kManyThreads = 8;  // Here each would pack its own copy of the factors.
+  const double work = static_cast<double>(product.m * product.n) * static_cast<double>(product.k);
+  if (work <= kTiny) return true;
+  if (support::is_complex(product.dtype) || std::min(product.m, product.n) < kNarrow) return false;
+  if (work <= kSmall || device.compute_units >= kManyThreads) return true;
+  return openblas::vector_bytes() < device.vector_bytes;
+}
+
 }  // namespace
 
 sdk::OperationDescription Matmul::describe() {
@@ -123,6 +146,9 @@ void Matmul::probe(const gantry_device_info& /*device*/) { openblas::load(); }
 void Matmul::answer(const sdk::OperationRequest& request, sdk::Answer answer) {
   const auto product = MatrixProduct::from(request);
   check_ability(product);
+  if (!request.is_last_resort && is_outrun(product, request.device)) {
+    throw Error(GANTRY_ERROR_UNSUPPORTED, "the portable version is faster here");
+  }
   openblas::load();
   if (product.output_count() == 0) return;
   answer.call<Device, Queue>(

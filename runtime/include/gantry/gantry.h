@@ -15,6 +15,7 @@
 #include "gantry/c/interop.h"
 #include "gantry/c/launch.h"
 #include "gantry/c/log.h"
+#include "gantry/c/operation.h"
 #include "gantry/c/program.h"
 #include "gantry/c/runtime.h"
 #include "gantry/c/stream.h"

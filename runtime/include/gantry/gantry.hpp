@@ -12,6 +12,7 @@
 #include "gantry/launch.hpp"
 #include "gantry/log.hpp"
 #include "gantry/names.hpp"
+#include "gantry/operation.hpp"
 #include "gantry/program.hpp"
 #include "gantry/runtime.hpp"
 #include "gantry/stream.hpp"

@@ -4,9 +4,9 @@
 
 #include "api/boundary.hpp"
 #include "api/config.hpp"
+#include "api/lists.hpp"
 #include "config/backend_string.hpp"
 #include "config/check.hpp"
-#include "gantry/c_strings.hpp"
 #include "runtime.hpp"
 
 using namespace gantry::core;
@@ -22,19 +22,6 @@ gantry_error* deliver(const gantry_runtime* runtime, void (*visit)(void*, const 
     body(static_cast<const Runtime&>(required(runtime, "the runtime")).setup(),
          [&](const Entry& entry) { visit(context, &entry); });
   });
-}
-
-std::vector<const char*> name_list(const std::vector<std::string>& names) {
-  std::vector<const char*> list = gantry::detail::c_strings(names);
-  list.push_back(nullptr);
-  return list;
-}
-
-std::vector<const gantry_option*> option_list(const OptionSchema& schema) {
-  std::vector<const gantry_option*> list;
-  for (const gantry_option& option : schema.options()) list.push_back(&option);
-  list.push_back(nullptr);
-  return list;
 }
 
 }  // namespace
@@ -85,7 +72,7 @@ gantry_error* gantry_runtime_backends(const gantry_runtime* runtime,
             .plugin = backend.plugin.c_str(),
             .help = backend.help.c_str(),
             .aliases = name_list(backend.aliases).data(),
-            .options = option_list(backend.schema).data(),
+            .options = address_list(backend.schema.options()).data(),
             .is_requested = names.empty() || std::ranges::count(names, backend.name) != 0});
     }
   });
@@ -104,7 +91,7 @@ gantry_error* gantry_runtime_operations(const gantry_runtime* runtime,
             .help = factory.help,
             .backend = factory.backend ? factory.backend : "",
             .operands = factory.operand_names,
-            .options = option_list(operation.schema).data(),
+            .options = address_list(operation.schema.options()).data(),
             .version = operation.name.c_str(),
             .output_count = factory.output_count});
     }

@@ -91,12 +91,13 @@ std::vector<std::string> absent_names(const Settings& settings, const Registry& 
   for (const auto& entry : settings.ops) {
     const OptionSetting& choice = entry.second;
     const bool served = std::ranges::any_of(registry.operations(), [&](const Operation& version) {
-      return choice.name == version.factory.name && choice.text == version.plugin;
+      return choice.name == version.factory.name && version.is_called(choice.text);
     });
     if (served) continue;
     notes.push_back(
-        note_at(choice.place, fmt::format("no installed plugin '{:.80}' has the operation '{:.80}'",
-                                          choice.text, choice.name)));
+        note_at(choice.place,
+                fmt::format("no installed plugin has a version '{:.80}' of the operation '{:.80}'",
+                            choice.text, choice.name)));
   }
   return notes;
 }

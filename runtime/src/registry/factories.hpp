@@ -3,6 +3,7 @@
 #pragma once
 
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "gantry/plugin.h"
@@ -26,6 +27,9 @@ struct Backend {
 struct Operation {
   // Whether `ops` means this version by `text`: its own name, or its plugin's.
   bool is_called(const std::string& text) const { return text == name || text == plugin; }
+  bool suits(std::string_view backend) const {
+    return !factory.backend || backend == factory.backend;
+  }
 
   std::string name;
   std::string plugin;

@@ -90,6 +90,7 @@ cl_int device_info(cl_device_id device, cl_device_info which, size_t room, void*
     case CL_DEVICE_AVAILABLE:
     case CL_DEVICE_COMPILER_AVAILABLE:
     case CL_DEVICE_ENDIAN_LITTLE:
+    case CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT:
     case CL_DEVICE_MAX_COMPUTE_UNITS: return reply.plain(cl_uint{1});
     case CL_DEVICE_EXTENSIONS: return reply.text("cl_khr_fp64_like cl_khr_int64_base_atomics");
     case CL_DEVICE_VENDOR:
