@@ -1,11 +1,11 @@
 gantry_add_plugin(library
   convert/convert.cpp
+  convolve/convolve.cpp
   fft/factors.cpp
   fft/fft.cpp
   fft/launch.cpp
   fft/table.cpp
   fft/tiling.cpp
-  convolve/convolve.cpp
   histogram/binning.cpp
   histogram/histogram.cpp
   matmul/factors.cpp
@@ -27,11 +27,11 @@ target_link_libraries(gantry-library PRIVATE gantry::support)
 # Each <name>.cl becomes `std::string_view gantry::embedded::<name>_cl()`.
 foreach(file
   convert/convert.cl
+  convolve/convolve.cl
   fft/butterfly.cl
   fft/complex.cl
   fft/ends.cl
   fft/fft.cl
-  convolve/convolve.cl
   fft/filter.cl
   histogram/edges.cl
   histogram/histogram.cl
