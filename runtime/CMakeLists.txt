@@ -140,3 +140,9 @@ target_sources(gantry PRIVATE
   src/store/whole_file.cpp
 )
 target_link_libraries(gantry PRIVATE nlohmann_json::nlohmann_json)
+
+# The library is to stay under 1.5 MB, so what no launch or copy runs is optimised for size.
+get_target_property(cold_sources gantry SOURCES)
+list(FILTER cold_sources INCLUDE REGEX
+  "^src/(aot|cache|choice|config|registry|store|setup|device/describe|api/(bundle|config|inspect|target|transcript))")
+set_source_files_properties(${cold_sources} PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-Os>)
