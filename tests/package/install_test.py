@@ -64,7 +64,7 @@ class Tree(unittest.TestCase):
     def test_headers_include_only_each_other_and_the_standard_library(self) -> None:
         for header in TREE.glob("include/**/*.h*"):
             for name in re.findall(r"^#include [<\"](.*)[>\"]", header.read_text(), re.MULTILINE):
-                is_standard = re.fullmatch(r"[a-z_]+|(std[a-z]+|string)\.h", name)
+                is_standard = re.fullmatch(r"[a-z_]+|(std[a-z]+|string|sys/[a-z]+)\.h", name)
                 is_known = is_standard or (TREE / "include" / name).exists()
                 self.assertTrue(is_known or header.parent.name == "interop", f"{header}: {name}")
 
