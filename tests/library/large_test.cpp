@@ -1,4 +1,7 @@
-// Operands of more than 2^32 elements. They hold ones, but for a mark at the very end.
+// Operands of more than 2^32 elements. They hold ones, but for a mark at the very end. They take
+// gigabytes, so they are run only where GANTRY_TEST_HUGE is set.
+#include <cstdlib>
+
 #include "library_test.hpp"
 
 namespace gantry::library_test {
@@ -12,14 +15,10 @@ constexpr std::uint64_t kCount = kRows * kColumns;
 
 struct LargeTest : LibraryTest {
   void SetUp() override {
+    if (std::getenv("GANTRY_TEST_HUGE") == nullptr) GTEST_SKIP() << "GANTRY_TEST_HUGE is not set";
     LibraryTest::SetUp();
     if (IsSkipped()) return;
-    const gantry_device_info& info = device().info();
-    // A processor would take many seconds.
-    if (info.kind != GANTRY_DEVICE_GPU || info.max_allocation < kCount ||
-        info.total_memory < 4 * kCount) {
-      GTEST_SKIP() << "it needs a large GPU";
-    }
+    if (device().info().max_allocation < kCount) GTEST_SKIP() << "the device cannot hold it";
     in = filled(kCount, 1);
     stream().fill(in.view(kCount - 2, 1), 7);
   }

@@ -1,6 +1,7 @@
 #include "library_test.hpp"
 
 #include <algorithm>
+#include <cstdlib>
 #include <map>
 #include <numeric>
 #include <random>
@@ -48,6 +49,10 @@ std::vector<std::int64_t> random_numbers(std::size_t count, std::int64_t lowest,
   std::vector<std::int64_t> numbers(count);
   for (std::int64_t& number : numbers) number = distribution(engine);
   return numbers;
+}
+
+bool LibraryTest::builds_quickly() {
+  return backend().starts_with("cpu") || std::getenv("GANTRY_TEST_THOROUGH") != nullptr;
 }
 
 std::vector<Values> LibraryTest::run_all(const std::string& operation, std::vector<Values> operands,

@@ -60,8 +60,8 @@ std::vector<T> random_values(std::size_t count, std::int64_t lowest, std::int64_
 
 class LibraryTest : public conformance::BackendTest {
  protected:
-  // Whether a wide sweep is affordable. Software drivers take up to a second for each new kernel.
-  bool builds_quickly() const { return !device().info().is_software; }
+  // Whether a wide sweep is affordable, or asked for. Drivers take up to a second for each kernel.
+  static bool builds_quickly();
 
   // Runs an operation, and gives every operand as it is afterwards. Each is a view that starts an
   // odd number of elements into its allocation, and a write outside it fails the test.

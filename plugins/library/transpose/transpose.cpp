@@ -161,7 +161,7 @@ class Mover {
   void turn_runs(const Axis& rows, const Axis& columns) {
     constexpr std::uint64_t kCacheLine = 64;
     constexpr std::uint64_t kRuns = 16;
-    const std::uint64_t lanes = std::max<std::uint64_t>(kCacheLine / size_, 8);
+    const std::uint64_t lanes = std::clamp<std::uint64_t>(kCacheLine / size_, 8, 32);
     const std::uint64_t run = size_ <= 2 && columns.size >= 16 ? 16 : kShortestTurned;
     program_.define("RUN", run);
     turn("turn_runs",
