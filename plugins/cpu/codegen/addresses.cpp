@@ -79,7 +79,7 @@ Addresses::Addresses(Simd& simd, const Subject& subject, Frame& frame)
       is_written_once_(written_once(subject)),
       streams_(subject.info.parameter_count),
       variables_(subject.kernel.variables.size()) {
-  find_streams(subject, subject.kernel.body, streams_);
+  if (frame.part() == Frame::Part::Main) find_streams(subject, subject.kernel.body, streams_);
   lay_out_private_variables();
 }
 
@@ -152,11 +152,7 @@ Address Addresses::locate(ir::Value pointer, const Lanes& lanes) {
                   .offset = lanes,
                   .fits_32_bits = !is_buffer || subject_.knows(GANTRY_FACT_SMALL_BUFFERS)};
   if (is_buffer && is_written_once_[root->index]) address.bypass_cache = frame_.bypass_cache();
-  if (is_buffer && streams_[root->index] == pointer) {
-    // Data that fits the caches may be in another core's, and is better left there.
-    address.read_ahead = simd_.CreateSelect(frame_.bypass_cache(), simd_.getInt64(kReadAheadBytes),
-                                            simd_.getInt64(0));
-  }
+  if (is_buffer && streams_[root->index] == pointer) address.read_ahead = frame_.bypass_cache();
   return address;
 }
 

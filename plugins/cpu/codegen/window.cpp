@@ -124,7 +124,11 @@ llvm::Value* Window::needs_no_mask(Simd& simd, llvm::Value* start, bool is_store
 
 Values Window::load(Simd& simd, llvm::Value* start) const {
   const WindowLayout layout{simd, *this};
-  if (read_ahead != nullptr) prefetch(simd, simd.CreatePtrAdd(start, read_ahead), layout.bytes());
+  if (read_ahead != nullptr) {
+    simd.if_then(read_ahead, [&] {
+      prefetch(simd, simd.CreatePtrAdd(start, simd.getInt64(kReadAheadBytes)), layout.bytes());
+    });
+  }
   llvm::Value* const whole =
       mask == nullptr || is_private
           ? layout.load_unmasked(start)

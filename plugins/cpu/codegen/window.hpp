@@ -27,7 +27,7 @@ struct Window {
   bool is_private = false;
   // If not null, an i1 that says whether whole cache lines should be stored past the cache.
   llvm::Value* bypass_cache = nullptr;
-  // If not null, a load also asks for the window that lies this many bytes further on.
+  // If not null, an i1 that says whether a load should also ask for memory further on.
   llvm::Value* read_ahead = nullptr;
 };
 
