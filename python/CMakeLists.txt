@@ -43,7 +43,7 @@ set_target_properties(gantry-python-core PROPERTIES
   INSTALL_RPATH "$ORIGIN/lib"
   UNITY_BUILD ON
   UNITY_BUILD_MODE GROUP)
-target_compile_options(gantry-python-core PRIVATE -O1 -fno-strict-aliasing)
+target_compile_options(gantry-python-core PRIVATE -fno-strict-aliasing)
 target_compile_definitions(gantry-python-core PRIVATE GANTRY_VERSION="${PROJECT_VERSION}")
 target_link_libraries(gantry-python-core PRIVATE gantry::jobs gantry::support)
 target_link_options(gantry-python-core PRIVATE LINKER:--exclude-libs,ALL)

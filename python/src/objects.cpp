@@ -64,9 +64,7 @@ DeviceRef RuntimeObject::object_for(const Device& device) {
 
 void wait_for_event(const EventObject& event) {
   Timeline& timeline = *event.origin.timeline;
-  if (!timeline.is_brief() && !unlocked([&] { return event.event.query(); })) {
-    wait_interruptibly([awaited = Event(event.event)] { awaited.wait(); });
-  }
+  if (!timeline.is_brief()) outlast(event.event);
   unlocked([&] { event.event.wait(); });
   if (!timeline.forecast().is_brief()) timeline.query();
 }

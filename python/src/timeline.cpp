@@ -1,8 +1,23 @@
 #include "timeline.hpp"
 
 #include <algorithm>
+#include <chrono>
+#include <thread>
 
 namespace gantry::python {
+
+// Much of the work that is not known to be brief still ends sooner than a thread would start.
+void outlast(const Event& event) {
+  const bool has_ended = unlocked([&] {
+    const auto limit = std::chrono::steady_clock::now() + std::chrono::microseconds(100);
+    while (!event.query()) {
+      if (std::chrono::steady_clock::now() > limit) return false;
+      std::this_thread::yield();
+    }
+    return true;
+  });
+  if (!has_ended) wait_interruptibly([event] { event.wait(); });
+}
 
 // Without waiting, the loans pass to a last step of the stream. Their events would keep it open.
 Timeline::~Timeline() {
@@ -59,9 +74,7 @@ bool Timeline::query() {
 }
 
 void Timeline::outlast_long_work() {
-  if (is_brief()) return;
-  const Event end = unlocked([&] { return stream_.record(); });
-  if (!unlocked([&] { return end.query(); })) wait_interruptibly([end] { end.wait(); });
+  if (!is_brief()) outlast(unlocked([&] { return stream_.record(); }));
 }
 
 void Timeline::settle(std::uint64_t last_loan) {

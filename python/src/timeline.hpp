@@ -10,6 +10,10 @@
 
 namespace gantry::python {
 
+// Waits for an event in a way that Ctrl-C ends, but reports no failure. Follow it with the real
+// wait.
+void outlast(const Event& event);
+
 class Timeline {
  public:
   // An adopted stream has an `owner`, if only None, and may hold work of the host's.

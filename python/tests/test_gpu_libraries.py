@@ -202,7 +202,7 @@ def test_a_pyopencl_context_is_adopted(runtime: gantry.Runtime) -> None:
 
     device = gantry.opencl.adopt(runtime, queue)
     assert (gantry.opencl.context(device), gantry.opencl.queue(device.stream())) == (context, queue)
-    assert device.native("context") == context.int_ptr > 2**32
+    assert device.native("context") == context.int_ptr
     ours = device.full(8, 10)
     device.build(SOURCE).saxpy(gantry.opencl.wrap(device, theirs[2:]), ours, 2, global_size=6)
     assert theirs.get().tolist() == [0, 1, 22, 23, 24, 25, 26, 27]

@@ -1,6 +1,7 @@
 """Host arrays of other libraries: as arguments, and by DLPack."""
 
 import gc
+import mmap
 import threading
 import weakref
 from typing import Any
@@ -165,7 +166,9 @@ def test_a_dropped_stream_finishes_its_copies(cpu: gantry.Device) -> None:
 
 
 def test_wrapped_memory_keeps_its_owner(cpu: gantry.Device) -> None:
-    host = np.arange(4, dtype=np.int16)
+    host = np.frombuffer(mmap.mmap(-1, 8), np.int16)
+    host[:] = range(4)
+    assert host.ctypes.data > 2**32  # A handle has 64 bits.
     array = cpu.wrap({"pointer": host.ctypes.data}, (2, 2), "int16", owner=host)
     assert array[1].native("pointer") == (host.ctypes.data, 4)
     watched = weakref.ref(host)

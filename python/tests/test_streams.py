@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
-from conftest import RunScript
+from conftest import RunScript, open_or_skip
 
 import gantry
 
@@ -147,6 +147,21 @@ def test_a_forked_child_computes_and_exits(run_script: RunScript) -> None:
         print(os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]), y.numpy().sum())
     """)
     assert done.stdout == "128 128.0\n"
+
+
+def test_a_forked_child_is_told_that_a_gpu_is_lost(runtime: gantry.Runtime, run_script: RunScript) -> None:
+    open_or_skip(runtime, "vulkan")
+    done = run_script("""
+        import os
+        gpu = gantry.Runtime(backend="vulkan").device()
+        y = gpu.array([1, 2])
+        gpu.stream().upload(y, [3, 4]).wait()
+        if child := os.fork():
+            print(os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]))
+        print(y.numpy())
+    """)
+    assert done.stdout == "1\n[3 4]\n"
+    assert "fork" in done.stderr.splitlines()[-1]
 
 
 def test_importing_starts_nothing() -> None:
