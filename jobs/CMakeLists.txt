@@ -19,6 +19,7 @@ add_library(gantry-jobs SHARED
   src/job.cpp
   src/job_bundle.cpp
   src/layouts.cpp
+  src/memory_rows.cpp
   src/name_uses.cpp
   src/pipeline.cpp
   src/programs.cpp

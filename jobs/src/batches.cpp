@@ -225,36 +225,3 @@ BatchReport Batcher::run(const Stream& stream, std::span<const Channel> channels
 }
 
 }  // namespace gantry::jobs
-
-namespace gantry {
-
-RowSource RowSource::from_memory(ArrayLayout layout, std::span<const std::byte> bytes) {
-  if (bytes.size() != layout.byte_size()) {
-    throw Error(GANTRY_ERROR_INVALID_ARGUMENT,
-                fmt::format("the memory of a source has {} bytes, and {} takes {}", bytes.size(),
-                            layout.to_string(), layout.byte_size()));
-  }
-  const std::uint64_t rows =
-      layout.shape.empty() ? 1 : std::max(layout.shape.front(), std::uint64_t{1});
-  return {std::move(layout), [bytes, rows](std::uint64_t first_row, std::span<std::byte> into) {
-            std::ranges::copy(bytes.subspan(first_row * (bytes.size() / rows), into.size()),
-                              into.begin());
-          }};
-}
-
-RowSink RowSink::to_memory(std::span<std::byte> bytes) {
-  // Rows come in order, so each batch follows the one before.
-  return {[bytes, end = std::size_t{0}](std::uint64_t first_row,
-                                        std::span<const std::byte> rows) mutable {
-    const std::size_t start = first_row == 0 ? 0 : end;
-    end = start + rows.size();
-    if (end > bytes.size()) {
-      throw Error(GANTRY_ERROR_INVALID_ARGUMENT,
-                  fmt::format("the memory of a sink has {} bytes, and the rows need at least {}",
-                              bytes.size(), end));
-    }
-    std::ranges::copy(rows, bytes.subspan(start).begin());
-  }};
-}
-
-}  // namespace gantry
