@@ -4,6 +4,7 @@
 #include <random>
 #include <thread>
 
+#include "common/expect_error.hpp"
 #include "job_fixture.hpp"
 
 namespace gantry::test {
