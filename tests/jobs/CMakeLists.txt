@@ -7,7 +7,7 @@ gantry_add_test(jobs
   job_test.cpp
   yaml_test.cpp)
 find_package(ZLIB REQUIRED)
-target_include_directories(gantry-test-jobs PRIVATE .. ${TURBOJPEG_INCLUDE_DIR})
+target_include_directories(gantry-test-jobs PRIVATE .. ${GANTRY_TURBOJPEG_INCLUDE_DIR})
 target_link_libraries(gantry-test-jobs PRIVATE
-  gantry::jobs gantry::support_yaml ZLIB::ZLIB ${TURBOJPEG_LIBRARY})
+  gantry::jobs gantry::support_yaml ZLIB::ZLIB ${GANTRY_TURBOJPEG_LIBRARY})
 add_dependencies(gantry-test-jobs gantry-plugins)
