@@ -9,11 +9,11 @@ namespace {
 
 using testing::ElementsAre;
 
-constexpr std::uint64_t kRows = 65537;
-constexpr std::uint64_t kColumns = 65539;
-constexpr std::uint64_t kCount = kRows * kColumns;
-
 struct LargeTest : LibraryTest {
+  static constexpr std::uint64_t kRows = 65537;
+  static constexpr std::uint64_t kColumns = 65539;
+  static constexpr std::uint64_t kCount = kRows * kColumns;
+
   void SetUp() override {
     if (std::getenv("GANTRY_TEST_HUGE") == nullptr) GTEST_SKIP() << "GANTRY_TEST_HUGE is not set";
     LibraryTest::SetUp();

@@ -1,5 +1,7 @@
 #include "library_test.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <cstdlib>
 #include <map>
@@ -83,7 +85,7 @@ void LibraryTest::for_each_version(const std::string& operation,
 
   static std::map<std::string, Device> devices;
   for (const std::string& version : versions) {
-    const std::string pin = "ops: {" + operation + ": " + version + "}";
+    const std::string pin = fmt::format("ops: {{{}: {}}}", operation, version);
     SCOPED_TRACE(pin);
     Device& known = devices[backend() + pin];
     if (!known) known = Runtime(Config::from_yaml(pin)).device(backend());

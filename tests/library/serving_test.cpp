@@ -16,7 +16,7 @@ using testing::ElementsAre;
 GANTRY_CONFORMANCE_SUITE(Overlap, LibraryTest);
 
 TEST_P(Overlap, AnOutputMayBeItsOwnInput) {
-  const auto values = random_values<float>(67 * 67, -3, 3);
+  const auto values = random_values<float>(67ULL * 67, -3, 3);
   const Values plain(values, {67, 67});
   const Array array(device().upload(values), plain.shape);
   stream().run("matmul", {array, array, array});
@@ -42,7 +42,7 @@ GANTRY_CONFORMANCE_SUITE(InGraphs, LibraryTest);
 TEST_P(InGraphs, OperationsGiveWhatTheyDoOnAStream) {
   if (!builds_quickly()) GTEST_SKIP();
   const Shape shape{163, 163};
-  constexpr std::uint64_t kCount = 163 * 163;
+  constexpr std::uint64_t kCount = 163ULL * 163;
   const Array pixels(device().upload(random_values<std::uint8_t>(kCount, 0, 3)), shape);
   const Array weights(device().upload(random_values<float>(9, -1, 1)), {3, 3});
   const auto queue = [&](const auto& where, const auto& make_temporary) {
@@ -117,7 +117,7 @@ TEST_F(Versions, APinLeavesOnlyOne) {
 
 TEST_F(Versions, OpenBlasWorksInAChildOfFork) {
   const Device device = open("{ops: {matmul: openblas}, backends: {cpu: {num_threads: 3}}}");
-  const Array ones(device.upload(std::vector<float>(200 * 200, 1)), {200, 200});
+  const Array ones(device.upload(std::vector<float>(200ULL * 200, 1)), {200, 200});
   const auto is_right = [&] {
     const Buffer out = device.allocate<float>(ones.buffer.size());
     device.stream().run("matmul", {out, ones, ones});

@@ -65,7 +65,7 @@ struct Panel {
 void multiply_panels(const Factors& factors) {
   constexpr std::uint64_t kDepth = 256;
   // A smaller factor stays in the cache as it is.
-  constexpr std::uint64_t kLargestUnpacked = 128 * 1024;
+  constexpr std::uint64_t kLargestUnpacked = 128ULL * 1024;
   const Panel panel(factors);
   const auto is_large = [&](std::uint64_t length) {
     return length * factors.k * size_of(factors.dtype) > kLargestUnpacked;

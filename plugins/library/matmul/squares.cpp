@@ -26,7 +26,7 @@ constexpr auto kSquares = std::to_array<Square>(
     {{128, 8, 16, 1}, {128, 8, 8, 1}, {64, 4, 16, 2}, {32, 4, 16, 8}, {32, 4, 8, 8}});
 
 bool fits(const Square& square, const Factors& factors) {
-  constexpr std::uint64_t kMostLocalBytes = 40 * 1024;  // Leaves room for other groups.
+  constexpr std::uint64_t kMostLocalBytes = 40ULL * 1024;  // Leaves room for other groups.
   const gantry_device_info& device = factors.device();
   const std::uint64_t size = size_of(factors.sum_dtype);
   const bool has_registers = square.span == 4 || size == 4 || factors.dtype == GANTRY_DTYPE_FLOAT64;
