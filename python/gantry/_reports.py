@@ -2,7 +2,17 @@
 
 from dataclasses import dataclass, field
 
-from gantry._core import AddressSpace, DeviceKind, DType, Feature, OptionType, Platform, PluginStatus, Role
+from gantry._core import (
+    AddressSpace,
+    DeviceKind,
+    DType,
+    Feature,
+    OptionType,
+    Platform,
+    PluginStatus,
+    Role,
+    VersionStatus,
+)
 
 __all__ = [
     "BackendInfo",
@@ -14,11 +24,13 @@ __all__ = [
     "KernelInfo",
     "MemoryStatistics",
     "OperationInfo",
+    "OperationVersion",
     "Option",
     "Parameter",
     "PluginInfo",
     "Summary",
     "Verdict",
+    "VersionInfo",
     "WorkGroup",
 ]
 
@@ -108,7 +120,7 @@ class BackendInfo:
 
 
 @dataclass(frozen=True)
-class OperationInfo:
+class OperationVersion:
     """One version of an operation. With no `backend`, it serves them all. Outputs come first."""
 
     name: str
@@ -120,6 +132,28 @@ class OperationInfo:
     operands: list[str]
     output_count: int
     options: list[Option]
+
+
+@dataclass(frozen=True)
+class VersionInfo:
+    """A version of an operation, as one device sees it. `reason` says why it is unavailable."""
+
+    name: str
+    plugin: str
+    status: VersionStatus
+    reason: str | None
+
+
+@dataclass(frozen=True)
+class OperationInfo:
+    """An operation on one device, with its versions in the order they are asked. Outputs come first."""
+
+    name: str
+    help: str
+    operands: list[str]
+    output_count: int
+    options: list[Option]
+    versions: list[VersionInfo]
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ from typing import Any, ClassVar, Self
 
 from gantry._core import Config, OptionType, Runtime
 from gantry._errors import InvalidArgumentError, NotFoundError
-from gantry._reports import BackendInfo, OperationInfo, Option
+from gantry._reports import BackendInfo, OperationVersion, Option
 
 _Parameter = inspect.Parameter
 
@@ -153,7 +153,7 @@ class BaseOperations:
         return f"<operations of {self._target!r}: {', '.join(name for name in dir(self) if name[0] != '_')}>"
 
 
-def _operation_method(versions: list[OperationInfo]) -> Callable[..., Any]:
+def _operation_method(versions: list[OperationVersion]) -> Callable[..., Any]:
     # The version that serves every backend says what the operation is. Others may add options.
     portable = next((version for version in versions if version.backend is None), versions[0])
     options = {option.name: option for version in (portable, *versions) for option in version.options}
@@ -187,7 +187,7 @@ def _operation_method(versions: list[OperationInfo]) -> Callable[..., Any]:
     return method
 
 
-def operations_class(versions: list[OperationInfo]) -> type[BaseOperations]:
+def operations_class(versions: list[OperationVersion]) -> type[BaseOperations]:
     methods = {
         identifier(name): _operation_method([version for version in versions if version.name == name])
         for name in sorted({version.name for version in versions})

@@ -228,6 +228,31 @@ void bind_device_programs(nb::class_<DeviceObject>& device) {
            "None restores the process's standard output.");
 }
 
+nb::str serving_version(DeviceSelf self, const nb::str& operation, const nb::args& operands,
+                        const nb::kwargs& options) {
+  const DeviceRef device(self);
+  const std::string name = text_from(operation);
+  Call call(device, nb::none(), name.c_str());
+  const char* version = nullptr;
+  const auto ask = [&](auto... request) {
+    return gantry_device_serving_version(request..., &version);
+  };
+  Run(call, *device, name, operands, options).submit(ask, device->device.handle());
+  return to_str(version);
+}
+
+void bind_device_operations(nb::class_<DeviceObject>& device) {
+  device
+      .def(
+          "operations", [](const DeviceObject& self) -> As<"list[gantry.OperationInfo]"> {
+            return to_reports(unlocked([&] { return list_operations(self.device); }));
+          },
+          "Each operation, and its versions in the order they are asked here. Opens the libraries "
+          "that they need.")
+      .def("serving_version", serving_version, "operation"_a, "operands"_a, "options"_a,
+           "The version that would serve this request of run(), which is checked but not run.");
+}
+
 void bind_device_streams(nb::class_<DeviceObject>& device) {
   device
       .def(
@@ -320,6 +345,7 @@ void bind_device(nb::module_& module) {
   bind_device_arrays(device);
   bind_device_pool(device);
   bind_device_programs(device);
+  bind_device_operations(device);
   bind_device_streams(device);
 }
 

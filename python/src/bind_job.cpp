@@ -50,7 +50,9 @@ std::vector<Binding> bindings_from(Call& call, nb::handle mapping) {
   for (std::string& name : texts_from(mapping)) {
     const ArrayObject& array = call.array(mapping[name.c_str()], Access::Write, name.c_str());
     call.weigh(array.buffer.size());
-    bindings.push_back({std::move(name), array.buffer});
+    // As in a copy, a flat array suits any shape of its size.
+    bindings.push_back(
+        {std::move(name), array.buffer, array.shape.size() > 1 ? array.shape : Shape{}});
   }
   return bindings;
 }

@@ -71,7 +71,7 @@ void bind_inspection(nb::class_<RuntimeObject>& runtime) {
           },
           "The installed backends, in the order in which 'auto' asks them.")
       .def(
-          "operations", [](const RuntimeObject& self) -> As<"list[gantry.OperationInfo]"> {
+          "operations", [](const RuntimeObject& self) -> As<"list[gantry.OperationVersion]"> {
             return to_reports(self.runtime.operations());
           },
           "Every version of every operation, highest priority first.")

@@ -18,8 +18,9 @@ std::uint64_t saturating_product(std::uint64_t a, std::uint64_t b) {
 }  // namespace
 
 nb::str to_str(std::string_view text) {
+  const char* const start = text.data();
   return nb::borrow<nb::str>(
-      checked(PyUnicode_DecodeUTF8(text.data(), std::ssize(text), "backslashreplace")));
+      checked(PyUnicode_DecodeUTF8(start, std::ssize(text), "backslashreplace")));
 }
 
 nb::object to_str_or_none(const char* text) {

@@ -9,6 +9,7 @@
 
 #include <functional>
 #include <memory>
+#include <new>
 #include <tuple>
 #include <utility>
 
@@ -50,7 +51,7 @@ class Held : public Handle {
   ~Held() {
     if (!*this) return;
     if (is_exiting()) {
-      std::ignore = new Handle(std::move(*this));
+      std::ignore = new (std::nothrow) Handle(std::move(*this));
     } else {
       unlocked([&] { const Handle last = std::move(static_cast<Handle&>(*this)); });
     }

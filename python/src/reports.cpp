@@ -106,10 +106,22 @@ nb::object to_report(const BackendReport& backend) {
 }
 
 nb::object to_report(const OperationReport& operation) {
-  return report("OperationInfo", to_str(operation.name), to_str(operation.version),
+  return report("OperationVersion", to_str(operation.name), to_str(operation.version),
                 to_str(operation.plugin), to_str(operation.help), text_or_none(operation.backend),
                 operation.priority, to_list(operation.operands), operation.output_count,
                 to_reports(operation.options));
+}
+
+nb::object to_report(const OperationInfo& operation) {
+  return report("OperationInfo", to_str(operation.name), to_str(operation.help),
+                to_list(operation.operands), operation.output_count, to_reports(operation.options),
+                to_reports(operation.versions));
+}
+
+nb::object to_report(const VersionInfo& version) {
+  return report("VersionInfo", to_str(version.name), to_str(version.plugin),
+                enum_member("VersionStatus", name_of(version.status)),
+                text_or_none(version.reason));
 }
 
 nb::object to_report(const Verdict& verdict) {
@@ -148,6 +160,8 @@ void bind_enums(nb::module_& module) {
               all_names(kPluginStatusNames));
   define_enum(module, "Role", "What a kernel's parameter is to its caller.",
               names_or_unknown(kRoleNames));
+  define_enum(module, "VersionStatus", "Whether a version of an operation serves on a device.",
+              all_names(kVersionStatusNames));
 }
 
 }  // namespace gantry::python

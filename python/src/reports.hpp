@@ -5,6 +5,7 @@
 #include "gantry/c/device.h"
 #include "gantry/compile.hpp"
 #include "gantry/inspect.hpp"
+#include "gantry/operation.hpp"
 
 namespace gantry::python {
 
@@ -21,6 +22,8 @@ nb::object to_report(const gantry_kernel_info* kernel, std::size_t most_paramete
 nb::object to_report(const PluginReport& plugin);
 nb::object to_report(const BackendReport& backend);
 nb::object to_report(const OperationReport& operation);
+nb::object to_report(const OperationInfo& operation);
+nb::object to_report(const VersionInfo& version);
 nb::object to_report(const Verdict& verdict);
 nb::object to_report(const Compiled& compiled);
 nb::object to_features(std::uint64_t features);

@@ -47,7 +47,7 @@ void Timeline::keep(nb::handle owner, std::uint64_t bytes) {
   while (true) {
     const auto first = std::ranges::find_if(loans_, [](const Loan& loan) { return !!loan.end; });
     if (first == loans_.end()) return;
-    const Loan oldest = *first;
+    const Loan oldest{first->number, nullptr, first->end};  // Other threads may change the list.
     if (!unlocked([&] { return oldest.end.query(); })) return;
     // It returns at once, and has the runtime give back the memory that it had wrapped.
     unlocked([&] { gantry_error_destroy(gantry_event_wait(oldest.end.handle())); });

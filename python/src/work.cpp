@@ -14,7 +14,7 @@ std::uint32_t read_sizes(nb::handle value, const char* what, std::uint64_t (&siz
     return 1;
   }
   const nb::tuple items(value);
-  if (items.size() < 1 || items.size() > 3)
+  if (items.empty() || items.size() > 3)
     refuse("%s takes 1 to 3 sizes, not %zu", what, items.size());
   for (std::size_t axis = 0; PyObject * item : items_of(items))
     sizes[axis++] = size_from(item, what);

@@ -57,6 +57,14 @@ def test_operations_describe_themselves(runtime: gantry.Runtime, cpu: gantry.Dev
         cpu.ops.convert(np.zeros(4)[::2], array)
 
 
+def test_versions_of_operations(cpu: gantry.Device) -> None:
+    (version,) = next(operation for operation in cpu.operations() if operation.name == "convert").versions
+    assert (version.status, version.reason) == (gantry.VersionStatus.SERVES, None)
+    out = cpu.zeros(X.shape)
+    assert cpu.serving_version("convert", out, X, scale=2) == version.name
+    assert not out.numpy().any()
+
+
 def test_a_graph_replays_with_new_arguments(device: gantry.Device, program: gantry.Program) -> None:
     x, y, out = device.array(X), device.zeros_like(X), device.empty(X.shape, "int32")
     graph = device.graph()
@@ -122,6 +130,8 @@ def test_a_job_runs_on_the_hosts_arrays(device: gantry.Device, job_file: Path) -
         job.set("gain", gain)
         job.run({"x": device.array(X), "y": y})
     assert_array_equal(y, 11 * X)
+    with pytest.raises(gantry.Error, match=r"\[4, 5\]"):
+        job.run({"x": device.array(X.T)})
 
 
 def test_a_job_streams_any_source_to_any_sink(cpu: gantry.Device, job_file: Path) -> None:
