@@ -1,5 +1,7 @@
 #include "codegen/scatter.hpp"
 
+#include <llvm/Analysis/VectorUtils.h>
+
 #include <bit>
 
 #include "codegen/interleave.hpp"
@@ -126,7 +128,7 @@ Values gather(Simd& simd, const Scatter& scatter) {
 }
 
 Values load_from_anywhere(Simd& simd, const Scatter& scatter) {
-  constexpr unsigned kLongestPieceBytes = 32;
+  const unsigned longest_piece = std::max(32U, simd.target().vector_bytes());
   llvm::Type* const scalar = scatter.scalar;
   const unsigned count = scatter.count;
   const unsigned size = scalar->getScalarSizeInBits() / 8;
@@ -137,7 +139,7 @@ Values load_from_anywhere(Simd& simd, const Scatter& scatter) {
   Values vectors;
   while (vectors.size() < count) {
     const unsigned length =
-        std::min<unsigned>(std::bit_floor(count - vectors.size()), kLongestPieceBytes / size);
+        std::min<unsigned>(std::bit_floor(count - vectors.size()), longest_piece / size);
     llvm::Value* const whole = load_pieces(simd, pointers, vectors.size() * size, scalar, length);
     vectors.append(deinterleave(simd, whole, length));
   }
@@ -163,8 +165,20 @@ Values Scatter::load_compactly(Simd& simd) const {
   return staging.load();
 }
 
-// No processor's scatter instruction beats this loop.
+// No processor's scatter instruction beats these.
 void Scatter::store(Simd& simd, llvm::ArrayRef<llvm::Value*> vectors) const {
+  const bool fills_registers =
+      count * scalar->getScalarSizeInBits() >= 8 * simd.target().vector_bytes();
+  if (fills_registers && mask == nullptr && !is_volatile && llvm::isa<llvm::Constant>(offsets)) {
+    llvm::Value* const whole = interleave(simd, vectors);
+    for (unsigned first = 0; llvm::Value* const pointer : lane_pointers(simd, *this)) {
+      simd.CreateAlignedStore(
+          simd.CreateShuffleVector(whole, llvm::createSequentialMask(first, count, 0)), pointer,
+          llvm::Align{});
+      first += count;
+    }
+    return;
+  }
   const Staging staging{simd, *this};
   staging.store(vectors);
   staging.copy_lanes(true);
