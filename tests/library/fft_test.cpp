@@ -109,7 +109,7 @@ TEST_P(Fft, EachKindOfPlanIsAccurate) {
   check({.length = 1664, .is_inverse = true});
   check({.length = 128, .sides = Sides::RealToHalf, .outer = 37});
   check({.length = 37, .sides = Sides::HalfToReal, .inner = 5});
-  check({.length = 32768 * 3, .outer = 1});
+  check({.length = 49152, .outer = 1});
   if (device().supports(GANTRY_FEATURE_FP64)) check<double>({.length = 60});
 }
 

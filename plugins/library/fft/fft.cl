@@ -168,6 +168,18 @@ static void middle_passes(Worker worker, Role role) {
   middle_pass(worker, 4, role);
 }
 
+// Where lanes are transforms and each one's bins go together, a lane delivers a whole row at once.
+static void deliver_rows(Worker worker) {
+  barrier(CLK_LOCAL_MEM_FENCE);
+  for (Place first = 0; first < TILE_ROWS; first += LANES * ROWS) {
+    const Place bin_row = first + worker.row * LANES + worker.lane;
+    if (!worker.is_present || !is_task(bin_row, TILE_ROWS, LANES * ROWS)) continue;
+    Complex v[WIDTH];
+    for (uint k = 0; k < WIDTH; ++k) v[k] = get(worker, block_of(bin_row, PASS_COUNT), k);
+    for (uint k = 0; k < WIDTH; ++k) deliver(worker.piece, bin_row * WIDTH + k, v[k]);
+  }
+}
+
 // Negating a bin's number complements each of its digits, unless the lowest is zero.
 static void unfold_tile(Worker worker) {
   barrier(CLK_LOCAL_MEM_FENCE);
@@ -239,6 +251,9 @@ fft(global Output* output, const global Input* input,
 #elif SOURCE == PAIRS && REAL_INPUT
   inner_pass(worker, LAST_PASS, kForward);
   unfold_tile(worker);
+#elif SPLIT && PIECES > 1 && JOINED * INNER == 1
+  inner_pass(worker, LAST_PASS, kForward);
+  deliver_rows(worker);
 #else
   inner_pass(worker, LAST_PASS, kDelivering);
 #endif

@@ -33,12 +33,14 @@ Program Context::program(std::string_view source) const {
       .define_index(kMostGrowth * problem.length);
 }
 
-std::optional<Tiling> Chain::tiling(const Context& context, std::uint64_t piece_length) const {
+std::optional<Tiling> Chain::tiling(const Context& context, std::uint64_t piece_length,
+                                    bool is_first) const {
   const std::uint64_t per_outer = length / piece_length * inner;
   return choose_tiling({.length = piece_length,
                         .count = outer * per_outer,
                         .point_size = size_of(context.complex_type()),
-                        .is_strided = per_outer > 1},
+                        .is_strided = per_outer > 1,
+                        .is_turned = is_first && inner == 1 && piece_length < length},
                        context.request.device);
 }
 
@@ -47,7 +49,7 @@ Launch::Launch(const Context& context, const Chain& step, std::uint64_t piece_le
     : program_(context.program(fmt::format("{}{}{}", embedded::butterfly_cl(), embedded::ends_cl(),
                                            embedded::fft_cl()))),
       step_(step),
-      tiling_(step.tiling(context, piece_length).value()),
+      tiling_(step.tiling(context, piece_length, joined == 1).value()),
       per_outer_(step.length / piece_length * step.inner) {
   program_.define("SIZE", as_long(context.problem.length))
       .define("LENGTH", piece_length)

@@ -35,7 +35,8 @@ struct End {
 // Complex transforms of `length` points, in as many launches as that takes.
 struct Chain {
   // For a launch that transforms pieces of the lines. Nothing if they do not fit a group.
-  std::optional<Tiling> tiling(const Context& context, std::uint64_t piece_length) const;
+  std::optional<Tiling> tiling(const Context& context, std::uint64_t piece_length,
+                               bool is_first = true) const;
 
   std::uint64_t length;
   std::uint64_t outer;

@@ -22,16 +22,19 @@ bool is_radix(std::uint64_t number) {
 // The first radix is the tile's width. The first pass has a work-item for each row, so a tile that
 // is wider than it is tall would leave lanes idle.
 std::uint64_t choose_width(const Transforms& work, bool on_processor) {
-  const std::uint64_t widest = on_processor && !work.is_strided ? kRowBytes / work.point_size
-                                                                : kLargestCompositeRadix;
-  const std::uint64_t longest_alone = on_processor || work.is_strided ? kLargestCompositeRadix : 4;
+  const std::uint64_t widest =
+      on_processor && !work.is_strided ? kRowBytes / work.point_size : kLargestCompositeRadix;
+  // One work-item for a whole row would read memory out of order.
+  const std::uint64_t longest_alone = work.is_strided ? kLargestCompositeRadix
+                                      : on_processor  ? 15
+                                                      : 4;
   if (work.length <= longest_alone) return work.length;
   const Factors divisors = divisors_of(work.length);
   std::uint64_t width = divisors.front();
   for (const std::uint64_t divisor : divisors) {
-    if (divisor <= widest && divisor * divisor <= work.length * (divisor == 8 ? 2 : 1)) {
-      width = divisor;
-    }
+    const bool fills_lanes =
+        divisor * divisor <= work.length || (divisor == 8 && work.length >= 32);
+    if (divisor <= widest && fills_lanes) width = divisor;
   }
   return width;
 }
@@ -76,9 +79,10 @@ std::uint64_t tile_bytes(const Tiling& tiling, const Transforms& work) {
 
 // A group is one vector wide, and its tiles stay in a core's own caches.
 bool tile_for_processor(Tiling& tiling, const Transforms& work, const gantry_device_info& device) {
-  const std::uint64_t room = std::min(device.local_memory, 272 * kKiB);
+  const std::uint64_t room = std::min(device.local_memory, 288 * kKiB);
   if (tiling.is_side_by_side) {
     tiling.transforms = kRowBytes / work.point_size;
+    tiling.pitch |= 1;  // A column's points are then in different sets of the cache.
     narrow_to_fit(tiling, work, tile_bytes(tiling, work), device.local_memory, kRowBytes / 4);
   } else {
     tiling.pitch = tiling.lanes = std::bit_ceil(tiling.width());
@@ -93,19 +97,26 @@ bool tile_for_gpu(Tiling& tiling, const Transforms& work, const gantry_device_in
   const std::uint64_t largest_group = std::min<std::uint64_t>(device.max_group_size, 512);
   const std::uint64_t room = std::min(device.local_memory, (work.is_strided ? 72 : 144) * kKiB);
 
+  // Neighbouring work-items then write at least 32 bytes in a row.
+  const std::uint64_t widest = work.is_turned ? kRowBytes / 2 : kRowBytes;
+
   tiling.pitch |= 1;  // A column's points are then in different banks.
   const std::uint64_t bytes = tile_bytes(tiling, work);
   if (tiling.is_side_by_side) {
-    tiling.transforms = std::min(kRowBytes / work.point_size, largest_group / tiling.lanes);
+    tiling.transforms = std::min(widest / work.point_size, largest_group / tiling.lanes);
     narrow_to_fit(tiling, work, bytes, kAmpleRoom, kRowBytes / 2);
     narrow_to_fit(tiling, work, bytes, room, kRowBytes / 4);
   }
   const std::uint64_t most_rows = largest_group / (tiling.lanes * tiling.transforms);
   if (tiling.transforms * bytes > room || most_rows == 0) return false;
-  tiling.rows = choose_rows(tiling, work.length, std::min<std::uint64_t>(most_rows, device.max_group_extent[2]));
+  tiling.rows = choose_rows(tiling, work.length,
+                            std::min<std::uint64_t>(most_rows, device.max_group_extent[2]));
 
-  while (tiling.lanes * tiling.rows * tiling.transforms <= std::min(kSmallGroup, largest_group / 2) &&
-         tiling.transforms < work.count && 2 * tiling.transforms * bytes <= std::min(room, kAmpleRoom)) {
+  while (!work.is_turned &&
+         tiling.lanes * tiling.rows * tiling.transforms <=
+             std::min(kSmallGroup, largest_group / 2) &&
+         tiling.transforms < work.count &&
+         2 * tiling.transforms * bytes <= std::min(room, kAmpleRoom)) {
     tiling.transforms *= 2;
   }
   return true;

@@ -14,6 +14,7 @@ struct Transforms {
   std::uint64_t count;
   std::uint64_t point_size;  // In bytes.
   bool is_strided;           // Neighbours in memory belong to different transforms.
+  bool is_turned;  // That is so in the input, but in the output each transform's bins are together.
 };
 
 struct Tiling {
