@@ -27,25 +27,27 @@ buffers:
   raw:       {file: sample.npy, dtype: uint16, shape: [lines, n]}
   positions: {dtype: float32, shape: [n]}
   factors:   {dtype: complex64, shape: [n]}
-  sums:      {dtype: uint32, shape: [lines*remove_mean, n]}
+  levelled:  {dtype: float32, shape: [lines*remove_mean, n]}
   resampled: {dtype: float32, shape: [lines, n]}
   windowed:  {dtype: complex64, shape: [lines, n]}
   bins:      {dtype: complex64, shape: [lines, n]}
   image:     {dtype: float32, shape: [lines, n/2]}
+  grey:      {dtype: uint8, shape: [lines, n/2]}
   picture:   {dtype: uint8, shape: [n/2, lines]}
 
 steps:
   - {kernel: tabulate, global: [n], args: [positions, factors, [c0, c1, c2, c3], [d0, d1, d2, d3]]}
   - repeat: remove_mean
     steps:
-      - {kernel: accumulate, global: [256, lines], local: [256, 1], args: [sums, raw, n]}
-  - {kernel: resample, global: [n, lines], args: [resampled, raw, sums, positions]}
+      - {kernel: subtract_mean, global: [n, lines], local: [256, 1], round_up: true, args: [levelled, raw, n]}
+  - {kernel: resample, global: [n, lines], args: [resampled, raw, levelled, positions]}
   - {kernel: apply_window, global: [n, lines], args: [windowed, resampled, factors]}
   - {op: fft, args: [bins, windowed], inverse: true}
   - {kernel: to_decibels, global: [n/2, lines], args: [image, bins, n, min, max]}
   - repeat: draw
     steps:
-      - {kernel: draw, global: [lines, n/2], args: [picture, image]}
+      - {op: convert, args: [grey, image], scale: 255}
+      - {op: transpose, args: [picture, grey]}
 
 outputs:
   image: image.npy
