@@ -64,7 +64,8 @@ FourierProblem FourierProblem::of(const sdk::OperationRequest& request) {
   const std::uint64_t length = is_complex(out.dtype) ? in_length : out_length;
   const std::uint64_t bins = is_complex(out.dtype) ? out_length : in_length;
   const bool may_be_half = has_real_side && length > 2;
-  if (bins != length && !(may_be_half && bins == length / 2 + 1)) {
+  const bool is_half = may_be_half && bins == length / 2 + 1;
+  if (bins != length && !is_half) {
     spectrum.refuse(fmt::format("has {} on axis {} and '{}' has {}, so it must have {}{}", bins,
                                 split.axis, signal.name, length,
                                 may_be_half ? fmt::format("{} or ", length / 2 + 1) : "", length));

@@ -113,7 +113,7 @@ TEST_P(Fft, EachKindOfPlanIsAccurate) {
   if (device().supports(GANTRY_FEATURE_FP64)) check<double>({.length = 60});
 }
 
-// These would take minutes where kernels are slow to build. GANTRY_RANDOM_TRANSFORMS runs more.
+// These would take minutes where kernels are slow to build.
 TEST_P(Fft, EveryRadixAndSideIsAccurate) {
   if (!builds_quickly()) GTEST_SKIP();
   for (const std::uint64_t length : {1, 2, 31, 9 * 10, 11 * 12, 14 * 15, 16 * 17, 8192}) {
