@@ -1,10 +1,10 @@
 // Counts the values of each chunk into bins. It follows tiles.cl and edges.cl.
 //
-//   Real      The float type in which a bin is estimated.
-//   METHOD    How a value's bin is found: one of the three below.
-//   COUNTERS  The counters that a group has in local memory, or 0 if they are in global memory.
-//   EDGES     The edges that it has there.
-//   TALLIES_BYTES  Whether the input has bytes.
+//   Real           The float type in which a bin is estimated.
+//   METHOD         How a value's bin is found: one of the three below.
+//   COUNTERS       The counters that a group has in local memory, or 0 if they are in global
+//   memory. EDGES          The edges that it has there. TALLIES_BYTES  Whether the input is of
+//   bytes.
 
 #define BY_SHIFT 0     // Bins are a power of two integers wide.
 #define BY_ESTIMATE 1  // Arithmetic finds the nearest edge, which is looked up only if it is close.
@@ -16,7 +16,7 @@
 #define SPACE global
 #endif
 
-// As Binning in binning.hpp has them. Integers are taken as their distance from `origin`.
+// binning.hpp describes it. Integers are taken as their distance from `origin`.
 typedef struct {
   Number low;
   Number step;
@@ -122,7 +122,8 @@ kernel void count_in_groups(global Out* out, const global In* in, Layout layout,
   clear(counters, bins.count * copies);
   barrier(CLK_LOCAL_MEM_FENCE);
 #if TALLIES_BYTES
-  for (int i = my_member(); i < 256; i += GROUP) count_element(i, totals[i], counters, 1, bins, edges);
+  for (int i = my_member(); i < 256; i += GROUP)
+    count_element(i, totals[i], counters, 1, bins, edges);
 #else
   FOR_EACH_ELEMENT(in, chunk, element, count_element(element, 1, mine, copies, bins, edges))
 #endif

@@ -57,12 +57,11 @@ static Chunk my_chunk(Layout layout) {
   const ulong chunk = get_group_id(1);
   const ulong row = get_group_id(2) * TEAMS + my_team();
   const ulong start = chunk * layout.span;
-  const ulong first = (row * layout.length + start) * inner + column;
   return (Chunk){.exists = column < inner && (TEAMS == 1 || row < layout.outer),
                  .count = min(layout.span, layout.length - start),
                  .row = row,
                  .chunk = chunk,
-                 .first = first & -(ulong)ALIGNMENT,  // Only tells the compiler.
+                 .first = (row * layout.length + start) * inner + column,
                  .step = inner,
                  .slot = (row * layout.chunks + chunk) * inner + column};
 }
@@ -74,7 +73,8 @@ static int position_of(int tile, int item) {
 }
 
 static ulong index_of(Chunk chunk, int tile, int item) {
-  const ulong mine = chunk.first + (ulong)position_of(tile, 0) * chunk.step;
+  // The mask changes nothing, but lets the compiler move whole vectors.
+  const ulong mine = (chunk.first + (ulong)position_of(tile, 0) * chunk.step) & -(ulong)ALIGNMENT;
   return mine + (ulong)(item / WIDTH * TEAM * WIDTH + item % WIDTH) * chunk.step;
 }
 
@@ -104,20 +104,28 @@ static void load_part_of_tile(Element* items, const global In* in, Chunk chunk, 
   FOR_EACH_INSIDE(chunk, tile, item, items[item] = LOAD(in, index_of(chunk, tile, item)))
 }
 
-// Runs `statement` for each `element` of a whole group's chunk, in any order.
-#define FOR_EACH_ELEMENT(in, chunk, element, statement)                                    \
-  {                                                                                        \
-    int tile = 0;                                                                          \
-    for (; tile <= chunk.count - TILE; tile += TILE) {                                     \
-      Element items[ITEMS];                                                                \
-      load_whole_tile(items, in, chunk, tile);                                             \
-      for (int item = 0; item < ITEMS; ++item) {                                           \
-        const Element element = items[item];                                               \
-        statement;                                                                         \
-      }                                                                                    \
-    }                                                                                      \
-    for (int position = tile + my_member(); position < chunk.count; position += GROUP) {   \
-      const Element element = LOAD(in, chunk.first + position);                            \
-      statement;                                                                           \
-    }                                                                                      \
+// Runs `statement` for each `element` of a whole group's chunk, in any order. After the last whole
+// tile, a few loads at a time keep the code short.
+#define FEW (ITEMS < 4 ? ITEMS : 4)
+#define FOR_EACH_ELEMENT(in, chunk, element, statement)                                          \
+  {                                                                                              \
+    Element items[ITEMS];                                                                        \
+    int tile = 0;                                                                                \
+    for (; tile <= chunk.count - TILE; tile += TILE) {                                           \
+      load_whole_tile(items, in, chunk, tile);                                                   \
+      for (int i = 0; i < ITEMS; ++i) {                                                          \
+        const Element element = items[i];                                                        \
+        statement;                                                                               \
+      }                                                                                          \
+    }                                                                                            \
+    for (int at = tile + my_member(); at < chunk.count; at += FEW * GROUP) {                     \
+      for (int i = 0; i < FEW; ++i) {                                                            \
+        items[i] =                                                                               \
+            i == 0 || at + i * GROUP < chunk.count ? LOAD(in, chunk.first + at + i * GROUP) : 0; \
+      }                                                                                          \
+      for (int i = 0; i < FEW; ++i) {                                                            \
+        const Element element = items[i];                                                        \
+        if (i == 0 || at + i * GROUP < chunk.count) statement;                                   \
+      }                                                                                          \
+    }                                                                                            \
   }
