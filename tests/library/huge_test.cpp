@@ -27,6 +27,14 @@ struct HugeTest : LibraryTest {
 
 GANTRY_CONFORMANCE_SUITE(Huge, HugeTest);
 
+TEST_P(Huge, FillsReachEveryOffset) {
+  const std::uint64_t size = std::min(count, device().info().max_allocation);
+  bytes = device().allocate(GANTRY_DTYPE_UINT8, size);
+  stream().fill(bytes, 1).fill(bytes.view(size - 1, 1), 2).wait();
+  EXPECT_THAT(bytes.view(size - 2, 2).read<std::uint8_t>(), ElementsAre(1, 2));
+  EXPECT_THAT(totals("histogram", 3), ElementsAre(0, size - 1, 1));
+}
+
 TEST_P(Huge, ReduceHistogramSortAndScan) {
   if (device().info().max_allocation < count) count -= std::uint64_t{1} << 31;
   if (device().info().max_allocation < count) GTEST_SKIP() << "the device cannot hold it";
@@ -39,7 +47,7 @@ TEST_P(Huge, ReduceHistogramSortAndScan) {
   stream().run("sort", {out, bytes}).wait();
   EXPECT_THAT(out.view(0, 2).read<std::uint8_t>(), ElementsAre(0, 1));
   EXPECT_THAT(out.view(count - 2, 2).read<std::uint8_t>(), ElementsAre(1, 2));
-  stream().run("scan", {bytes, out}).wait();
+  stream().copy(bytes, out).run("scan", {bytes, bytes}).wait();
   EXPECT_THAT(bytes.view(count - 2, 2).read<std::uint8_t>(),
               ElementsAre((count - 2) % 256, count % 256));
 }
