@@ -1,6 +1,7 @@
 """Times CuPy and PyTorch on the rows of convolve.cpp, in microseconds for a run among many."""
 
 import time
+from collections.abc import Callable
 
 import cupy
 import cupyx.scipy.ndimage
@@ -11,7 +12,7 @@ ROWS = [("float32", 256, 3), ("float32", 4096, 3), ("float32", 4096, 7), ("float
 RUNS = 20
 
 
-def microseconds(run):
+def microseconds(run: Callable[[], object]) -> str:
     run()
     torch.cuda.synchronize()
     start = time.perf_counter()
@@ -21,7 +22,7 @@ def microseconds(run):
     return f"{(time.perf_counter() - start) / RUNS * 1e6:.1f}"
 
 
-def time_row(dtype, side, taps):
+def time_row(dtype: str, side: int, taps: int) -> None:
     image = (torch.rand(1, 1, side, side, device="cuda") * 255).to(getattr(torch, dtype))
     weights = torch.rand(1, 1, taps, taps, device="cuda") / taps**2
     pixels, factors = cupy.from_dlpack(image[0, 0]), cupy.from_dlpack(weights[0, 0])
