@@ -51,8 +51,7 @@ target_link_libraries(gantry-bench-kernels PRIVATE
   gantry-bench-common CLI11::CLI11 nlohmann_json::nlohmann_json OpenMP::OpenMP_CXX)
 add_dependencies(gantry-bench-kernels gantry-bench-first-result gantry-plugins)
 # Optimising these takes long and changes no figure.
-set_source_files_properties(main.cpp options.cpp report.cpp source.cpp tables/startup.cpp
-  PROPERTIES COMPILE_OPTIONS -O0)
+gantry_optimise_sources(-O0 main.cpp options.cpp report.cpp source.cpp tables/startup.cpp)
 install(TARGETS gantry-bench-first-result gantry-bench-kernels
   RUNTIME DESTINATION bin COMPONENT tests EXCLUDE_FROM_ALL)
 gantry_add_test_data(kernels bench)

@@ -56,8 +56,8 @@ class Fftw {
 }  // namespace
 
 PlannedFourier plan_fftw(const Fourier& what, void* out, void* in, int threads) {
-  using PlanComplex = void*(int, const int*, int, void*, const int*, int, int, void*, const int*, int,
-                            int, int, unsigned);
+  using PlanComplex = void*(int, const int*, int, void*, const int*, int, int, void*, const int*,
+                            int, int, int, unsigned);
   using PlanReal = void*(int, const int*, int, void*, const int*, int, int, void*, const int*, int,
                          int, unsigned);
   const Fftw fftw(what.is_double);
@@ -119,7 +119,8 @@ struct CufftPlan {
 PlannedFourier plan_cufft(const Fourier& what, void* stream) {
   const bool is_inverse = what.kind == Kind::Inverse || what.kind == Kind::ToReal;
   return [plan = std::make_shared<CufftPlan>(what, stream), is_inverse](void* out, void* in) {
-    CufftPlan::check(plan->execute(plan->handle, in, out, is_inverse ? CUFFT_INVERSE : CUFFT_FORWARD));
+    CufftPlan::check(
+        plan->execute(plan->handle, in, out, is_inverse ? CUFFT_INVERSE : CUFFT_FORWARD));
   };
 }
 

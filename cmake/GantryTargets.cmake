@@ -29,6 +29,14 @@ function(gantry_configure_target target)
   target_link_options(${target} PRIVATE LINKER:--gc-sections LINKER:--as-needed LINKER:--build-id)
 endfunction()
 
+# gantry_optimise_sources(<flag> <source>...): another level of optimisation for those files. A unity
+# build, which is for the lint checks, goes without, since it would have to read each one apart.
+function(gantry_optimise_sources flag)
+  if(NOT CMAKE_UNITY_BUILD)
+    set_source_files_properties(${ARGN} PROPERTIES COMPILE_OPTIONS ${flag})
+  endif()
+endfunction()
+
 # gantry_add_static_library(<target> <source>...)
 function(gantry_add_static_library target)
   add_library(${target} STATIC ${ARGN})

@@ -145,4 +145,4 @@ target_link_libraries(gantry PRIVATE nlohmann_json::nlohmann_json)
 get_target_property(cold_sources gantry SOURCES)
 list(FILTER cold_sources INCLUDE REGEX
   "^src/(aot|cache|choice|config|registry|store|setup|device/describe|api/(bundle|config|inspect|target|transcript))")
-set_source_files_properties(${cold_sources} PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-Os>)
+gantry_optimise_sources($<$<CONFIG:Release>:-Os> ${cold_sources})

@@ -8,7 +8,7 @@ target_link_libraries(gantry-bench-oct PRIVATE
   gantry-bench-fourier gantry::jobs CLI11::CLI11 OpenMP::OpenMP_CXX)
 set_source_files_properties(loops.cpp PROPERTIES
   COMPILE_OPTIONS "-O3;-march=native;-ffast-math" SKIP_UNITY_BUILD_INCLUSION ON)
-set_source_files_properties(main.cpp PROPERTIES COMPILE_OPTIONS -O0)
+gantry_optimise_sources(-O0 main.cpp)
 add_dependencies(gantry-bench-oct gantry-plugins)
 install(TARGETS gantry-bench-oct RUNTIME DESTINATION bin COMPONENT tests EXCLUDE_FROM_ALL)
 gantry_add_test_data(kernels bench-oct)

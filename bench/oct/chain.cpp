@@ -59,7 +59,8 @@ std::map<std::string, std::string> Chain::params() const {
 std::vector<std::uint16_t> Chain::frame() const {
   std::vector<std::uint16_t> frame;
   frame.reserve(lines_ * length_ + distinct_.size());
-  while (frame.size() < lines_ * length_) frame.insert(frame.end(), distinct_.begin(), distinct_.end());
+  while (frame.size() < lines_ * length_)
+    frame.insert(frame.end(), distinct_.begin(), distinct_.end());
   frame.resize(lines_ * length_);
   return frame;
 }
@@ -132,7 +133,8 @@ void Chain::solve(std::uint64_t line, std::span<const std::complex<double>> root
 }
 
 void Chain::check(std::span<const float> image) const {
-  for (std::size_t i = 0, at = 0; i < image.size(); ++i, at = at + 1 < bounds_.size() ? at + 1 : 0) {
+  for (std::size_t i = 0, at = 0; i < image.size();
+       ++i, at = at + 1 < bounds_.size() ? at + 1 : 0) {
     const auto [low, high] = bounds_[at];
     if (image[i] >= low && image[i] <= high) continue;
     throw std::runtime_error(fmt::format("bin {} of line {} is {}, not from {} to {}", i % depth(),

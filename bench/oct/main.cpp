@@ -30,7 +30,8 @@ void compare(const Frame& frame, const std::vector<Device>& devices, bool is_sho
   const auto [lines, length] = frame;
   const Chain short_chain(lines, length, /*is_full=*/false);
   const Chain full_chain(lines, length, /*is_full=*/true);
-  const int repeats = static_cast<int>(std::clamp<std::uint64_t>((1 << 25) / (lines * length), 4, 40));
+  const int repeats =
+      static_cast<int>(std::clamp<std::uint64_t>((1 << 25) / (lines * length), 4, 40));
 
   std::vector<Task> tasks{checked(short_chain, by_hand(short_chain, devices.front()), repeats)};
   for (const Device& device : devices) {
@@ -48,10 +49,11 @@ void compare(const Frame& frame, const std::vector<Device>& devices, bool is_sho
   auto next = times.begin() + 1;
   for (const Device& device : devices) {
     const double job = *next++;
-    const std::string rest = is_short_only ? "- | -" : fmt::format("{:.1f} | {:.1f}", next[0], next[1]);
+    const std::string rest =
+        is_short_only ? "- | -" : fmt::format("{:.1f} | {:.1f}", next[0], next[1]);
     if (!is_short_only) next += 2;
-    fmt::print("| {} x {} | {} | {:.1f} | {:.1f} | {:.2f}x | {} |\n", lines, length, device.backend(),
-               times.front(), job, times.front() / job, rest);
+    fmt::print("| {} x {} | {} | {:.1f} | {:.1f} | {:.2f}x | {} |\n", lines, length,
+               device.backend(), times.front(), job, times.front() / job, rest);
   }
   std::fflush(stdout);
 }
@@ -71,7 +73,8 @@ int run(int argc, char** argv) {
   CLI11_PARSE(app, argc, argv);
 
   if (backends.empty()) {
-    backends = is_gpu ? std::vector<std::string>{"cuda", "vulkan", "opencl"} : std::vector<std::string>{"cpu"};
+    backends = is_gpu ? std::vector<std::string>{"cuda", "vulkan", "opencl"}
+                      : std::vector<std::string>{"cpu"};
   }
   if (frames.empty()) {
     const std::uint64_t lines = is_gpu ? 65536 : 8192;
@@ -83,7 +86,8 @@ int run(int argc, char** argv) {
     fmt::print("{}: {}\n", backend, devices.emplace_back(runtime.device(backend)).name());
   }
   fmt::print(
-      "\n| Frame | Backend | By hand, µs | The job, µs | Speed-up | Unfused, µs | Full chain, µs |\n"
+      "\n| Frame | Backend | By hand, µs | The job, µs | Speed-up | Unfused, µs | Full chain, µs "
+      "|\n"
       "|---|---|--:|--:|--:|--:|--:|\n");
   for (const Frame& frame : frames) compare(frame, devices, is_short_only, seconds);
   return 0;

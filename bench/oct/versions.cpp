@@ -47,13 +47,14 @@ Task around_fftw(const Chain& chain, const Device& device, const Buffer& raw, co
   };
 }
 
-Task around_cufft(const Chain& chain, const Device& device, const Buffer& raw, const Buffer& image) {
+Task around_cufft(const Chain& chain, const Device& device, const Buffer& raw,
+                  const Buffer& image) {
   constexpr std::uint64_t kBlock = 128;
   const support::SharedLibrary driver("libcuda.so.1", "the NVIDIA driver");
   find_function<int(void*)>(driver, "cuCtxSetCurrent")(device.native<void*>("context"));
   const Stream stream = device.stream();
-  const PlannedFourier transform = plan_cufft({chain.lines(), chain.length(), Fourier::Kind::Inverse},
-                                              stream.native<void*>("stream"));
+  const PlannedFourier transform = plan_cufft(
+      {chain.lines(), chain.length(), Fourier::Kind::Inverse}, stream.native<void*>("stream"));
   const Program program =
       device.build_file(program_folder() + "../share/gantry/bench-oct/around_cufft.cu");
   const Kernel prepare = program.kernel("prepare");
@@ -80,9 +81,9 @@ Buffer new_image(const Chain& chain, const Device& device) {
 }  // namespace
 
 Version example_job(const Chain& chain, const Device& device, bool fuse) {
-  const auto job = std::make_shared<Job>(
-      device, program_folder() + "../share/gantry/examples/oct/oct.yaml",
-      JobOptions{.params = chain.params(), .fuse = fuse});
+  const auto job =
+      std::make_shared<Job>(device, program_folder() + "../share/gantry/examples/oct/oct.yaml",
+                            JobOptions{.params = chain.params(), .fuse = fuse});
   const Stream stream = device.stream();
   const Buffer image = new_image(chain, device);
   const std::vector<Binding> bindings{

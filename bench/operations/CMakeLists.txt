@@ -16,9 +16,8 @@ target_link_libraries(gantry-bench-operations PRIVATE
 target_link_libraries(gantry-bench-operations PRIVATE gantry-bench-fourier)
 # This lets the peers' plain loops vectorise.
 target_compile_options(gantry-bench-operations PRIVATE -O3 -fno-math-errno -fno-trapping-math)
-set_source_files_properties(main.cpp PROPERTIES COMPILE_OPTIONS -O0)
-set_source_files_properties(row.cpp trial.cpp PROPERTIES COMPILE_OPTIONS -O1)
-set_source_files_properties(primitives_on_host.cpp PROPERTIES COMPILE_OPTIONS -O3)
+gantry_optimise_sources(-O0 main.cpp)
+gantry_optimise_sources(-O1 row.cpp trial.cpp)
 add_dependencies(gantry-bench-operations gantry-plugins)
 install(TARGETS gantry-bench-operations RUNTIME DESTINATION bin COMPONENT tests EXCLUDE_FROM_ALL)
 

@@ -49,8 +49,10 @@ Problem fft_problem(const Fourier& what) {
   const gantry_dtype complex = what.is_double ? GANTRY_DTYPE_COMPLEX128 : GANTRY_DTYPE_COMPLEX64;
   const bool is_real = what.kind == Kind::FromReal || what.kind == Kind::ToReal;
   const bool is_inverse = what.kind == Kind::Inverse || what.kind == Kind::ToReal;
-  Data in = Data::output(is_real ? scalar_of(complex) : complex, {what.outer, what.length, what.inner});
-  Data out = Data::output(complex, {what.outer, is_real ? what.length / 2 + 1 : what.length, what.inner});
+  Data in =
+      Data::output(is_real ? scalar_of(complex) : complex, {what.outer, what.length, what.inner});
+  Data out =
+      Data::output(complex, {what.outer, is_real ? what.length / 2 + 1 : what.length, what.inner});
   if (is_inverse) std::swap(in, out);
   in = Data::random(in.dtype, in.shape, -1, 1);
   if (what.kind == Kind::ToReal) make_ends_real(in);

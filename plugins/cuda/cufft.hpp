@@ -14,7 +14,8 @@ struct FourierProblem;
 
 namespace gantry::cuda {
 
-// The latest plans of one stream, and the work area that they share. It serves one thread at a time.
+// The latest plans of one stream, and the work area that they share. It serves one thread at a
+// time.
 class Cufft {
  public:
   // Throws GANTRY_ERROR_UNAVAILABLE if the library is not installed.

@@ -37,11 +37,13 @@ void Fft::probe(const gantry_device_info& /*device*/) { Cufft::load(); }
 void Fft::answer(const sdk::OperationRequest& request, sdk::Answer answer) {
   const auto problem = support::FourierProblem::of(request);
   if (problem.is_empty()) return;
-  if (const char* obstacle = obstacle_to_cufft(problem)) throw Error(GANTRY_ERROR_UNSUPPORTED, obstacle);
+  if (const char* obstacle = obstacle_to_cufft(problem))
+    throw Error(GANTRY_ERROR_UNSUPPORTED, obstacle);
   Cufft::load();
-  answer.call<Device, Queue>([problem](Device& /*device*/, Queue& queue, const gantry_region* buffers) {
-    queue.cufft().transform(problem, address_of(buffers[0]), address_of(buffers[1]));
-  });
+  answer.call<Device, Queue>(
+      [problem](Device& /*device*/, Queue& queue, const gantry_region* buffers) {
+        queue.cufft().transform(problem, address_of(buffers[0]), address_of(buffers[1]));
+      });
 }
 
 }  // namespace gantry::cuda

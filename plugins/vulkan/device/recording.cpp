@@ -35,9 +35,10 @@ Recording::Recording(const Context& context, Allocator& allocator, Use use)
       allocator_(allocator),
       use_(use),
       pool_(context, context.vkCreateCommandPool,
-            VkCommandPoolCreateInfo{.sType = VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO,
-                                    .flags = use == Use::Once ? VkFlags{VK_COMMAND_POOL_CREATE_TRANSIENT_BIT} : 0,
-                                    .queueFamilyIndex = *context.physical().queue_family},
+            VkCommandPoolCreateInfo{
+                .sType = VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO,
+                .flags = use == Use::Once ? VkFlags{VK_COMMAND_POOL_CREATE_TRANSIENT_BIT} : 0,
+                .queueFamilyIndex = *context.physical().queue_family},
             context.vkDestroyCommandPool, "create a command pool") {
   const VkCommandBufferAllocateInfo info{.sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO,
                                          .commandPool = pool_.get(),
