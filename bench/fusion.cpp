@@ -9,6 +9,7 @@
 #include <stdexcept>
 #include <vector>
 
+#include "each_backend.hpp"
 #include "gantry/gantry.hpp"
 #include "measure.hpp"
 #include "source.hpp"
@@ -134,11 +135,6 @@ void report(const Device& device) {
 }  // namespace
 }  // namespace gantry::bench
 
-int main(int count, char** words) try {
-  const gantry::Runtime runtime;
-  if (count == 1) gantry::bench::report(runtime.device());
-  for (int i = 1; i < count; ++i) gantry::bench::report(runtime.device(words[i]));
-} catch (const std::exception& error) {
-  fmt::print(stderr, "{}\n", error.what());
-  return 1;
+int main(int count, char** words) {
+  return gantry::bench::report_on_each_backend(count, words, gantry::bench::report);
 }

@@ -9,6 +9,7 @@
 #include <string>
 #include <vector>
 
+#include "each_backend.hpp"
 #include "gantry/gantry.hpp"
 #include "measure.hpp"
 #if __has_include(<cuda.h>)
@@ -56,7 +57,7 @@ class Chain {
     }
   }
 
-  void swap(std::uint32_t i, Buffer& spare) {
+  void trade(std::uint32_t i, Buffer& spare) {
     graph.replace(buffer(i), spare);
     std::swap(buffer(i), spare);
   }
@@ -153,9 +154,9 @@ std::vector<Way> ways_to_run([[maybe_unused]] const Device& device, Chain& chain
       {"replay", replay_after([] {})},
       {"replay, one new number",
        replay_after([&chain] { chain.graph.set_argument(0, 2, ++chain.first); })},
-      {"replay, one new buffer", replay_after([&chain] { chain.swap(0, chain.spare_input); })},
+      {"replay, one new buffer", replay_after([&chain] { chain.trade(0, chain.spare_input); })},
       {"replay, a new buffer in each",
-       replay_after([&chain] { chain.swap(1, chain.spare_between); })}};
+       replay_after([&chain] { chain.trade(1, chain.spare_between); })}};
 #if __has_include(<cuda.h>)
   if (device.backend() == "cuda") ways.insert(ways.begin(), raw_cuda_launches(device, chain));
 #endif
@@ -192,11 +193,6 @@ void report(const Device& device) {
 }  // namespace
 }  // namespace gantry::bench
 
-int main(int count, char** words) try {
-  const gantry::Runtime runtime;
-  if (count == 1) gantry::bench::report(runtime.device());
-  for (int i = 1; i < count; ++i) gantry::bench::report(runtime.device(words[i]));
-} catch (const std::exception& error) {
-  fmt::print(stderr, "{}\n", error.what());
-  return 1;
+int main(int count, char** words) {
+  return gantry::bench::report_on_each_backend(count, words, gantry::bench::report);
 }
