@@ -252,6 +252,7 @@ TEST_F(ArrayFiles, SavingKeepsLinksAndPermissions) {
 TEST(ManyArrayFiles, AreSavedPastTheLimitOfOpenFiles) {
   const ScratchFolder folder;
   std::vector<ArrayFile> files;
+  files.reserve(200);
   for (int i = 0; i < 200; ++i) {
     files.push_back({folder.path("new/" + std::to_string(i)), array_of<int>({1}, {i})});
   }

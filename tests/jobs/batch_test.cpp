@@ -35,7 +35,8 @@ class Batches : public JobFixture {
     Job whole = open(kLinesJob, options);
     whole.run(stream);
     save_arrays(whole.read_outputs(folder.path("whole")));
-    const BatchReport report = open(kLinesJob, options).run_batches(stream, {.out_dir = folder.path("cut")});
+    const BatchReport report =
+        open(kLinesJob, options).run_batches(stream, {.out_dir = folder.path("cut")});
     EXPECT_EQ(report.saved.size(), 3);
     for (const std::string name : {"sums.npy", "lines.bin", "histogram.npy"}) {
       EXPECT_TRUE(folder.read("cut/" + name) == folder.read("whole/" + name)) << name;
@@ -67,7 +68,8 @@ TEST_F(Batches, WorkOnEveryBackend) {
 TEST_F(Batches, ReadRawAndBigEndianFiles) {
   std::string swapped = folder.read("lines.npy");
   swapped.replace(swapped.find("<i4"), 1, ">");
-  for (auto at = swapped.end() - 23 * 12; at != swapped.end(); at += 4) std::reverse(at, at + 4);
+  for (auto at = swapped.end() - std::ptrdiff_t{23} * 12; at != swapped.end(); at += 4)
+    std::reverse(at, at + 4);
   for (const std::string& file :
        {folder.write("big.npy", swapped), folder.write("raw.bin", bytes_of(numbers(23)))}) {
     expect_as_unbatched({.params = {{"w", "3"}}, .inputs = {{"lines", file}}});
@@ -81,13 +83,14 @@ TEST_F(Batches, TakeTheHostsSourcesAndSinks) {
   const std::vector<int> lines = numbers(6);
   std::vector<int> sums(6);
   std::vector<std::uint64_t> seen;
-  const BatchOptions options{.sources = {{"lines", source_of(lines)}},
-                             .sinks = {{"sums", RowSink::to_memory(std::as_writable_bytes(std::span(sums)))}},
-                             .bindings = {{"histogram", histogram}},
-                             .progress = [&](std::uint64_t done, std::uint64_t rows) {
-                               seen.insert(seen.end(), {done, rows});
-                               return true;
-                             }};
+  const BatchOptions options{
+      .sources = {{"lines", source_of(lines)}},
+      .sinks = {{"sums", RowSink::to_memory(std::as_writable_bytes(std::span(sums)))}},
+      .bindings = {{"histogram", histogram}},
+      .progress = [&](std::uint64_t done, std::uint64_t rows) {
+        seen.insert(seen.end(), {done, rows});
+        return true;
+      }};
   const BatchReport report = job.run_batches(stream, options);
   EXPECT_EQ(report.batches, 2);
   EXPECT_THAT(seen, ElementsAre(0, 6, 4, 6, 6, 6));
@@ -114,7 +117,7 @@ TEST_F(Batches, NeedMemoryForAFewAloneAndOverlap) {
   // It returns only once a later batch has been read.
   const auto write = [&](std::uint64_t first_row, std::span<const std::byte>) {
     for (std::uint64_t now = rows_read; now <= first_row + 4; now = rows_read) rows_read.wait(now);
-    EXPECT_LE(rows_read, first_row + 3 * 4);
+    EXPECT_LE(rows_read, first_row + 12) << "three batches";
   };
   const BatchReport report = open(kLinesJob).run_batches(
       stream, {.sources = {{"lines", {{GANTRY_DTYPE_INT32, {kRows, 3}}, read}}},
@@ -129,15 +132,17 @@ TEST_F(Batches, LeaveNoFileWhenCancelledOrFailed) {
   folder.write("sums.npy", "precious");
   const auto before = folder.snapshot();
   const auto stop_at_eight = [&](std::uint64_t done, std::uint64_t) { return done < 8; };
-  EXPECT_TRUE(job.run_batches(stream, {.out_dir = folder.path("new/deep"), .progress = stop_at_eight})
-                  .is_cancelled);
+  EXPECT_TRUE(
+      job.run_batches(stream, {.out_dir = folder.path("new/deep"), .progress = stop_at_eight})
+          .is_cancelled);
   const auto fail_later = [](std::uint64_t first_row, std::span<std::byte> rows) {
     if (first_row > 50) throw Error(GANTRY_ERROR_IO, "the camera is gone");
     std::ranges::fill(rows, std::byte{0});
   };
-  EXPECT_ERROR(IO, "the camera is gone",
-               job.run_batches(stream, {.sources = {{"lines", {{GANTRY_DTYPE_INT32, {99, 3}}, fail_later}}},
-                                        .out_dir = folder.path()}));
+  EXPECT_ERROR(
+      IO, "the camera is gone",
+      job.run_batches(stream, {.sources = {{"lines", {{GANTRY_DTYPE_INT32, {99, 3}}, fail_later}}},
+                               .out_dir = folder.path()}));
   EXPECT_EQ(folder.snapshot(), before);
   EXPECT_EQ(job.run_batches(stream).rows, 23);
 }
@@ -161,14 +166,18 @@ TEST_F(Batches, RefuseWhatHasNoOneMeaning) {
       {"  b: {file: fortran.npy, shape: [h, w]}" + batch, "Fortran order"},
       {"  b: {file: grey.png, shape: [h, 1]}" + batch, "a PNG file cannot be streamed"},
       {"outputs: {a: a.csv}" + batch, ".csv files are not supported"},
-      {"steps: [{kernel: add, global: [h], local: [2], args: [a, 1]}]" + batch, "in a batch with h = 3"}};
+      {"steps: [{kernel: add, global: [h], local: [2], args: [a, 1]}]" + batch,
+       "in a batch with h = 3"}};
   for (const auto& [text, cause] : cases) {
-    EXPECT_THAT(failure_of([&] { open(start + text).run_batches(stream, {.out_dir = folder.path()}); }),
-                testing::AllOf(HasSubstr("job.yaml:4:"), HasSubstr(cause)));
+    EXPECT_THAT(
+        failure_of([&] { open(start + text).run_batches(stream, {.out_dir = folder.path()}); }),
+        testing::AllOf(HasSubstr("job.yaml:4:"), HasSubstr(cause)));
   }
   EXPECT_ERROR(CONFIG, "the histogram of the last batch alone",
-               open(start + "  b: {dtype: uint32, shape: [4]}\nsteps: [{op: histogram, args: [b, a]}]\n"
-                            "outputs: {b: b.npy}" + batch));
+               open(start +
+                    "  b: {dtype: uint32, shape: [4]}\nsteps: [{op: histogram, args: [b, a]}]\n"
+                    "outputs: {b: b.npy}" +
+                    batch));
 }
 
 TEST_F(Batches, RefuseTheHostsMistakes) {
@@ -178,7 +187,8 @@ TEST_F(Batches, RefuseTheHostsMistakes) {
   const std::pair<BatchOptions, std::string> cases[] = {
       {{.sources = {{"line", source_of(lines)}}}, "did you mean 'lines'?"},
       {{.sources = {{"histogram", source_of(lines)}}}, "it is resident"},
-      {{.sources = {{"lines", {{GANTRY_DTYPE_INT8, {2, 3}}, source_of(lines).read}}}}, "holds int8"},
+      {{.sources = {{"lines", {{GANTRY_DTYPE_INT8, {2, 3}}, source_of(lines).read}}}},
+       "holds int8"},
       {{.sinks = {{"sums", {}}}}, "has no function"},
       {{.sinks = {{"sums", RowSink::to_memory(small)}}}, "has 20 bytes"},
       {{.bindings = {{"sums", device.allocate<int>(23)}}}, "it is streamed"}};
