@@ -87,7 +87,8 @@ void fetch_nothing(std::span<std::byte> /*last*/) {}
 
 void fetch_from_file(std::span<std::byte> last) {
   std::ifstream file(scene().folder / "y.bin", std::ios::binary);
-  file.seekg(-std::ssize(last), std::ios::end).read(reinterpret_cast<char*>(last.data()), std::ssize(last));
+  file.seekg(-std::ssize(last), std::ios::end)
+      .read(reinterpret_cast<char*>(last.data()), std::ssize(last));
 }
 
 void files_whole(benchmark::State& state) {

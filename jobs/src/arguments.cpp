@@ -91,7 +91,8 @@ std::string option_text(const OptionSpec& option, const gantry_option& declared,
   }
   const bool is_word = option.text == "auto" || support::parse_boolean(option.text).has_value();
   if (is_word && !scope.contains(option.text) && type != GANTRY_OPTION_REAL) return option.text;
-  return option.number->evaluate(scope, type == GANTRY_OPTION_REAL ? Division::Real : Division::Whole)
+  return option.number
+      ->evaluate(scope, type == GANTRY_OPTION_REAL ? Division::Real : Division::Whole)
       .to_string();
 }
 

@@ -28,9 +28,10 @@ class JobFixture : public testing::Test {
   }
 
   Config counting(Config config) {
-    config.set_use_environment(false).set_log(GANTRY_LOG_INFO, [this](gantry_log_level, std::string_view line) {
-      if (line.starts_with("compile") || line.starts_with("translate")) ++builds;
-    });
+    config.set_use_environment(false).set_log(
+        GANTRY_LOG_INFO, [this](gantry_log_level, std::string_view line) {
+          if (line.starts_with("compile") || line.starts_with("translate")) ++builds;
+        });
     return config;
   }
 

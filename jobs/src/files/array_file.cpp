@@ -126,8 +126,9 @@ RowSource open_rows(const std::string& path, const ArrayLayout& layout) {
     if (header.layout != layout) fail_as_changed();
     const auto is_long = [](std::uint64_t size) { return size > 1; };
     if (header.fortran_order && std::ranges::count_if(layout.shape, is_long) > 1) {
-      fail_io("it is in Fortran order, so its rows cannot be streamed in batches; save it in C "
-              "order, as numpy.ascontiguousarray gives");
+      fail_io(
+          "it is in Fortran order, so its rows cannot be streamed in batches; save it in C "
+          "order, as numpy.ascontiguousarray gives");
     }
     return RowSource{layout, [path, file, header](std::uint64_t, std::span<std::byte> rows) {
                        reading(path, [&] { file->read(rows); });
