@@ -14,6 +14,8 @@ gantry_add_executable(gantry-bench-operations
 target_link_libraries(gantry-bench-operations PRIVATE
   gantry-bench-common CLI11::CLI11 OpenMP::OpenMP_CXX)
 target_link_libraries(gantry-bench-operations PRIVATE gantry-bench-fourier)
+# The peers' threads come from OpenMP, as in libstdc++'s parallel mode, so TBB is left out.
+target_compile_definitions(gantry-bench-operations PRIVATE _GLIBCXX_USE_TBB_PAR_BACKEND=0)
 # This lets the peers' plain loops vectorise.
 target_compile_options(gantry-bench-operations PRIVATE -O3 -fno-math-errno -fno-trapping-math)
 gantry_optimise_sources(-O0 main.cpp)

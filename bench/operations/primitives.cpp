@@ -108,9 +108,9 @@ std::vector<PrimitiveKind> primitive_kinds() {
 void add_primitive_rows(Rows& rows) {
   for (const PrimitiveKind& kind : primitive_kinds()) {
     for (const Shape& shape : kind.shapes) {
-      const std::string size = fmt::format(
-          "{}{}{} {}{}", kind.label, *kind.label != 0 ? ", " : "", name_of(kind.in),
-          shape[0] == 1 ? "" : fmt::format("{}x", shape[0]), shape[1]);
+      const std::string size =
+          fmt::format("{}{}{} {}{}", kind.label, *kind.label != 0 ? ", " : "", name_of(kind.in),
+                      shape[0] == 1 ? "" : fmt::format("{}x", shape[0]), shape[1]);
       rows.push_back({kind.operation, size, [=] { return problem_of(kind, shape); }});
     }
   }

@@ -1,7 +1,4 @@
-// The peers of primitives.hpp on the processor. Threads come from OpenMP, as in libstdc++'s own
-// parallel mode, so its other backend is left out.
-#define _GLIBCXX_USE_TBB_PAR_BACKEND 0  // NOLINT(bugprone-reserved-identifier)
-
+// The peers of primitives.hpp on the processor.
 #include <omp.h>
 
 #include <algorithm>
@@ -16,6 +13,13 @@
 
 namespace gantry::bench::operations {
 namespace {
+
+// With the library's own loops inlined, so that those are vectorised too. Only GCC can do both.
+#ifdef __clang__
+#define BENCH_VECTORISED_WHOLE BENCH_VECTORISED
+#else
+#define BENCH_VECTORISED_WHOLE [[gnu::flatten]] BENCH_VECTORISED
+#endif
 
 constexpr std::size_t kLargeCount = 100'000;
 
@@ -38,16 +42,16 @@ void for_each_row(const PrimitiveCall& call, Body body) {
   });
 }
 
-[[gnu::flatten]] BENCH_VECTORISED float total_of(const float* begin, const float* end) {
+BENCH_VECTORISED_WHOLE float total_of(const float* begin, const float* end) {
   return std::reduce(std::execution::unseq, begin, end);
 }
 
-[[gnu::flatten]] BENCH_VECTORISED std::uint64_t total_of(const std::uint8_t* begin,
-                                                         const std::uint8_t* end) {
-  return std::reduce(std::execution::unseq, begin, end, std::uint64_t{0}, std::plus<std::uint64_t>{});
+BENCH_VECTORISED_WHOLE std::uint64_t total_of(const std::uint8_t* begin, const std::uint8_t* end) {
+  return std::reduce(std::execution::unseq, begin, end, std::uint64_t{0},
+                     std::plus<std::uint64_t>{});
 }
 
-[[gnu::flatten]] BENCH_VECTORISED unsigned largest_of(const unsigned* begin, const unsigned* end) {
+BENCH_VECTORISED_WHOLE unsigned largest_of(const unsigned* begin, const unsigned* end) {
   return std::accumulate(begin, end, 0U, [](unsigned a, unsigned b) { return std::max(a, b); });
 }
 

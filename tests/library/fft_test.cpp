@@ -33,9 +33,9 @@ struct Transform {
 // An array of real or complex numbers, as their parts.
 template <typename Real>
 struct Lines {
-  Exact at(std::uint64_t line, std::uint64_t n) const {
+  ExactPoint at(std::uint64_t line, std::uint64_t n) const {
     const std::uint64_t index = (line / shape[2] * shape[1] + n) * shape[2] + line % shape[2];
-    return is_real ? Exact(parts[index]) : Exact(parts[2 * index], parts[2 * index + 1]);
+    return is_real ? ExactPoint(parts[index]) : ExactPoint(parts[2 * index], parts[2 * index + 1]);
   }
   gantry_dtype dtype() const { return is_real ? dtype_of<Real>() : dtype_of<std::complex<Real>>(); }
 
@@ -50,13 +50,13 @@ double relative_error(const Transform& what, const Lines<Real>& in, const Lines<
   long double errors = 0;
   long double squares = 0;
   for (std::uint64_t line = 0; line < what.outer * what.inner; ++line) {
-    std::vector<Exact> points(what.length);
+    std::vector<ExactPoint> points(what.length);
     for (std::uint64_t n = 0; n < what.length; ++n) {
       points[n] = n < what.in_length() ? in.at(line, n) : std::conj(points[what.length - n]);
     }
-    const std::vector<Exact> bins = exact_transform(std::move(points), what.is_inverse);
+    const std::vector<ExactPoint> bins = exact_transform(std::move(points), what.is_inverse);
     for (std::uint64_t k = 0; k < what.out_length(); ++k) {
-      const Exact right = out.is_real ? bins[k].real() : bins[k];
+      const ExactPoint right = out.is_real ? bins[k].real() : bins[k];
       errors += std::norm(out.at(line, k) - right);
       squares += std::norm(right);
     }
@@ -124,7 +124,7 @@ TEST_P(Fft, EveryRadixAndSideIsAccurate) {
     check({.length = 15, .sides = sides, .is_inverse = true});
     check({.length = 96, .sides = sides});
   }
-  check<double>({.length = 8 * 7 * 11 * 13, .sides = Sides::RealToHalf, .outer = 1});
+  check<double>({.length = 8UL * 7 * 11 * 13, .sides = Sides::RealToHalf, .outer = 1});
   check({.length = 20011, .sides = Sides::RealToHalf, .outer = 7});
 }
 

@@ -6,19 +6,19 @@
 namespace gantry::library_test {
 namespace {
 
-Exact turned(std::size_t step, std::size_t steps) {
+ExactPoint turned(std::size_t step, std::size_t steps) {
   return std::polar(1.0L, -2 * std::numbers::pi_v<long double> * (step % steps) / steps);
 }
 
 // Stockham's radix-2 transform, for a power of two.
-void transform_by_halves(std::vector<Exact>& points) {
+void transform_by_halves(std::vector<ExactPoint>& points) {
   const std::size_t half = points.size() / 2;
-  std::vector<Exact> next(points.size());
+  std::vector<ExactPoint> next(points.size());
   for (std::size_t span = 1; span <= half; span *= 2) {
     for (std::size_t k = 0; k < span; ++k) {
-      const Exact root = turned(k, 2 * span);
+      const ExactPoint root = turned(k, 2 * span);
       for (std::size_t run = 0; run < half; run += span) {
-        const Exact odd = points[run + k + half] * root;
+        const ExactPoint odd = points[run + k + half] * root;
         next[2 * run + k] = points[run + k] + odd;
         next[2 * run + k + span] = points[run + k] - odd;
       }
@@ -27,12 +27,12 @@ void transform_by_halves(std::vector<Exact>& points) {
   }
 }
 
-void transform_by_convolution(std::vector<Exact>& points) {
+void transform_by_convolution(std::vector<ExactPoint>& points) {
   const std::size_t length = points.size();
   const std::size_t padded = std::bit_ceil(2 * length);
-  std::vector<Exact> chirp(length);
-  std::vector<Exact> signal(padded);
-  std::vector<Exact> filter(padded);
+  std::vector<ExactPoint> chirp(length);
+  std::vector<ExactPoint> signal(padded);
+  std::vector<ExactPoint> filter(padded);
   for (std::size_t n = 0; n < length; ++n) {
     chirp[n] = turned(n * n, 2 * length);
     signal[n] = points[n] * chirp[n];
@@ -49,9 +49,9 @@ void transform_by_convolution(std::vector<Exact>& points) {
 
 }  // namespace
 
-std::vector<Exact> exact_transform(std::vector<Exact> points, bool is_inverse) {
+std::vector<ExactPoint> exact_transform(std::vector<ExactPoint> points, bool is_inverse) {
   const auto conjugate_if_inverse = [&] {
-    for (Exact& point : points) point = is_inverse ? std::conj(point) : point;
+    for (ExactPoint& point : points) point = is_inverse ? std::conj(point) : point;
   };
   conjugate_if_inverse();
   (std::has_single_bit(points.size()) ? transform_by_halves : transform_by_convolution)(points);

@@ -6,9 +6,9 @@
 
 namespace gantry::library_test {
 
-using Exact = std::complex<long double>;
+using ExactPoint = std::complex<long double>;
 
 // Not normalised.
-std::vector<Exact> exact_transform(std::vector<Exact> points, bool is_inverse);
+std::vector<ExactPoint> exact_transform(std::vector<ExactPoint> points, bool is_inverse);
 
 }  // namespace gantry::library_test

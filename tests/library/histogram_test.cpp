@@ -25,7 +25,8 @@ struct EvenBins {
     Numbers counts(count);
     for (const Exact value : numbers_of(in)) {
       if (!(value >= all_edges.front() && value <= all_edges.back())) continue;
-      ++counts[std::upper_bound(all_edges.begin(), all_edges.end() - 1, value) - all_edges.begin() - 1];
+      ++counts[std::upper_bound(all_edges.begin(), all_edges.end() - 1, value) - all_edges.begin() -
+               1];
     }
     return counts;
   }
@@ -65,10 +66,11 @@ struct EvenBins {
 
 struct HistogramTest : NumbersTest {
   void check(const EvenBins& bins, const Values& in) const {
-    EXPECT_TRUE(same_numbers(
-        compute("histogram", GANTRY_DTYPE_INT64, {bins.count}, in, bins.settings()),
-        bins.counts_of(in)))
-        << name_of(bins.dtype) << " in " << bins.count << " from " << bins.low << " to " << bins.high;
+    EXPECT_TRUE(
+        same_numbers(compute("histogram", GANTRY_DTYPE_INT64, {bins.count}, in, bins.settings()),
+                     bins.counts_of(in)))
+        << name_of(bins.dtype) << " in " << bins.count << " from " << bins.low << " to "
+        << bins.high;
   }
 };
 
@@ -97,8 +99,8 @@ TEST_P(Histogram, RandomRangesHaveThoseEdgesToo) {
   const auto numbers = random_values<double>(300, -1'000'000'000, 1'000'000'000);
   for (std::size_t i = 0; i < numbers.size(); i += 3) {
     const double low = numbers[i] / 3 * std::ldexp(1, static_cast<int>(i % 41) - 40);
-    const EvenBins bins{i % 2 == 0 ? GANTRY_DTYPE_FLOAT64 : GANTRY_DTYPE_INT32, 1 + i * 7 % 250, low,
-                        low + std::fabs(numbers[i + 1] / numbers[i + 2]) * 1000};
+    const EvenBins bins{i % 2 == 0 ? GANTRY_DTYPE_FLOAT64 : GANTRY_DTYPE_INT32, 1 + i * 7 % 250,
+                        low, low + std::fabs(numbers[i + 1] / numbers[i + 2]) * 1000};
     check(bins, bins.hardest_values());
   }
 }
@@ -125,7 +127,8 @@ TEST_P(Histogram, BadRequestsNameTheCause) {
   EXPECT_ERROR(INVALID_ARGUMENT, "'high' must be set", run<int>("histogram", {4}, {in}));
   EXPECT_ERROR(INVALID_ARGUMENT, "has 0 bins", run<int>("histogram", {0}, {in}, unit));
   EXPECT_ERROR(INVALID_ARGUMENT, "a count of 300", run<std::uint8_t>("histogram", {4}, {in}, unit));
-  EXPECT_ERROR(INVALID_ARGUMENT, "finite range", run<int>("histogram", {4}, {in}, {{"high", "-1"}}));
+  EXPECT_ERROR(INVALID_ARGUMENT, "finite range",
+               run<int>("histogram", {4}, {in}, {{"high", "-1"}}));
   EXPECT_ERROR(INVALID_ARGUMENT, "cannot hold the range",
                run<int>("histogram", {4}, {in}, {{"high", "1e39"}}));
 }

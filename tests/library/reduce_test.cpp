@@ -53,11 +53,24 @@ struct CombiningTest : NumbersTest {
 
   // Each way of laying a group over the axes, with whole tiles, parts of them and many chunks.
   static std::vector<Shape> shapes() {
-    return affordable<Shape>(
-        {{1, 300007, 1}, {3, 1031, 37}, {301, 67, 1}, {1, 1, 1},    {1, 4096, 1},  {1, 4097, 1},
-         {5, 20000, 1},  {3, 20011, 1}, {700, 1, 1},  {1009, 7, 1}, {130, 256, 1}, {37, 1000, 1},
-         {1, 40009, 3},  {67, 5, 2},    {2, 3, 1283}, {1, 700, 300}, {9, 100, 16}},
-        3);
+    return affordable<Shape>({{1, 300007, 1},
+                              {3, 1031, 37},
+                              {301, 67, 1},
+                              {1, 1, 1},
+                              {1, 4096, 1},
+                              {1, 4097, 1},
+                              {5, 20000, 1},
+                              {3, 20011, 1},
+                              {700, 1, 1},
+                              {1009, 7, 1},
+                              {130, 256, 1},
+                              {37, 1000, 1},
+                              {1, 40009, 3},
+                              {67, 5, 2},
+                              {2, 3, 1283},
+                              {1, 700, 300},
+                              {9, 100, 16}},
+                             3);
   }
 };
 
@@ -140,7 +153,8 @@ TEST_P(Reduce, TheShapeOfTheOutputSaysWhatToReduce) {
   EXPECT_THAT(run<int>("reduce", {2, 1, 1}, {in}), ElementsAre(10, 26));
   EXPECT_THAT(run<int>("reduce", {4}, {in}, {{"axis", "-2"}}), ElementsAre(4, 6, 12, 14));
   EXPECT_ERROR(INVALID_ARGUMENT, "must have [2, 2, 1]", run<int>("reduce", {1, 2, 1}, {in}));
-  EXPECT_ERROR(INVALID_ARGUMENT, "must have [2, 2]", run<int>("reduce", {1}, {in}, {{"axis", "0"}}));
+  EXPECT_ERROR(INVALID_ARGUMENT, "must have [2, 2]",
+               run<int>("reduce", {1}, {in}, {{"axis", "0"}}));
 }
 
 TEST_P(Reduce, NothingHasASumButNoExtreme) {

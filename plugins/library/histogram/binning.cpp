@@ -71,7 +71,8 @@ void try_estimate(Binning& binning, const EvenEdges& edges, Exact start, double 
   const double tolerance =
       edges.count * 0x1p-21 + (edge_error + edges.magnitude() * 0x1p-50) * scale;
   const double limit = binning.dtype == GANTRY_DTYPE_FLOAT64 ? 0x1p1000 : 0x1p100;
-  if (!(tolerance < 0.4 && scale < limit && edges.high - edges.low < limit)) return;
+  const bool can_estimate = tolerance < 0.4 && scale < limit && edges.high - edges.low < limit;
+  if (!can_estimate) return;
   binning.method = Binning::Estimate;
   binning.bins.scale = real_bits(scale, binning.dtype);
   binning.bins.offset = static_cast<float>((start - edges.low) * scale);
@@ -127,8 +128,8 @@ Binning Binning::of(const Operand& in, std::int32_t count, double low, double hi
                 fmt::format("'low' ({}) and 'high' ({}) must make a finite range", low, high));
   }
   if (format.digits != 0 && rounded_to(format, edges.magnitude()) > format.largest) {
-    in.refuse(fmt::format("is {}, which cannot hold the range from {} to {}", name_of(in.dtype), low,
-                          high));
+    in.refuse(fmt::format("is {}, which cannot hold the range from {} to {}", name_of(in.dtype),
+                          low, high));
   }
 
   Binning binning{.dtype = in.dtype};

@@ -32,7 +32,8 @@ struct Combination {
   gantry_dtype result;
 };
 
-// These two throw unless `operand` has values that can be compared, or integers that reach `largest`.
+// These two throw unless `operand` has values that can be compared, or integers that reach
+// `largest`.
 void require_ordered(const Operand& operand);
 void require_room(const Operand& operand, std::uint64_t largest, std::string_view what);
 
@@ -45,8 +46,7 @@ struct Reducer {
   // Gives each chunk's total to a new [outer, chunks, inner] array.
   TypedMemory reduce_chunks(TypedMemory in, const Walk& walk) const;
   // A program of `source`, which follows tiles.cl and teams.cl.
-  Program program(std::string_view source, TypedMemory out, TypedMemory in,
-                  const Walk& walk) const;
+  Program program(std::string_view source, TypedMemory out, TypedMemory in, const Walk& walk) const;
   void launch(TypedMemory out, TypedMemory in, const Walk& walk) const;
 
   const sdk::OperationRequest& request;

@@ -2,9 +2,9 @@
 //
 //   START  How `earlier` gives that: one of the three below.
 
-#define FROM_NOTHING 0  // A line is one chunk, and there is no such parameter.
-#define FROM_TOTALS 1   // It holds each chunk's total.
-#define FROM_PREFIXES 2 // It holds the exclusive scan of those.
+#define FROM_NOTHING 0   // A line is one chunk, and there is no such parameter.
+#define FROM_TOTALS 1    // It holds each chunk's total.
+#define FROM_PREFIXES 2  // It holds the exclusive scan of those.
 
 // A gap after each 32 slots spreads a member's run of them over the banks.
 #define PADDED(slot) ((slot) + (slot) / 32)

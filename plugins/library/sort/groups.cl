@@ -1,7 +1,8 @@
 // Radix sorts of a tile in local memory. It follows tiles.cl, teams.cl, keys.cl and digits.cl.
 //
-// What is sorted is a word for each key, with up to 16 of its bits above its place in the tile. Keys
-// and values then move once. ITEMS is odd, so that work-items reach their runs in different banks.
+// What is sorted is a word for each key, with up to 16 of its bits above its place in the tile.
+// Keys and values then move once. ITEMS is odd, so that work-items reach their runs in different
+// banks.
 
 #define PLACE(word) ((word) & 0xffff)
 #define NO_KEY 0xffffU  // The bits of a word that stands for none, which therefore stays last.
@@ -15,10 +16,10 @@ typedef struct {
   local uint* scratch;   // TEAM_SCRATCH.
 } Workspace;
 
-#define DECLARE_WORKSPACE(name)            \
-  local uint all_words[TILE];          \
+#define DECLARE_WORKSPACE(name)          \
+  local uint all_words[TILE];            \
   local uint counters[COUNTERS * GROUP]; \
-  local uint scratch[TEAM_SCRATCH];        \
+  local uint scratch[TEAM_SCRATCH];      \
   const Workspace name = {all_words, counters, scratch}
 
 // Takes this work-item's run of the tile's words.
@@ -105,8 +106,8 @@ static void move_tile(Workspace space, global void* out, const global void* in, 
 #define MOVE_VALUES(to, from, position) \
   move_tile(space, values_out + (to), values + (from), sizeof(Value), count, words, destinations)
 #else
-#define MOVE_VALUES(to, from, position)                                          \
-  for (int item = 0; item < ITEMS; ++item) {                                     \
+#define MOVE_VALUES(to, from, position)                                                   \
+  for (int item = 0; item < ITEMS; ++item) {                                              \
     if (position_of(0, item) < count) MOVE_VALUE((to) + destinations[item], 0, position); \
   }
 #endif

@@ -47,6 +47,7 @@ static uint digit_of(Key key, ulong flip, int shift) {
 #define BUFFERS KEYS_OUT global Value *values_out, const global Key *keys
 #define MOVE_VALUE(to, from, position) values_out[to] = (position)
 #else
-#define BUFFERS KEYS_OUT global Value *values_out, const global Key *keys, const global Value *values
+#define BUFFERS \
+  KEYS_OUT global Value *values_out, const global Key *keys, const global Value *values
 #define MOVE_VALUE(to, from, position) values_out[to] = values[from]
 #endif

@@ -49,7 +49,8 @@ static Prefix scan_team(local Total* scratch, Total value) {
     const Total two = combine(one, blocks[gap]);
     const Total three = combine(two, blocks[2 * gap]);
     prefix.total = combine(three, blocks[3 * gap]);
-    if (rank != 0) prefix.before = combine(rank == 1 ? one : rank == 2 ? two : three, prefix.before);
+    if (rank != 0)
+      prefix.before = combine(rank == 1 ? one : rank == 2 ? two : three, prefix.before);
   }
   if (TEAM > 1) barrier(CLK_LOCAL_MEM_FENCE);
   return prefix;

@@ -32,7 +32,7 @@ void choose_vectors(Walk& walk, std::size_t size, std::uint32_t items) {
 }
 
 std::uint32_t items_to_read(std::size_t size) {
-  return std::min(static_cast<std::uint32_t>(4 * kVectorBytes / size), 32U);
+  return std::min(static_cast<std::uint32_t>(std::size_t{4} * kVectorBytes / size), 32U);
 }
 
 // Where lines are plenty, teams are small, for combining takes them less time.
@@ -46,7 +46,7 @@ Walk walk_for_gpu(const gantry_device_info& device, const AxisSplit& shape, std:
   const std::uint32_t group = usual_group_size(device);
   const std::uint64_t lines = shape.outer * shape.inner;
   const std::uint32_t least_lanes =
-      power_of_four_above(shape.inner, lines >= 16 * device.compute_units ? 64 : 16);
+      power_of_four_above(shape.inner, lines / 16 >= device.compute_units ? 64 : 16);
   const std::uint32_t room = std::max(group / least_lanes, 1U);
   walk.team = power_of_four_below(shape.length / items, room);
   if (lines * walk.team < kItemsPerUnit * device.compute_units || walk.team == 1) {
