@@ -1,6 +1,13 @@
 # LLVM 19, linked statically so that it cannot meet the LLVM of the host, Mesa or PoCL.
 include_guard()
 
+# LLVM's package adds these for a whole build unless they exist. Imported ones stay in this directory.
+foreach(target acc_gen intrinsics_gen omp_gen
+    AArch64TargetParserTableGen ARMTargetParserTableGen RISCVTargetParserTableGen)
+  if(NOT TARGET ${target})
+    add_library(${target} INTERFACE IMPORTED)
+  endif()
+endforeach()
 find_package(LLVM 19.1 CONFIG QUIET HINTS /usr/lib/llvm-19)
 
 # gantry_link_llvm(<target> <component>...)

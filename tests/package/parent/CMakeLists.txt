@@ -18,7 +18,6 @@ endforeach()
 
 function(check_targets directory)
   get_directory_property(targets DIRECTORY "${directory}" BUILDSYSTEM_TARGETS)
-  list(FILTER targets EXCLUDE REGEX "(_gen|TableGen)$")  # LLVM's package adds those that are missing.
   foreach(target IN LISTS targets)
     if(NOT target MATCHES "^gantry(-|$)" OR target MATCHES "test|bench|fixture")
       message(SEND_ERROR "Gantry added the target ${target}")
