@@ -134,6 +134,7 @@ find_package(nlohmann_json 3.9 REQUIRED)
 target_sources(gantry PRIVATE
   src/journal/device_trace.cpp
   src/journal/journal.cpp
+  src/journal/log.cpp
   src/journal/queue_trace.cpp
   src/journal/trace.cpp
   src/journal/trace_format.cpp

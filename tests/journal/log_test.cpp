@@ -1,5 +1,7 @@
 // What reaches the host's logger, at which level, and for how long Gantry keeps it.
+#include <functional>
 #include <memory>
+#include <utility>
 
 #include "fixture.hpp"
 
@@ -79,6 +81,40 @@ TEST_F(Logs, WarnOfAMissingLibraryButNotOfAVersionThatDoesNotApply) {
   EXPECT_THAT(lines, has_line("warning: mock device 0 .*'twice' is passed over: .*not installed"));
   EXPECT_THAT(lines, has_line("debug: .*'twice' is passed over: only float32"));
   EXPECT_THAT(lines, has_line("debug: .*version 'mock' of operation 'twice' serves"));
+}
+
+TEST_F(Logs, TellOfDroppedPrintfOutput) {
+  const Device device = Runtime(config(GANTRY_LOG_WARNING)).device();
+  auto discard = [](std::string_view) {};
+  device.redirect_printf(&discard);
+  const Program flood = device.build(R"(kernel void flood(void) { printf("."); })");
+  device.stream().launch(flood.kernel("flood"), {.global = {200'000}}).wait();
+  EXPECT_THAT(lines, has_line("warning: cpu device 0 .*printf output was dropped.*"));
+}
+
+// Each message is written under the very lock that the logger's own call then needs.
+TEST_F(Logs, TheLoggerMayUseGantry) {
+  std::function<void()> again;
+  const auto use_gantry = [&](auto, auto) {
+    if (again) std::exchange(again, nullptr)();
+  };
+  const Runtime runtime(config().set_log(GANTRY_LOG_DEBUG, use_gantry));
+  const auto repeat_in_logger = [&](const std::function<void()>& call) {
+    again = call;
+    call();
+    EXPECT_FALSE(again);
+  };
+  repeat_in_logger([&] { EXPECT_TRUE(runtime.is_usable("cpu")); });
+  repeat_in_logger([&] { runtime.device("cpu:threads=1"); });
+
+  const Device device = runtime.device();
+  const Buffer x = device.upload(std::vector{0});
+  const Kernel add = device.build(kAdd).kernel("add");
+  repeat_in_logger([&] { device.stream().launch(add, {.global = {1}}, x, 1).wait(); });
+  Graph graph(device);
+  graph.launch(device.build(kAdd, {}, "other.cl").kernel("add"), {.global = {1}}, x, 10);
+  repeat_in_logger([&] { device.stream().replay(graph).wait(); });
+  EXPECT_EQ(x.read<int>(), std::vector{22});
 }
 
 TEST_F(Logs, BelongToOneRuntime) {

@@ -1,4 +1,5 @@
-// What every function of the C API needs: exceptions become errors, and null pointers are refused.
+// What every function of the C API needs: exceptions become errors, null pointers are refused, and
+// the log is written once the call has let go of its locks.
 #pragma once
 
 #include <cstddef>
@@ -8,6 +9,7 @@
 #include "gantry/c/error.h"
 #include "gantry/error.hpp"
 #include "gantry/plugin/sink.h"
+#include "journal/log.hpp"
 
 struct gantry_error {
   gantry_status status;
@@ -21,6 +23,7 @@ gantry_error* current_error() noexcept;
 
 template <typename Body>
 gantry_error* guard(Body&& body) noexcept {
+  const LogDeferral deferral;
   try {
     body();
     return nullptr;

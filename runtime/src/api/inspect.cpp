@@ -111,6 +111,7 @@ gantry_error* gantry_runtime_list_devices(const gantry_runtime* runtime, const c
 }
 
 bool gantry_runtime_is_usable(gantry_runtime* runtime, const char* backend) {
+  const LogDeferral deferral;
   try {
     return runtime && backend && static_cast<Runtime*>(runtime)->choose(backend).chosen;
   } catch (...) {

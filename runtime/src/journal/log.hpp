@@ -3,6 +3,7 @@
 
 #include <memory>
 #include <string>
+#include <vector>
 
 #include "gantry/c/log.h"
 #include "host_loan.hpp"
@@ -22,17 +23,41 @@ class Log {
   // Null if there is none.
   const gantry_logger* logger() const { return receiver_ ? &receiver_->logger : nullptr; }
   bool takes(gantry_log_level level) const { return receiver_ && level >= logger()->level; }
-  void write(gantry_log_level level, const std::string& message) const {
-    if (takes(level)) logger()->write(logger()->context, level, message.c_str());
-  }
+  void write(gantry_log_level level, const std::string& message) const;
 
  private:
+  friend class LogDeferral;
+
   struct Receiver {
     gantry_logger logger{};
     HostLoan loan;
   };
 
+  void deliver(gantry_log_level level, const std::string& message) const noexcept;
+
   std::shared_ptr<const Receiver> receiver_;
+};
+
+// Holds back this thread's messages until its outermost deferral ends. One is made before any lock
+// under which something may be logged, so a logger can take locks and call Gantry.
+class LogDeferral {
+ public:
+  LogDeferral() noexcept;
+  LogDeferral(const LogDeferral&) = delete;
+  LogDeferral& operator=(const LogDeferral&) = delete;
+  ~LogDeferral();
+
+ private:
+  friend class Log;
+
+  struct Message {
+    Log log;
+    gantry_log_level level;
+    std::string text;
+  };
+
+  LogDeferral*& outermost_;  // This thread's, looked up once as every launch comes this way.
+  std::vector<Message> messages_;
 };
 
 }  // namespace gantry::core

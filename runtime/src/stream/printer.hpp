@@ -14,8 +14,6 @@ class Printer {
   // Null means standard output.
   void redirect(const gantry_sink* sink);
   void print(std::string_view text);
-  // A line about the output, which stays out of standard output.
-  void remark(std::string_view text);
 
  private:
   std::mutex mutex_;

@@ -1,4 +1,5 @@
-// Waiting for a queue's steps, and finding out which have completed.
+// Waiting for a queue's steps, and finding out which have completed. That can log, so what may be
+// reached from outside a call of the API makes a LogDeferral.
 #include <algorithm>
 #include <tuple>
 #include <utility>
@@ -24,6 +25,7 @@ void Queue::wait() {
 }
 
 void Queue::wait_until(Serial serial) {
+  const LogDeferral deferral;
   Lock lock(mutex_);
   if (is_closed_) return;
   driver_.check_usable();
@@ -37,12 +39,14 @@ void Queue::wait_until(Serial serial) {
 }
 
 void Queue::wait_until(const Mark& mark) {
+  const LogDeferral deferral;
   Lock lock = lock_usable();
   await_mark(lock, mark);
   if (mark.failure) throw Error(*mark.failure);
 }
 
 void Queue::drain() {
+  const LogDeferral deferral;
   Lock lock(mutex_);
   if (is_closed_) return;
   // It throws only on this queue's own worker, when a callback exits the process.
@@ -61,6 +65,7 @@ void Queue::share_with_host() {
 }
 
 void Queue::poll() {
+  const LogDeferral deferral;
   Lock lock(mutex_);
   if (is_closed_ || !driver_.may_clean_up()) return;
   const bool is_unmarked = marks_.empty() || marks_.back()->serial < queued_;
@@ -151,7 +156,8 @@ void Queue::advance(Serial serial) {
   if (trace_) trace_->collect(serial);
   while (!closed_reports_.empty() && closed_reports_.front().closed_at <= serial) {
     const Report& report = closed_reports_.front();
-    if (const auto failure = report.read(printer_)) note_failure(*failure, report.opened_at);
+    const std::optional<Error> failure = report.read(printer_, driver_);
+    if (failure) note_failure(*failure, report.opened_at);
     closed_reports_.pop_front();
   }
   while (!marks_.empty() && marks_.front()->serial <= serial) {

@@ -76,6 +76,7 @@ Queue::Burst::~Burst() {
 
 // NOLINTNEXTLINE(bugprone-exception-escape): waiting throws only on the worker, which never closes.
 void Queue::close() noexcept {
+  const LogDeferral deferral;
   Lock lock(mutex_);
   // Callbacks can add work, and other threads marks.
   do {
@@ -285,8 +286,9 @@ void Queue::close_reports() {
 void Queue::work() {
   is_worker = true;
   pthread_setname_np(pthread_self(), "gantry-stream");
-  Lock lock(mutex_);
   while (true) {
+    const LogDeferral deferral;
+    Lock lock(mutex_);
     work_arrived_.wait(lock, [&] { return is_closed_ || (!held_.empty() && !is_running_step_); });
     if (is_closed_) return;
     run_held_step(lock);

@@ -104,7 +104,7 @@ gantry_copy_command Report::closing() const {
   return {sizeof(gantry_copy_command), {copy_->allocation.handle, 0, bytes()}, region()};
 }
 
-std::optional<Error> Report::read(Printer& printer) const {
+std::optional<Error> Report::read(Printer& printer, const Driver& driver) const {
   const auto* words = static_cast<const std::uint64_t*>(copy_->allocation.host_address);
   const std::uint64_t wanted = static_cast<std::uint32_t>(words[0]);
   std::span rest(words + kHeaderWords, std::min(wanted, words_ - kHeaderWords));
@@ -131,10 +131,12 @@ std::optional<Error> Report::read(Printer& printer) const {
   }
   printout.flush();
   if (prints_ && kHeaderWords + wanted > words_) {
-    printer.remark(
-        fmt::format("gantry: printf output was dropped: the calls between two waits may take {} "
-                    "bytes, at 8 for each call and for each number\n",
-                    kPrintBytes));
+    const std::string notice = fmt::format(
+        "printf output was dropped: the calls between two waits may take {} bytes, at 8 for each "
+        "call and for each number",
+        kPrintBytes);
+    driver.log(GANTRY_LOG_WARNING, notice);
+    printer.print(fmt::format("[{}]\n", notice));  // For a host with no logger.
   }
   return failure;
 }

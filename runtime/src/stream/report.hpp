@@ -32,7 +32,7 @@ class Report {
   std::optional<gantry_fill_command> turn_to(const Kernel& kernel);
   gantry_copy_command closing() const;
   // Prints the output in the copy, and gives its first failure.
-  std::optional<Error> read(Printer& printer) const;
+  std::optional<Error> read(Printer& printer, const Driver& driver) const;
 
   Serial opened_at = 0;
   Serial closed_at = 0;

@@ -11,8 +11,8 @@ typedef enum gantry_log_level {
   GANTRY_LOG_ERROR = 3,    // A failure that no call is left to report.
 } gantry_log_level;
 
-// `write` is called on the thread that has something to say, perhaps on several at once, and
-// perhaps while Gantry holds a lock: it must not use Gantry, nor wait for a thread that does. A
+// `write` is called as a call of the API returns, or on a stream's thread, perhaps on several
+// threads at once. The runtime then holds no lock, so it may take the host's own and use Gantry. A
 // message is lent for the call. It may have several lines, and has no line break at its end.
 typedef struct gantry_logger {
   uint32_t struct_size;
