@@ -13,8 +13,6 @@ add_library(gantry-jobs SHARED
   src/files/image.cpp
   src/files/ndarray.cpp
   src/files/npy.cpp
-  src/files/stream.cpp
-  src/files/transaction.cpp
   src/image_arguments.cpp
   src/job.cpp
   src/job_bundle.cpp

@@ -138,7 +138,6 @@ target_sources(gantry PRIVATE
   src/journal/queue_trace.cpp
   src/journal/trace.cpp
   src/journal/trace_format.cpp
-  src/store/whole_file.cpp
 )
 target_link_libraries(gantry PRIVATE nlohmann_json::nlohmann_json)
 

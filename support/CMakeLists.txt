@@ -1,6 +1,8 @@
 # Plumbing shared by the runtime, jobs, the command line and plugins. It is not installed.
 gantry_add_static_library(gantry-support
+  src/byte_stream.cpp
   src/file.cpp
+  src/file_transaction.cpp
   src/fourier.cpp
   src/matrix_product.cpp
   src/native_manifest.cpp

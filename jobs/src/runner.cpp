@@ -123,7 +123,7 @@ void Runner::check_roles(const BatchOptions& options) const {
 }
 
 std::vector<Channel> Runner::open_channels(const BatchOptions& options,
-                                           FileTransaction& files) const {
+                                           support::FileTransaction& files) const {
   const std::vector<ArrayLayout>& layouts = buffers_.frame().layouts;
   std::map<std::size_t, Channel> channels;
   for (const auto& [name, source] : options.sources)
@@ -160,7 +160,8 @@ std::vector<Channel> Runner::open_channels(const BatchOptions& options,
   return list;
 }
 
-std::vector<SavedArray> Runner::save(const BatchOptions& options, FileTransaction& files) const {
+std::vector<SavedArray> Runner::save(const BatchOptions& options,
+                                     support::FileTransaction& files) const {
   std::vector<SavedArray> saved;
   for (const OutputSpec& output : spec_.outputs) {
     const BufferSpec& buffer = spec_.buffers[output.buffer];
@@ -183,7 +184,7 @@ BatchReport Runner::run_batches(const Stream& stream, const BatchOptions& option
   const Cuts cuts(Expression(spec_.batch->over).size(frame.scope),
                   batch_size(*spec_.batch, frame.scope),
                   spec_.bundled_sizes ? Cuts::Remainder::PowersOfTwo : Cuts::Remainder::Whole);
-  FileTransaction files;
+  support::FileTransaction files;
   const std::vector<Channel> channels = open_channels(options, files);
   buffers_.place_resident(stream);
   batcher_.prepare(frame, channels, cuts.sizes());

@@ -4,7 +4,7 @@
 
 #include "batches.hpp"
 #include "buffers.hpp"
-#include "files/transaction.hpp"
+#include "gantry/support/file_transaction.hpp"
 #include "params.hpp"
 
 namespace gantry::jobs {
@@ -42,8 +42,9 @@ class Runner {
   void rehearse_whole();
   void rehearse_batches();
   void check_roles(const BatchOptions& options) const;
-  std::vector<Channel> open_channels(const BatchOptions& options, FileTransaction& files) const;
-  std::vector<SavedArray> save(const BatchOptions& options, FileTransaction& files) const;
+  std::vector<Channel> open_channels(const BatchOptions& options,
+                                     support::FileTransaction& files) const;
+  std::vector<SavedArray> save(const BatchOptions& options, support::FileTransaction& files) const;
   ArrayFile read_output(const OutputSpec& output, const std::string& folder) const;
   const Frame& prepared_frame() const;
   const Buffer& visible_buffer(std::size_t index) const;

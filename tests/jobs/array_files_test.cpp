@@ -249,6 +249,20 @@ TEST_F(ArrayFiles, SavingKeepsLinksAndPermissions) {
   EXPECT_EQ(folder.snapshot().size(), 2);
 }
 
+TEST_F(ArrayFiles, ALimitOnFileSizeIsAnErrorAndNotASignal) {
+  rlimit before{};
+  getrlimit(RLIMIT_FSIZE, &before);
+  const rlimit low{16, before.rlim_max};
+  for (const char* name : {"a.bin", "a.npy", "a.png"}) {
+    setrlimit(RLIMIT_FSIZE, &low);
+    const std::string failure =
+        failure_of([&] { save(folder.path(name), array_of({8, 8}, Octets(64))); });
+    setrlimit(RLIMIT_FSIZE, &before);
+    EXPECT_THAT(failure, HasSubstr(name + "': File too large"s));
+  }
+  EXPECT_TRUE(folder.snapshot().empty());
+}
+
 TEST(ManyArrayFiles, AreSavedPastTheLimitOfOpenFiles) {
   const ScratchFolder folder;
   std::vector<ArrayFile> files;

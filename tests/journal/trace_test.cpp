@@ -229,7 +229,7 @@ TEST_F(Traces, AreWrittenWholeOrNotAtAll) {
     fill_once(runtime.device());
   }
   setrlimit(RLIMIT_FSIZE, &usual);
-  const std::string failure = "cannot write " + folder.path("t.json") + ": File too large";
+  const std::string failure = "cannot write '" + folder.path("t.json") + "': File too large";
   EXPECT_THAT(lines, ElementsAre(failure, "error: " + failure));
   EXPECT_EQ(folder.snapshot(), before);
 }
@@ -238,9 +238,11 @@ TEST_F(Traces, GoThroughALinkAndRefuseABadPlaceAtOnce) {
   std::filesystem::create_symlink(folder.write("t.json", ""), folder.path("link.json"));
   Runtime(config().set_trace(folder.path("link.json"))).write_trace();
   EXPECT_THAT(read().tracks, testing::IsEmpty());
-  EXPECT_ERROR(IO, "absent/t.json: No such file",
-               Runtime{config().set_trace(folder.path("absent/t.json"))});
-  EXPECT_ERROR(IO, "not a regular file", Runtime{config().set_trace(folder.path())});
+  Runtime(config().set_trace(folder.path("new/t.json"))).write_trace();
+  EXPECT_TRUE(std::filesystem::exists(folder.path("new/t.json")));
+  EXPECT_ERROR(IO, "t.json' is not a folder",
+               Runtime{config().set_trace(folder.path("t.json/t.json"))});
+  EXPECT_ERROR(IO, "it is a folder", Runtime{config().set_trace(folder.path())});
 }
 
 TEST_F(Traces, TheirKeyIsReadAndPrinted) {

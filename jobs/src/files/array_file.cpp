@@ -9,7 +9,6 @@
 
 #include "context.hpp"
 #include "files/formats.hpp"
-#include "files/stream.hpp"
 #include "gantry/support/text.hpp"
 
 namespace gantry::jobs {
@@ -107,11 +106,11 @@ void check_can_save(const std::string& path, const ArrayLayout& layout) {
     const FileFormat format = format_of(path);
     if (format == FileFormat::Jpeg) fail_io("JPEG files are only read; use .png");
     if (format == FileFormat::Png) check_png_layout(layout);
-    FileTransaction::check_target(path);
+    support::FileTransaction::check_target(path);
   });
 }
 
-void stage_array(FileTransaction& transaction, const ArrayFile& file) {
+void stage_array(support::FileTransaction& transaction, const ArrayFile& file) {
   writing(file.path, [&] {
     write_array(transaction.stage(file.path), file);
     transaction.finish_last();
@@ -137,7 +136,7 @@ RowSource open_rows(const std::string& path, const ArrayLayout& layout) {
   });
 }
 
-RowSink stage_rows(FileTransaction& transaction, const std::string& path,
+RowSink stage_rows(support::FileTransaction& transaction, const std::string& path,
                    const ArrayLayout& layout) {
   return writing(path, [&] {
     const FileFormat format = format_to_stream(path);
@@ -170,16 +169,16 @@ NdArray load_array(const std::string& path) {
 
 void save_arrays(std::span<const ArrayFile> files) {
   for (const ArrayFile& file : files) jobs::check_can_save(file.path, file.array.layout());
-  jobs::FileTransaction transaction;
+  support::FileTransaction transaction;
   for (const ArrayFile& file : files) jobs::stage_array(transaction, file);
   transaction.commit();
 }
 
 void save_bytes(const std::string& path, std::span<const std::byte> bytes) {
-  jobs::FileTransaction transaction;
+  support::FileTransaction transaction;
   jobs::writing(path, [&] {
-    jobs::FileTransaction::check_target(path);
-    jobs::write_bytes(transaction.stage(path), bytes);
+    support::FileTransaction::check_target(path);
+    support::write_bytes(transaction.stage(path), bytes);
   });
   transaction.commit();
 }

@@ -2,8 +2,8 @@
 #ifndef GANTRY_JOBS_FILES_ARRAY_FILE_HPP
 #define GANTRY_JOBS_FILES_ARRAY_FILE_HPP
 
-#include "files/transaction.hpp"
 #include "gantry/job.hpp"
+#include "gantry/support/file_transaction.hpp"
 
 namespace gantry::jobs {
 
@@ -23,11 +23,11 @@ NdArray load_array_as(const std::string& path, const ArrayLayout& layout);
 // or a missing permission.
 void check_can_save(const std::string& path, const ArrayLayout& layout);
 
-void stage_array(FileTransaction& transaction, const ArrayFile& file);
+void stage_array(support::FileTransaction& transaction, const ArrayFile& file);
 
 // These fail for a file that cannot be taken a few rows at a time. Rows must come in order.
 RowSource open_rows(const std::string& path, const ArrayLayout& layout);
-RowSink stage_rows(FileTransaction& transaction, const std::string& path,
+RowSink stage_rows(support::FileTransaction& transaction, const std::string& path,
                    const ArrayLayout& layout);
 
 }  // namespace gantry::jobs

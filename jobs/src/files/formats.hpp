@@ -5,10 +5,15 @@
 #include <functional>
 #include <string_view>
 
-#include "files/stream.hpp"
 #include "gantry/ndarray.hpp"
+#include "gantry/support/byte_stream.hpp"
 
 namespace gantry::jobs {
+
+using support::fail_io;
+using support::fail_with_errno;
+using support::InputFile;
+using support::write_bytes;
 
 inline constexpr std::string_view kNpyMagic = "\x93NUMPY";
 

@@ -5,6 +5,7 @@
 #include <turbojpeg.h>
 
 #include <csetjmp>
+#include <exception>
 
 #include "files/formats.hpp"
 
@@ -41,7 +42,11 @@ class PngCodec {
       destroy();
       throw std::bad_alloc();
     }
-    png_init_io(png_, file);
+    if (mode == Mode::Read) {
+      png_init_io(png_, file);
+    } else {
+      png_set_write_fn(png_, this, on_write, [](png_structp) {});
+    }
     png_set_user_limits(png_, PNG_UINT_31_MAX, PNG_UINT_31_MAX);
   }
   PngCodec(const PngCodec&) = delete;
@@ -52,6 +57,7 @@ class PngCodec {
   template <typename Calls>
   void run(Calls calls) {
     if (setjmp(png_jmpbuf(png_)) != 0) {
+      if (write_failure_) std::rethrow_exception(write_failure_);
       if (std::ferror(file_) != 0) fail_with_errno();
       fail_io(std::feof(file_) != 0 ? "the file is truncated" : "libpng: " + message_);
     }
@@ -61,6 +67,16 @@ class PngCodec {
  private:
   static void on_error(png_structp png, png_const_charp message) {
     static_cast<PngCodec*>(png_get_error_ptr(png))->message_ = message;
+    png_longjmp(png, 1);
+  }
+
+  static void on_write(png_structp png, png_bytep data, std::size_t size) {
+    auto& codec = *static_cast<PngCodec*>(png_get_io_ptr(png));
+    try {
+      return write_bytes(codec.file_, std::as_bytes(std::span{data, size}));
+    } catch (...) {
+      codec.write_failure_ = std::current_exception();
+    }
     png_longjmp(png, 1);
   }
 
@@ -75,6 +91,7 @@ class PngCodec {
   Mode mode_;
   std::FILE* file_;
   std::string message_;
+  std::exception_ptr write_failure_;
   png_structp png_;
   png_infop info_;
 };

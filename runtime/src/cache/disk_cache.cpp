@@ -12,8 +12,8 @@
 
 #include "config/environment.hpp"
 #include "failure.hpp"
+#include "gantry/support/byte_stream.hpp"
 #include "store/seal.hpp"
-#include "store/whole_file.hpp"
 
 namespace gantry::core {
 namespace {
@@ -113,7 +113,8 @@ void DiskCache::store(const CacheKey& key, std::string_view data) const {
   const PrivateFile tally(fmt::format("{}/{}", folder_, kTallyName), O_WRONLY | O_APPEND | O_CREAT);
   const std::optional<std::uint64_t> before = tally.size();
   const bool is_counted =
-      before && !exceeds_file_size_limit(std::max<std::uint64_t>(file.size(), *before + blocks)) &&
+      before &&
+      !support::exceeds_file_size_limit(std::max<std::uint64_t>(file.size(), *before + blocks)) &&
       tally.put(std::string(blocks, '.'));
   if (!is_counted || !write_entry(key, file)) {
     log_.write(

@@ -8,14 +8,15 @@
 #include <utility>
 
 #include "failure.hpp"
+#include "gantry/support/context.hpp"
+#include "gantry/support/file_transaction.hpp"
 #include "gantry/support/text.hpp"
-#include "store/whole_file.hpp"
 
 namespace gantry::core {
 
 Trace::Trace(std::string path, std::uint64_t max_size, Log log)
     : path_(std::move(path)), max_size_(max_size), log_(std::move(log)), owner_(getpid()) {
-  WholeFile::check_target(path_);
+  support::writing(path_, [&] { support::FileTransaction::check_target(path_); });
 }
 
 Trace::~Trace() {
@@ -44,9 +45,9 @@ void Trace::save() {
   }
   std::unique_lock lock(mutex_);
   has_news_ = false;  // After a failure too, which is reported once.
-  WholeFile file(path_);
-  write_events(file);
-  file.commit();
+  support::FileTransaction transaction;
+  support::writing(path_, [&] { write_events(transaction.stage(path_)); });
+  transaction.commit();
   const std::uint64_t kept = events_.size();
   const std::uint64_t dropped = dropped_;
   lock.unlock();
@@ -67,20 +68,23 @@ void Trace::save_news() noexcept {
   }
 }
 
-void Trace::write_events(WholeFile& file) const {
-  file.write(fmt::format(
-      R"({{"displayTimeUnit":"ns","otherData":{{"dropped_events":{}}},"traceEvents":[)", dropped_));
+void Trace::write_events(std::FILE* file) const {
+  const auto put = [&](std::string_view text) {
+    support::write_bytes(file, std::as_bytes(std::span{text}));
+  };
+  put(fmt::format(R"({{"displayTimeUnit":"ns","otherData":{{"dropped_events":{}}},"traceEvents":[)",
+                  dropped_));
   std::string_view separator = "\n";
   const auto write = [&](std::string_view event) {
-    file.write(std::exchange(separator, ",\n"));
-    file.write(event);
+    put(std::exchange(separator, ",\n"));
+    put(event);
   };
   std::set<std::uint32_t> declared;
   for (const auto& [track, json] : events_) {
     if (declared.insert(track->id).second) write(track->declaration());
     write(json);
   }
-  file.write("\n]}\n");
+  put("\n]}\n");
 }
 
 }  // namespace gantry::core

@@ -7,6 +7,7 @@
 #include <atomic>
 #include <chrono>
 #include <cstdint>
+#include <cstdio>
 #include <deque>
 #include <memory>
 #include <mutex>
@@ -16,8 +17,6 @@
 #include "journal/trace_format.hpp"
 
 namespace gantry::core {
-
-class WholeFile;
 
 class Trace {
  public:
@@ -50,7 +49,7 @@ class Trace {
     std::string json;
   };
 
-  void write_events(WholeFile& file) const;
+  void write_events(std::FILE* file) const;
 
   const std::string path_;
   const std::uint64_t max_size_;

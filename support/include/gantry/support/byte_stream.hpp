@@ -1,7 +1,6 @@
-// The byte-level steps that all array formats share. Their errors give the cause alone; the
-// functions in array_file.hpp add the path.
-#ifndef GANTRY_JOBS_FILES_STREAM_HPP
-#define GANTRY_JOBS_FILES_STREAM_HPP
+// Reads and writes a file a piece at a time. Errors give the cause alone; `reading` and `writing`,
+// in context.hpp, add the path.
+#pragma once
 
 #include <cstdint>
 #include <cstdio>
@@ -9,7 +8,7 @@
 #include <span>
 #include <string>
 
-namespace gantry::jobs {
+namespace gantry::support {
 
 [[noreturn]] void fail_io(const std::string& cause);
 [[noreturn]] void fail_with_errno();
@@ -36,8 +35,9 @@ class InputFile {
   std::uint64_t remaining_;
 };
 
+// Writing a file of this size would end the process, with SIGXFSZ.
+bool exceeds_file_size_limit(std::uint64_t size);
+// Fails rather than exceed that limit.
 void write_bytes(std::FILE* file, std::span<const std::byte> bytes);
 
-}  // namespace gantry::jobs
-
-#endif  // GANTRY_JOBS_FILES_STREAM_HPP
+}  // namespace gantry::support

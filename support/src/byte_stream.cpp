@@ -1,5 +1,6 @@
-#include "files/stream.hpp"
+#include "gantry/support/byte_stream.hpp"
 
+#include <sys/resource.h>
 #include <sys/stat.h>
 
 #include <cerrno>
@@ -7,7 +8,7 @@
 
 #include "gantry/error.hpp"
 
-namespace gantry::jobs {
+namespace gantry::support {
 
 void fail_io(const std::string& cause) { throw Error(GANTRY_ERROR_IO, cause); }
 
@@ -36,8 +37,16 @@ std::string InputFile::read_text(std::uint64_t size) {
   return text;
 }
 
+bool exceeds_file_size_limit(std::uint64_t size) {
+  rlimit limit{};
+  return getrlimit(RLIMIT_FSIZE, &limit) == 0 && size > limit.rlim_cur;
+}
+
 void write_bytes(std::FILE* file, std::span<const std::byte> bytes) {
+  if (exceeds_file_size_limit(ftello(file) + bytes.size())) {
+    fail_io(std::generic_category().message(EFBIG));
+  }
   if (std::fwrite(bytes.data(), 1, bytes.size(), file) != bytes.size()) fail_with_errno();
 }
 
-}  // namespace gantry::jobs
+}  // namespace gantry::support

@@ -3,17 +3,16 @@
 // Each is written with no name, so that nothing is left if the process is killed, and all get their
 // names once they are on disk. Where a file system cannot do that, they have temporary names.
 // A symbolic link is written through, and a file that is replaced keeps its permissions.
-#ifndef GANTRY_JOBS_FILES_TRANSACTION_HPP
-#define GANTRY_JOBS_FILES_TRANSACTION_HPP
+#pragma once
 
 #include <cstdio>
 #include <filesystem>
 #include <set>
 #include <vector>
 
-#include "files/stream.hpp"
+#include "gantry/support/byte_stream.hpp"
 
-namespace gantry::jobs {
+namespace gantry::support {
 
 class FileTransaction {
  public:
@@ -50,6 +49,4 @@ class FileTransaction {
   std::vector<std::filesystem::path> made_folders_;
 };
 
-}  // namespace gantry::jobs
-
-#endif  // GANTRY_JOBS_FILES_TRANSACTION_HPP
+}  // namespace gantry::support

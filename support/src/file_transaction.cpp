@@ -1,4 +1,4 @@
-#include "files/transaction.hpp"
+#include "gantry/support/file_transaction.hpp"
 
 #include <fcntl.h>
 #include <fmt/core.h>
@@ -7,9 +7,9 @@
 
 #include <random>
 
-#include "context.hpp"
+#include "gantry/support/context.hpp"
 
-namespace gantry::jobs {
+namespace gantry::support {
 namespace {
 
 namespace fs = std::filesystem;
@@ -159,4 +159,4 @@ void FileTransaction::commit() {
   made_folders_.clear();
 }
 
-}  // namespace gantry::jobs
+}  // namespace gantry::support
