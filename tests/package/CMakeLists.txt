@@ -17,5 +17,6 @@ foreach(part abi debian install snippets)
   set_tests_properties(package-${part} PROPERTIES
     ENVIRONMENT "GANTRY_BUILD_DIR=${PROJECT_BINARY_DIR}")
 endforeach()
-# Both write the build's list of installed files.
-set_tests_properties(package-debian package-install PROPERTIES RESOURCE_LOCK install)
+# These write the build's list of installed files.
+set_tests_properties(package-debian package-install package-snippets
+  PROPERTIES RESOURCE_LOCK install)

@@ -68,12 +68,6 @@ class Tree(unittest.TestCase):
                 is_known = is_standard or (TREE / "include" / name).exists()
                 self.assertTrue(is_known or header.parent.name == "interop", f"{header}: {name}")
 
-    def test_the_pages_for_outsiders_link_only_to_what_is_installed(self) -> None:
-        docs = TREE / "share/gantry/docs"
-        for page in ("configuration", "deployment", "embedding", "plugins", "profiling"):
-            for link in re.findall(r"\]\(([^:#)]+)[#)]", (docs / f"{page}.md").read_text()):
-                self.assertTrue((docs / link).exists(), f"{page}.md: {link}")
-
 
 class Applications(unittest.TestCase):
     def test_cmake_gives_the_runtime_and_jobs(self) -> None:

@@ -18,6 +18,13 @@ extern std::size_t k, m, n, w, h, width, height;
 extern float gain;
 extern std::vector<float> host_x, host_y;
 
+extern gantry::Config config;
+extern gantry::Target target;
+extern gantry::Bundle bundle;
+extern gantry::Buffer buffer;
+extern gantry::Event event;
+extern gantry_device_info info;
+
 extern gantry::Job job;
 extern gantry::ArrayLayout layout;
 extern std::span<const std::byte> scan;
