@@ -76,7 +76,9 @@ def as_function(snippet: Snippet) -> str:
     """A fragment's includes, and then the rest of it as a function's body."""
     includes = re.compile(r"^#include .*", re.MULTILINE)
     name = re.sub(r"\W", "_", f"{snippet.page.stem}_{snippet.line}")
-    return "\n".join([*includes.findall(snippet.text), f"void {name}(void) {{", includes.sub("", placed(snippet)), "}\n"])
+    return "\n".join(
+        [*includes.findall(snippet.text), f"void {name}(void) {{", includes.sub("", placed(snippet)), "}\n"]
+    )
 
 
 class Snippets(unittest.TestCase):
@@ -132,14 +134,14 @@ class Snippets(unittest.TestCase):
         """A comment that starts with "prints" or "writes" is checked."""
         has_cuda = (TREE / "lib/gantry/gantry-cuda.so").exists()
         for snippet in snippets("sh"):
-            script = snippet.text.replace("/opt/gantry", str(TREE))
-            if re.search(NOT_RUN, script) and "gantry compile" not in script:
+            if re.search(NOT_RUN, snippet.text) and "gantry compile" not in snippet.text:
                 continue
+            script = re.sub(f".*({NOT_RUN}).*", "", snippet.text).replace("/opt/gantry", str(TREE))
             if not has_cuda:
                 script = re.sub(r"(?<=--target )(host-)?cuda\S*", "host", script).replace("--emit source", "")
             with self.subTest(str(snippet)):
                 folder = folder_of(snippet.page)
-                output = run("bash", "-ec", re.sub(f".*({NOT_RUN}).*", "", script), cwd=folder)
+                output = run("bash", "-ec", script, cwd=folder)
                 for text in set(re.findall("# prints (.*)", script)):
                     self.assertEqual(output.count(text), script.count(f"# prints {text}"), output)
                 for name in re.findall(r"# writes (\S+)", script):
