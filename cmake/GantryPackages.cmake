@@ -10,7 +10,6 @@ set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_ENABLE_COMPONENT_DEPENDS ON)  # On the very same version.
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS_PRIVATE_DIRS "${GANTRY_LIB_DIR}")
-set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS_POLICY ">=")
 set(CPACK_INSTALL_DEFAULT_DIRECTORY_PERMISSIONS
   OWNER_READ OWNER_WRITE OWNER_EXECUTE GROUP_READ GROUP_EXECUTE WORLD_READ WORLD_EXECUTE)
 
@@ -67,7 +66,14 @@ if(GANTRY_BUILD_TESTS)
     NEEDS runtime RECOMMENDS gantry-plugin-clang)
 endif()
 set(CPACK_DEBIAN_DOCS_PACKAGE_ARCHITECTURE all)
-set(CPACK_DEBIAN_RUNTIME_PACKAGE_GENERATE_SHLIBS ON)
-set(CPACK_DEBIAN_JOBS_PACKAGE_GENERATE_SHLIBS ON)
+
+# What a package that links `library` must depend on. CPack's own switch would apply to plugins too.
+function(gantry_add_shlibs key library relation)
+  set(file "${PROJECT_BINARY_DIR}/CMakeFiles/${library}/shlibs")
+  file(WRITE "${file}" "${library} ${major} ${library}${major} (${relation} ${PROJECT_VERSION})\n")
+  set(CPACK_DEBIAN_${key}_PACKAGE_CONTROL_EXTRA "${file}" PARENT_SCOPE)
+endfunction()
+gantry_add_shlibs(RUNTIME libgantry >=)
+gantry_add_shlibs(JOBS libgantry-jobs =)  # Its C++ interface may change with any release.
 
 include(CPack)

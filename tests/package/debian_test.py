@@ -54,6 +54,11 @@ class Packages(unittest.TestCase):
                 {name for name in self.depends(package) if "gantry" in name}, set(self.files)
             )
 
+    def test_the_libraries_tell_their_users_what_to_depend_on(self) -> None:
+        for library in ("libgantry", "libgantry-jobs"):
+            shlibs = run("dpkg-deb", "--info", self.files[f"{library}0"], "shlibs")
+            self.assertRegex(shlibs, rf"^{library} 0 {library}0 \(>?= [\d.]+\)$")
+
     def test_no_file_is_in_two(self) -> None:
         paths = [path for package in self.files for path in self.contents(package)]
         self.assertCountEqual(paths, set(paths))

@@ -140,8 +140,9 @@ class Plugins(unittest.TestCase):
         self.assertLess(len((EXAMPLES / "plugins/backend/abacus.cpp").read_text().splitlines()), 300)
         self.assertEqual(exported_symbols(BUILT / "plugins/backend/abacus.so"), {"gantry_plugin_entry"})
         output = run(
-            TREE / "bin/gantry-test-conformance",
+            "gantry-test-conformance",
             "--gtest_filter=Device*:Barriers.*",
+            PATH=f"{TREE}/bin:{os.environ['PATH']}",
             GANTRY_CONFIG=config_file("conformance"),
             GANTRY_TEST_BACKENDS="abacus",
             GANTRY_REQUIRE_BACKENDS="abacus",

@@ -110,6 +110,10 @@ struct {
 
 TEST_P(DeviceLifecycle, ExitFinishesQueuedWorkAndSucceeds) {
   GTEST_FLAG_SET(death_test_style, "threadsafe");
+  // That style starts the program again by its argv[0], which is no path if it was found on PATH.
+  std::vector<std::string> arguments = testing::internal::GetArgvs();
+  arguments.front() = std::filesystem::read_symlink("/proc/self/exe");
+  testing::internal::SetInjectableArgvs(arguments);
   EXPECT_EXIT(exit_with_work_queued(backend()), testing::ExitedWithCode(0), "finished");
 }
 
