@@ -61,6 +61,7 @@ class DeviceInfo:
     max_allocation: int
     unusable_reason: str | None  # Why this build cannot run on it.
     no_compiler_reason: str | None  # Why it runs only code that was compiled ahead of time.
+    vector_bytes: int  # The size of the registers whose lanes run work-items, or 0.
 
 
 @dataclass(frozen=True)

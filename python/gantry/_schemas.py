@@ -3,6 +3,7 @@
 import inspect
 import keyword
 import re
+import sys
 import textwrap
 from collections.abc import Callable, Iterable
 from typing import Any, ClassVar, Self
@@ -94,6 +95,9 @@ class BackendConfig(Config):
         Config.__init__(copy, self)
         return copy
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        return typed_config_from_yaml, (self.backend.name, self.to_yaml())
+
     def __repr__(self) -> str:
         return f"{type(self).__name__}({', '.join(f'{name}={value!r}' for name, value in self.options().items())})"
 
@@ -139,6 +143,16 @@ def config_class(runtime: Runtime, name: str) -> type[BackendConfig]:
 def config_from_yaml(text: str) -> Config:
     """For pickle, which cannot name a static method of the compiled module."""
     return Config.from_yaml(text)
+
+
+def typed_config_from_yaml(backend: str, text: str) -> BackendConfig:
+    """For pickle, which cannot name a class that is made at run time."""
+    config = Config.from_yaml(text)
+    installed = getattr(sys.modules["gantry"], class_name(backend), None)
+    made = installed or config_class(Runtime(config), backend)
+    typed = made.__new__(made)
+    Config.__init__(typed, config)
+    return typed
 
 
 class BaseOperations:

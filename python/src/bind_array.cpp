@@ -1,4 +1,6 @@
 // Array.
+#include <algorithm>
+
 #include "arrays.hpp"
 #include "bindings.hpp"
 #include "dlpack.hpp"
@@ -137,15 +139,38 @@ void bind_array_views(nb::class_<ArrayObject>& array) {
       });
 }
 
+As<"typing.Any"> only_element(const ArrayObject& array) {
+  if (std::ranges::any_of(array.shape, [](std::uint64_t size) { return size != 1; })) {
+    refuse("only an array of one element is a number or a truth value; use numpy() for the rest");
+  }
+  return to_numpy(array).attr("item")();
+}
+
+template <typename Number>
+Number as_number(const ArrayObject& array) {
+  return Number(nb::handle(only_element(array)));
+}
+
+void bind_array_values(nb::class_<ArrayObject>& array) {
+  array.def("item", only_element, "The only element, as a Python number.")
+      .def("__bool__", as_number<nb::bool_>)
+      .def("__int__", as_number<nb::int_>)
+      .def("__float__", as_number<nb::float_>)
+      .def(
+          "tolist", [](const ArrayObject& self) -> As<"typing.Any"> {
+            return to_numpy(self).attr("tolist")();
+          },
+          "The elements, as nested lists of Python numbers.");
+}
+
 void bind_array_copies(nb::class_<ArrayObject>& array) {
+  const auto duplicate = [](Self<ArrayObject> self) {
+    return copy_to(self.p->storage->device, self.h, nb::none(), self.p->buffer.kind());
+  };
   array
       .def("numpy", read_array, "out"_a = nb::none(),
            "Waits for the work that uses the array, and copies it into a new NumPy array or into "
            "`out`.")
-      .def(
-          "item",
-          [](const ArrayObject& self) -> As<"typing.Any"> { return to_numpy(self).attr("item")(); },
-          "The only element, as a Python number.")
       .def("write", write_array, "data"_a,
            "Waits for the work that uses the array, and copies `data`, of its size and dtype, into "
            "it.")
@@ -156,12 +181,10 @@ void bind_array_copies(nb::class_<ArrayObject>& array) {
             fill(self, value, stream);
           },
           "value"_a, nb::kw_only(), "stream"_a = nb::none(), "Queues the setting of every element.")
-      .def(
-          "copy",
-          [](Self<ArrayObject> self) {
-            return copy_to(self.p->storage->device, self.h, nb::none(), self.p->buffer.kind());
-          },
-          "A new array with the same values.")
+      .def("copy", duplicate, "A new array with the same values.")
+      .def("__copy__", duplicate)
+      .def("__deepcopy__",
+           [duplicate](Self<ArrayObject> self, const As<"object">&) { return duplicate(self); })
       .def(
           "map",
           [](Self<ArrayObject> self,
@@ -233,6 +256,7 @@ void bind_array(nb::module_& module) {
                     to_str(self.storage->device->device.backend()));
       });
   bind_array_views(array);
+  bind_array_values(array);
   bind_array_copies(array);
 }
 

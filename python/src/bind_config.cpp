@@ -126,6 +126,10 @@ void bind_config(nb::module_& module) {
           },
           nb::arg().none())
       .def("__copy__", [](const Config& self) { return self; })
+      .def(
+          "__deepcopy__", [](nb::handle self, const As<"object">&) -> As<"typing.Self"> {
+            return self.attr("__copy__")();
+          })
       .def("__reduce__", [](const Config& self) {
         static constinit const Import unpickle{"gantry._schemas", "config_from_yaml"};
         return nb::make_tuple(unpickle.get(), nb::make_tuple(to_str(self.to_yaml())));

@@ -16,8 +16,15 @@ std::string backend_string_from(nb::handle backend) {
 
 Config config_from(nb::handle given) {
   if (given.is_none()) return {};
-  return nb::isinstance<Config>(given) ? nb::cast<Config>(given)
-                                       : Config::from_file(path_from(given));
+  if (nb::isinstance<Config>(given)) return nb::cast<Config>(given);
+  const std::string path = path_from(given);
+  try {
+    return Config::from_file(path);
+  } catch (const Error& error) {
+    if (error.status() != GANTRY_ERROR_IO || path.find_first_of("./") != std::string::npos) throw;
+    throw Error(GANTRY_ERROR_IO,
+                std::string(error.what()) + "; for a backend, write backend='" + path + "'");
+  }
 }
 
 void construct_runtime(RuntimeObject* self, const ConfigLike& given, const nb::str& backend) {

@@ -64,7 +64,7 @@ nb::object to_report(const gantry_device_info& device) {
                 to_features(device.features), device.local_memory, device.total_memory,
                 or_none(device.free_memory != GANTRY_UNKNOWN_SIZE, nb::int_(device.free_memory)),
                 device.max_allocation, to_str_or_none(device.unusable_reason),
-                to_str_or_none(device.no_compiler_reason));
+                to_str_or_none(device.no_compiler_reason), device.vector_bytes);
 }
 
 nb::object to_report(const DeviceInfo& device) { return to_report(*device); }

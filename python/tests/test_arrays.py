@@ -1,6 +1,7 @@
 """Making arrays, viewing them, and copying them to and from the host."""
 
 import array as plain_array
+import copy as copying
 from typing import Any
 
 import numpy as np
@@ -179,3 +180,18 @@ def test_the_pool(runtime: gantry.Runtime) -> None:
     device.collect()
     assert device.memory_statistics().held_bytes == 0
     assert "step size 4" in device.memory_report()
+
+
+def test_python_sees_an_arrays_values(cpu: gantry.Device) -> None:
+    array = cpu.array([[0.0, 2.5]])
+    assert (bool(array[0, 0]), bool(array[0, 1]), int(array[0, 1]), float(array[0, 1])) == (
+        False,
+        True,
+        2,
+        2.5,
+    )
+    with pytest.raises(gantry.InvalidArgumentError, match="one element"):
+        bool(array)
+    copies = [copying.copy(array), copying.deepcopy(array)]
+    array.fill(7)
+    assert [copy.tolist() for copy in copies] == [[[0, 2.5]]] * 2

@@ -153,3 +153,18 @@ def test_the_command() -> None:
     command = [sys.executable, "-m", "gantry", "info", "--json", "--backend", "cpu"]
     done = subprocess.run(command, capture_output=True, check=True)
     assert "plugins" in json.loads(done.stdout)
+
+
+def test_a_typed_config_keeps_its_class_and_a_deep_copy_its_log() -> None:
+    config = gantry.CpuConfig(num_threads=2)
+    messages: list[str] = []
+    config.set_log(lambda _, message: messages.append(message), "debug")
+    for other in (copy.deepcopy(config), pickle.loads(pickle.dumps(config))):
+        assert (type(other), other.num_threads) == (gantry.CpuConfig, 2)
+    gantry.Runtime(copy.deepcopy(config))
+    assert messages
+
+
+def test_a_backend_given_as_a_file_gets_a_hint() -> None:
+    with pytest.raises(gantry.FileError, match="write backend='cpu'"):
+        gantry.Runtime("cpu")

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from test_manual import CHECKOUT, examples_in
+from manual import CHECKOUT, snippets
 
 SYSTEM_LIBRARIES = re.compile(r"lib(c|m|dl|pthread|rt|gcc_s|stdc\+\+|z)\.so")
 
@@ -61,9 +61,9 @@ def home(tmp_path_factory: pytest.TempPathFactory) -> Path:
 
 
 def test_the_first_examples_run(home: Path) -> None:
-    for page in ("docs/python.md", "README.md"):
-        for example in examples_in(page)[:1]:
-            assert output_of(home / "env/bin/python", "-c", example, folder=home) == "[1. 3. 5. 7.]\n"
+    for page in ("python.md", "README.md"):
+        for example in list(snippets("python", page))[:1]:
+            assert output_of(home / "env/bin/python", "-c", example.text, folder=home) == "[1. 3. 5. 7.]\n"
 
 
 def test_the_command_runs_a_job(home: Path) -> None:
