@@ -28,6 +28,8 @@ struct FusionCall {
   std::vector<std::uint32_t> steps{};
 };
 
+constexpr auto last_enumerator(FusionCall::Kind /*of*/) { return FusionCall::kExplain; }
+
 // The context of an answer's sink.
 struct FusionKeeper {
   template <typename Make>
@@ -110,7 +112,6 @@ void give_call(const Transcript& transcript, const FusionCall& call,
     case FusionCall::kShorten: return sink.shorten_lifetime(sink.context, call.index);
     case FusionCall::kExplain: return sink.explain(sink.context, call.text.c_str());
   }
-  throw Error(GANTRY_ERROR_INVALID_ARGUMENT, "the bundle's plan is malformed");
 }
 
 // Of all but the values that vary, and the kind of device, which bears only on what pays.

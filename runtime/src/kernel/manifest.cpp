@@ -47,17 +47,26 @@ void check_bound(const gantry_kernel_info& kernel, const gantry_access_bound& bo
          kernel, "an access bound that names no axis or integer parameter");
 }
 
+// A launch makes room for `size` bytes, and writes numbers there by the dtype or by the fields.
+void check_value(const gantry_kernel_info& kernel, const gantry_parameter& parameter) {
+  constexpr std::uint32_t kMaxValueSize = 16 << 20;
+  expect(parameter.size <= kMaxValueSize, kernel, "a value of over 16 MiB");
+  for (const gantry_field& field : std::span(parameter.fields, parameter.field_count)) {
+    expect(field.offset + std::uint64_t{field.count} * size_of(field.dtype) <= parameter.size,
+           kernel, "a field outside its parameter");
+  }
+  expect(parameter.field_count == 0 || size_of(parameter.dtype) <= parameter.size, kernel,
+         "a value that is smaller than its type");
+}
+
 void check_parameter(const gantry_kernel_info& kernel, const gantry_parameter& parameter) {
   expect(parameter.kind <= GANTRY_PARAMETER_UNKNOWN &&
              parameter.hidden <= GANTRY_HIDDEN_IMAGE_LAYOUT &&
              parameter.opaque <= GANTRY_OPAQUE_IMAGE_2D_ARRAY,
          kernel, "a parameter of an unknown kind");
   expect(std::has_single_bit(parameter.alignment), kernel, "an alignment that is no power of two");
-  if (parameter.kind == GANTRY_PARAMETER_VALUE) {
-    for (const gantry_field& field : std::span(parameter.fields, parameter.field_count)) {
-      expect(field.offset + std::uint64_t{field.count} * size_of(field.dtype) <= parameter.size,
-             kernel, "a field outside its parameter");
-    }
+  if (parameter.kind == GANTRY_PARAMETER_VALUE || parameter.kind == GANTRY_PARAMETER_UNKNOWN) {
+    check_value(kernel, parameter);
   }
   const std::uint32_t indices =
       parameter.hidden == GANTRY_HIDDEN_GLOBAL_OFFSET ? 3 : visible_count(kernel);

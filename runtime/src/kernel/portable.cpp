@@ -51,9 +51,14 @@ BuiltProgram with_included_files(BuiltProgram program, const std::vector<Depende
 std::optional<BuiltProgram> cached_program(const DiskCache& cache, const CacheKey& key) {
   const std::optional<std::string> found = cache.find(key);
   if (!found) return std::nullopt;
-  auto entry = decode<ProgramEntry>(*found);
-  if (!std::ranges::all_of(entry.dependencies, &Dependency::still_holds)) return std::nullopt;
-  return with_included_files(std::move(entry.program).restore(), entry.dependencies);
+  std::optional<BuiltProgram> program;
+  // What cannot be read is a miss.
+  std::ignore = failure_of([&] {
+    auto entry = decode<ProgramEntry>(*found);
+    if (!std::ranges::all_of(entry.dependencies, &Dependency::still_holds)) return;
+    program = with_included_files(std::move(entry.program).restore(), entry.dependencies);
+  });
+  return program;
 }
 
 }  // namespace

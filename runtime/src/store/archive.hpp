@@ -14,6 +14,7 @@
 #include <type_traits>
 
 #include "gantry/error.hpp"
+#include "store/enumerations.hpp"
 
 struct gantry_argument_origin;
 
@@ -54,8 +55,8 @@ class Writer {
   }
 };
 
-// Throws GANTRY_ERROR_INVALID_ARGUMENT if the bytes run out. Lists grow as they are read, so a
-// false length costs nothing.
+// Throws GANTRY_ERROR_INVALID_ARGUMENT if the bytes run out, or hold an unknown enumerator. Lists
+// grow as they are read, so a false length costs nothing.
 class Reader {
  public:
   explicit Reader(std::string_view bytes) : rest_(bytes) {}
@@ -74,6 +75,14 @@ class Reader {
   void read(T& value) {
     if constexpr (std::same_as<T, bool>) {
       value = take(1).front() != 0;
+    } else if constexpr (std::is_enum_v<T>) {
+      std::make_unsigned_t<T> code = 0;
+      read(code);
+      if (code > static_cast<decltype(code)>(last_enumerator(T{}))) {
+        throw Error(GANTRY_ERROR_INVALID_ARGUMENT,
+                    "its data has an unknown code, " + std::to_string(code));
+      }
+      value = static_cast<T>(code);
     } else if constexpr (PlainValue<T>) {
       take(sizeof value).copy(reinterpret_cast<char*>(&value), sizeof value);
     } else if constexpr (std::ranges::range<T>) {
