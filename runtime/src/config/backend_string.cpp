@@ -53,8 +53,9 @@ std::string escape_value(std::string_view value) {
   return text;
 }
 
+// In YAML, the key "<<" would merge maps.
 bool is_bare_name(std::string_view name) {
-  return !name.empty() && name.find_first_of(kSyntax) == std::string_view::npos;
+  return !name.empty() && name != "<<" && name.find_first_of(kSyntax) == std::string_view::npos;
 }
 
 std::vector<OptionSetting> parse_option_list(std::string_view text, const std::string& place) {

@@ -14,6 +14,26 @@
 namespace gantry::core {
 namespace {
 
+// The emitter replaces what is not UTF-8, and a path need not be. So each byte beyond ASCII passes
+// through it as a letter, from U+0180 to U+01FF.
+std::string as_letters(std::string_view bytes) {
+  std::string text;
+  for (const char byte : bytes) {
+    if ((byte & 0x80) != 0) text += (byte & 0x40) != 0 ? '\xC7' : '\xC6';
+    text += (byte & 0x80) != 0 ? static_cast<char>(byte & ~0x40) : byte;
+  }
+  return text;
+}
+
+std::string as_bytes(std::string_view letters) {
+  std::string bytes;
+  for (std::size_t i = 0; i < letters.size(); ++i) {
+    const char first = letters[i];
+    bytes += (first & 0x80) != 0 ? static_cast<char>(letters[++i] | (first & 1) << 6) : first;
+  }
+  return bytes;
+}
+
 // The emitter is given only strings: it would print numbers in the global locale.
 class ConfigPrinter {
  public:
@@ -35,14 +55,15 @@ class ConfigPrinter {
     if (settings.checked) boolean("checked", *settings.checked);
     if (settings.use_environment) boolean("use_environment", *settings.use_environment);
     out_ << YAML::EndMap;
-    return out_.c_str();
+    return as_bytes(out_.c_str());
   }
 
  private:
   // Left to itself, the emitter writes some text bare that reads back changed, as with a tab.
   void word(const std::string& text) {
-    if (text.find_first_of("\r\t:'\"") != std::string::npos) out_ << YAML::DoubleQuoted;
-    out_ << text;
+    const std::string letters = as_letters(text);
+    if (letters.find_first_of("\r\t:'\"\xC6\xC7") != std::string::npos) out_ << YAML::DoubleQuoted;
+    out_ << letters;
   }
   void scalar(const std::string& key, std::string_view value) {
     word(key);
