@@ -6,6 +6,7 @@ gantry_add_test(runtime
   interop_test.cpp
   launch_test.cpp
   operations_test.cpp
+  pool_test.cpp
   queues_test.cpp
   staging_test.cpp)
 target_include_directories(gantry-test-runtime PRIVATE . ..)
