@@ -170,8 +170,11 @@ void Scheduler::work_as_stand_in() {
     for (TaskLine* line : busy_lines_) {
       if (!has_new_work && line->division_.is_open()) call_workers(*line, thread_count());
     }
-    while (waiters_ == 0 && line_with_work() != nullptr) {
-      take_first_seat(*line_with_work(), lock);
+    while (waiters_ == 0) {
+      // Asked only once: workers take the last of a task's work without the lock.
+      TaskLine* const line = line_with_work();
+      if (line == nullptr) break;
+      take_first_seat(*line, lock);
     }
 
     idle_periods = has_new_work || !busy_lines_.empty() ? 0 : idle_periods + 1;
