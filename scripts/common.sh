@@ -65,19 +65,21 @@ install_python_packages() {
   build/venv/bin/pip install --quiet --disable-pip-version-check --requirement scripts/python-packages.txt
 }
 
-# build product|everything: installs what is needed, and builds in build/.
+# build product|everything|sanitized: installs what is needed, and builds in build/.
 # The product is everything but the tests, the benchmarks and the Python package.
+# `sanitized` is everything, and the trees of tests/sanitized too.
 build() {
-  local groups=(build) extras=OFF
-  if [[ $1 == everything ]]; then
+  local groups=(build) extras=OFF sanitized=OFF
+  [[ $1 != sanitized ]] || sanitized=ON
+  if [[ $1 != product ]]; then
     groups+=(test)
     extras=ON
   fi
   install_packages "${groups[@]}"
 
   local options=(-DGANTRY_BUILD_TESTS="$extras" -DGANTRY_BUILD_BENCHMARKS="$extras")
-  options+=(-DGANTRY_BUILD_PYTHON="$extras")
-  if [[ $1 == everything ]]; then
+  options+=(-DGANTRY_BUILD_PYTHON="$extras" -DGANTRY_BUILD_SANITIZED="$sanitized")
+  if [[ $1 != product ]]; then
     install_python_packages
     options+=(-DPython_EXECUTABLE="$PWD/build/venv/bin/python")
   fi
