@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdint>
+#include <cstdio>
 #include <random>
 #include <stdexcept>
 #include <vector>
@@ -19,16 +20,18 @@ namespace {
 
 // What a chain is recorded with: w x h elements, and the same random bytes and floats each time.
 struct Bench {
-  Buffer floats(std::uint64_t count) const {
-    std::vector<float> values(count);
-    std::ranges::generate(values, [this] { return static_cast<float>(random() % 1024) / 1024; });
+  template <typename T>
+  Buffer random_values(std::uint64_t count, float scale) const {
+    constexpr std::uint64_t kPeriod =
+        100'003;  // Making every value would take longer than the runs.
+    std::vector<T> values(count);
+    for (std::uint64_t i = 0; i < count; ++i) {
+      values[i] = i < kPeriod ? static_cast<T>(static_cast<float>(random() % 256) * scale)
+                              : values[i - kPeriod];
+    }
     return graph.device().upload(values);
   }
-  Buffer bytes_as(gantry_dtype dtype, std::uint64_t size) const {
-    std::vector<std::uint8_t> values(size);
-    std::ranges::generate(values, [this] { return static_cast<std::uint8_t>(random() >> 8); });
-    return graph.device().upload(values).reinterpret(dtype);
-  }
+  Buffer floats(std::uint64_t count) const { return random_values<float>(count, 1.0F / 256); }
 
   Graph graph;
   Program program;
@@ -57,8 +60,8 @@ Buffer sharpen_bytes(const Bench& b) {
   const Buffer sharp = b.graph.temporary<float>(b.n);
   Buffer out = b.graph.device().allocate<std::uint8_t>(b.n);
   const Range image{.global = {b.w, b.h}};
-  b.graph.launch(b.program.kernel("to_linear"), image, linear, b.bytes_as(GANTRY_DTYPE_UINT8, b.n),
-                 b.w, b.h);
+  b.graph.launch(b.program.kernel("to_linear"), image, linear,
+                 b.random_values<std::uint8_t>(b.n, 1), b.w, b.h);
   b.graph.launch(b.program.kernel("sharpen"), image, sharp, linear, b.w, b.h);
   b.graph.launch(b.program.kernel("to_bytes"), {.global = {b.n}}, out, sharp, b.n);
   return out;
@@ -81,7 +84,7 @@ Buffer spectrogram(const Bench& b) {
   const Buffer spectrum = b.graph.temporary(GANTRY_DTYPE_COMPLEX64, count);
   Buffer out = b.graph.device().allocate<float>(count);
   b.graph.launch(b.program.kernel("window"), {.global = {length, lines}}, signal,
-                 b.bytes_as(GANTRY_DTYPE_INT16, 4 * count), b.floats(length));
+                 b.random_values<std::int16_t>(2 * count, 100), b.floats(length));
   b.graph.run("fft", {{spectrum, {lines, length}}, {signal, {lines, length}}});
   b.graph.launch(b.program.kernel("power"), {.global = {count}}, out, spectrum);
   return out;
@@ -116,6 +119,7 @@ void compare(const Program& program, const Device& device, const char* name,
              fmt::format("{}x{}", w, h), unfused.graph.summary().command_count,
              fused.graph.summary().command_count, times[0].seconds * 1e6, times[1].seconds * 1e6,
              times[0].seconds / times[1].seconds, first_run * 1e3);
+  std::fflush(stdout);
 }
 
 void report(const Device& device) {

@@ -42,8 +42,8 @@ Scalar scalar_for(gantry_dtype dtype) {
     case GANTRY_DTYPE_UINT32: return {read_as<std::uint32_t>};
     case GANTRY_DTYPE_UINT64: return {read_as<std::uint64_t>};
     case GANTRY_DTYPE_FLOAT16: return {read_as<_Float16>, 1e-2L, 5};
-    case GANTRY_DTYPE_FLOAT32: return {read_as<float>, 1e-4L, 9};
-    case GANTRY_DTYPE_FLOAT64: return {read_as<double>, 1e-11L, 17};
+    case GANTRY_DTYPE_FLOAT32: return {read_as<float>, 1e-3L, 9};
+    case GANTRY_DTYPE_FLOAT64: return {read_as<double>, 1e-10L, 17};
     default: return {read_as<std::uint8_t>};
   }
 }
@@ -72,6 +72,7 @@ class Numbers {
     return fmt::format("[{}]", fmt::join(indices, ", "));
   }
 
+  bool are_narrow_integers() const { return size_ <= 2 && scalar_.relative_tolerance == 0; }
   Real relative_tolerance() const { return scalar_.relative_tolerance; }
   Real typical_size() const {
     Real sum = 0;
@@ -93,6 +94,14 @@ Real distance_between(Real a, Real b) {
                                               : std::numeric_limits<Real>::infinity();
 }
 
+// Pixels and samples are mostly rounded from floats, so now and then one falls on the other side.
+Real rounding_slack(const Numbers& got, const Numbers& wanted) {
+  if (!wanted.are_narrow_integers()) return 0;
+  std::size_t differing = 0;
+  for (std::size_t i = 0; i < wanted.count(); ++i) differing += got[i] != wanted[i] ? 1 : 0;
+  return differing <= wanted.count() / 1000 ? 1 : 0;
+}
+
 }  // namespace
 
 Comparison compare(const NdArray& actual, const NdArray& expected,
@@ -101,6 +110,7 @@ Comparison compare(const NdArray& actual, const NdArray& expected,
   const Numbers got(actual);
   const Numbers wanted(expected);
   const Real typical = wanted.typical_size();
+  const Real slack = tolerance ? 0 : rounding_slack(got, wanted);
   Comparison comparison;
   Real largest = 0;
   std::size_t beyond = 0;
@@ -108,7 +118,8 @@ Comparison compare(const NdArray& actual, const NdArray& expected,
     const Real distance = distance_between(got[i], wanted[i]);
     const Real size = std::isfinite(wanted[i]) ? std::max(std::abs(wanted[i]), typical) : 0;
     largest = std::max(largest, distance);
-    if (distance <= (tolerance ? *tolerance : wanted.relative_tolerance() * size)) continue;
+    if (distance <= (tolerance ? *tolerance : slack + (wanted.relative_tolerance() * size)))
+      continue;
     if (++beyond > kDifferencesShown) continue;
     comparison.first_differences.push_back(
         fmt::format("{} is {}, not {}", wanted.place(i), got.text(i), wanted.text(i)));

@@ -16,8 +16,8 @@ struct Comparison {
   std::vector<std::string> first_differences;  // Empty if all are within the tolerance.
 };
 
-// The two have one layout. `tolerance` is the largest difference allowed. With none, integers must
-// be equal, and floats may differ by a small share of their size or of the array's typical size.
+// The two have one layout. `tolerance` is the largest difference allowed. With none, only what
+// rounding explains is.
 Comparison compare(const NdArray& actual, const NdArray& expected, std::optional<double> tolerance);
 
 }  // namespace gantry::cli

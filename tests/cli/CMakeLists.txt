@@ -1,8 +1,8 @@
 find_package(nlohmann_json 3.9 REQUIRED)
 
-gantry_add_test(cli cli_test.cpp)
-target_include_directories(gantry-test-cli PRIVATE ..)
-target_link_libraries(gantry-test-cli PRIVATE gantry::jobs nlohmann_json::nlohmann_json)
+gantry_add_test(cli cli_test.cpp "${PROJECT_SOURCE_DIR}/cli/src/comparison.cpp")
+target_include_directories(gantry-test-cli PRIVATE .. "${PROJECT_SOURCE_DIR}/cli/src")
+target_link_libraries(gantry-test-cli PRIVATE gantry::jobs gantry::support nlohmann_json::nlohmann_json)
 add_dependencies(gantry-test-cli gantry-cli gantry-plugins)
 
 # Gives the build tree the examples where an install tree has them.

@@ -5,11 +5,13 @@
 #include <pty.h>
 #include <sys/wait.h>
 
+#include <cmath>
 #include <csignal>
 #include <nlohmann/json.hpp>
 
 #include "common/install_tree.hpp"
 #include "common/scratch.hpp"
+#include "comparison.hpp"
 #include "jobs/arrays.hpp"
 
 namespace gantry::test {
@@ -282,6 +284,26 @@ TEST_F(Cli, CheckComparesEveryBackendWithTheCheckedRun) {
                 testing::AnyOf("the same bits", testing::StartsWith("skipped: ")));
   }
   EXPECT_FALSE(std::filesystem::exists(folder.path("sum.npy")));
+}
+
+TEST(Comparison, AllowsOnlyWhatRoundingExplains) {
+  const auto faults = [](const auto& actual, const auto& expected) {
+    return cli::compare(array_of({actual.size()}, actual), array_of({expected.size()}, expected),
+                        std::nullopt)
+        .first_differences;
+  };
+  const std::vector<float> reals{1, 0, NAN, INFINITY};
+  EXPECT_THAT(faults(std::vector<float>{1.0005F, 1e-4F, -NAN, INFINITY}, reals), ElementsAre());
+  EXPECT_THAT(faults(std::vector<float>{1.25F, 0, 0, 1e38F}, reals),
+              ElementsAre("[0] is 1.25, not 1", "[2] is 0, not nan", HasSubstr("not inf")));
+  EXPECT_THAT(faults(std::vector{1, 3}, std::vector{1, 2}), ElementsAre("[1] is 3, not 2"));
+
+  const std::vector<std::uint8_t> pixels(1000, 7);
+  std::vector<std::uint8_t> rounded = pixels;
+  rounded[3] = 8;
+  EXPECT_THAT(faults(rounded, pixels), ElementsAre());
+  rounded[5] = 6;
+  EXPECT_THAT(faults(rounded, pixels), ElementsAre("[3] is 8, not 7", "[5] is 6, not 7"));
 }
 
 TEST_F(Cli, CheckShowsTheFirstDifferences) {
