@@ -102,7 +102,7 @@ void give_plan(const KeptPlan& plan, const gantry_answer_sink& sink) {
                                         : gantry_plan_argument{buffer, value.size(), value.data()});
     }
     const gantry_plan_launch launch{.struct_size = sizeof launch,
-                                    .language = StoredOperation::kKeptLanguage.data(),
+                                    .language = StoredOperation::kKeptLanguage,
                                     .source = sdk::bytes_of(kept.program),
                                     .kernel = kept.kernel.c_str(),
                                     .range = kept.range,

@@ -13,7 +13,7 @@ class Transcript;
 class StoredOperation {
  public:
   // The language of its launches, whose source is the key of one of the transcript's programs.
-  static constexpr std::string_view kKeptLanguage = "gantry-transcript";
+  static constexpr const char* kKeptLanguage = "gantry-transcript";
 
   static StoredVersion describe(const Operation& version);
 

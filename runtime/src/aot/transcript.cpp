@@ -165,7 +165,8 @@ Translation Transcript::translation_of(const std::string& key, const char* name)
 }
 
 Translation Transcript::translate(const gantry_program_source& source) {
-  if (source.language != nullptr && source.language == StoredOperation::kKeptLanguage) {
+  if (source.language != nullptr &&
+      std::string_view(source.language) == StoredOperation::kKeptLanguage) {
     return translation_of(std::string(sdk::view_of({source.data, source.size})), source.name);
   }
   return core::translate(device_->setup(), device_->driver(), source);

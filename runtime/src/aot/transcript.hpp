@@ -72,7 +72,7 @@ class Transcript final : public gantry_transcript, public Object {
     ForkSafeMutex mutex;  // Not held while a plugin is called.
   };
 
-  BuiltProgram build_for_target(const gantry_program_source& source);
+  BuiltProgram build_for_target(const gantry_program_source& given);
   Translation translation_of(const std::string& key, const char* name) const;
 
   Ref<Device> device_;
