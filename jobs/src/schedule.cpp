@@ -11,6 +11,9 @@ namespace {
 constexpr std::uint64_t kMaxUnrolledSteps = 128;
 // What all of a job's repeats may be unrolled to, so that its graphs grow as its text does.
 constexpr std::uint64_t kUnrollingBudget = 16384;
+// A replay of fewer steps than this, each of so few work-items, costs more than it runs.
+constexpr std::uint64_t kFewestStepsInReplay = 16;
+constexpr double kMostItemsInShortLaunch = 1 << 16;
 
 class Scheduler {
  public:
@@ -59,7 +62,7 @@ class Scheduler {
     const std::uint64_t count = repeat.count.size(scope_);
     const std::uint64_t each = steps_in_body_.at(&repeat);
     if (count == 0 || each == 0) return skip(repeat);
-    const std::uint64_t copies = copies_of_body(count, each);
+    const std::uint64_t copies = copies_of_body(repeat, count, each);
     const auto unroll = [&](std::uint64_t times, Loop& into) {
       for (std::uint64_t i = 0; i < times; ++i) add_steps(repeat.steps, into);
     };
@@ -71,13 +74,25 @@ class Scheduler {
   }
 
   // Passes that are left over share the body's buffers, which then cannot be temporaries. So it
-  // divides `count`, unless the body is one step and has no use for any.
-  std::uint64_t copies_of_body(std::uint64_t count, std::uint64_t each) {
-    std::uint64_t copies = std::min(count, std::min(kMaxUnrolledSteps, budget_) / each);
-    if (copies <= 1) return 1;
+  // divides `count`, unless the body is one step and has no use for any, or replays would be tiny.
+  std::uint64_t copies_of_body(const RepeatSpec& repeat, std::uint64_t count, std::uint64_t each) {
+    const std::uint64_t most = std::min(count, std::min(kMaxUnrolledSteps, budget_) / each);
+    if (most <= 1) return 1;
+    std::uint64_t copies = most;
     while (each > 1 && count % copies != 0) --copies;
+    if (copies * each < kFewestStepsInReplay && are_short_launches(repeat.steps)) copies = most;
     budget_ -= std::min(budget_, (copies - 1 + count % copies) * each);
     return copies;
+  }
+
+  bool are_short_launches(const std::vector<StepSpec>& steps) const {
+    return std::ranges::all_of(steps, [this](const StepSpec& step) {
+      const auto* launch = std::get_if<LaunchSpec>(&step.what);
+      if (launch == nullptr) return false;
+      double items = 1;
+      for (const Expression& size : launch->global) items *= static_cast<double>(size.size(scope_));
+      return items <= kMostItemsInShortLaunch;
+    });
   }
 
   void skip(const RepeatSpec& repeat) {

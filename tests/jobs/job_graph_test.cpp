@@ -208,7 +208,27 @@ steps:
   job.set("passes", 1009);
   job.run(stream);
   EXPECT_THAT(job.buffer("x").read<float>(), ElementsAre(1, 2, 3, 4, 5, 6));
-  EXPECT_EQ(job.summary().command_count, 1009) << job.summary().explanation;
+  EXPECT_LT(job.summary().command_count, 1009 / 8) << job.summary().explanation;
+}
+
+TEST_F(JobGraphs, APrimeRepeatKeepsItsTemporariesUnlessItsLaunchesAreShort) {
+  Job job = open(R"(
+params: {n: 100000}
+programs: [k.cl]
+buffers: {x: {dtype: float32, shape: [n]}, t: {dtype: float32, shape: [n]}}
+steps:
+  - repeat: 1009
+    steps:
+      - {kernel: scale, global: [n], args: [t, x, 2]}
+      - {kernel: scale, global: [n], args: [x, t, -0.5]}
+outputs: {x: x.npy}
+)");
+  const auto shares_t_with_passes_left_over = HasSubstr("'t' is no temporary: a long repeat");
+  job.prepare(stream);
+  EXPECT_THAT(job.summary().explanation, testing::Not(shares_t_with_passes_left_over));
+  job.set("n", 6);
+  job.prepare(stream);
+  EXPECT_THAT(job.summary().explanation, shares_t_with_passes_left_over);
 }
 
 }  // namespace
