@@ -9,8 +9,6 @@ using ir::Op;
 
 constexpr Wide kLargestTile = 256;
 
-bool is_global_id(const Term& term) { return term.symbol.kind == Symbol::Kind::GlobalId; }
-
 ir::Value emit_symbol(ir::Builder& builder, Symbol symbol) {
   switch (symbol.kind) {
     case Symbol::Kind::GlobalId: return builder.launch_query(Op::GlobalId, symbol.index);
@@ -131,6 +129,10 @@ std::uint32_t Cells::tile_size() const {
 
 double Cells::count() const {
   return static_cast<double>(ids_[0].count() * ids_[1].count() * ids_[2].count());
+}
+
+std::optional<std::uint32_t> Cells::closest_axis() const {
+  return axes_.empty() ? std::nullopt : std::optional(axes_.front().axis);
 }
 
 Interval Cells::bytes() const {

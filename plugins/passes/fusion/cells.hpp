@@ -34,6 +34,8 @@ class Cells {
   bool are_tiled() const;
   std::uint32_t tile_size() const;
   double count() const;
+  // The one along which cells are neighbours. None if there is one cell.
+  std::optional<std::uint32_t> closest_axis() const;
   // From the first cell to the last.
   Interval bytes() const;
   // Where one of the accesses that it was made of falls in its cell.

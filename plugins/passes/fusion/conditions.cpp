@@ -14,10 +14,13 @@ bool compares_integers(Op op) { return op >= Op::Equal && op <= Op::UnsignedLess
 bool is_signed_comparison(Op op) { return op <= Op::SignedLessEqual; }
 bool is_strict(Op op) { return op == Op::SignedLess || op == Op::UnsignedLess; }
 
-// The differences at which a comparison gives `holds`, if they form an interval.
-std::optional<Interval> differences_for(Op op, bool holds) {
+// Those of the `possible` differences at which a comparison gives `holds`, if they form an
+// interval.
+std::optional<Interval> differences_for(Op op, bool holds, Interval possible) {
   if (op == Op::Equal || op == Op::NotEqual) {
-    return holds == (op == Op::Equal) ? std::optional(Interval{0, 0}) : std::nullopt;
+    if (holds == (op == Op::Equal)) return Interval{0, 0};
+    if (possible.low >= 0) return Interval{1, kFar};
+    return possible.high <= 0 ? std::optional(Interval{-kFar, -1}) : std::nullopt;
   }
   const Wide highest = is_strict(op) ? -1 : 0;
   return holds ? Interval{-kFar, highest} : Interval{highest + 1, kFar};
@@ -43,7 +46,7 @@ std::optional<Verdict> Indices::decide(const ir::Instruction& instruction) const
   if (op == Op::Constant) return Verdict{.holds = instruction.immediate != 0};
   if (const auto difference = difference_in(instruction)) {
     for (const bool holds : {true, false}) {
-      const auto range = differences_for(op, holds);
+      const auto range = differences_for(op, holds, difference->range());
       if (!range) continue;
       if (range->contains(difference->range())) return Verdict{holds, difference->basis};
       if ((*range & difference->range()).count() == 0) return Verdict{!holds, difference->basis};
@@ -76,7 +79,7 @@ Outcome Indices::outcome_of(ir::Value condition, bool holds, unsigned depth) con
   if (test == nullptr || depth > kDeepestCondition) return {};
   const auto& in = test->operands;
   if (const auto difference = difference_in(*test)) {
-    const auto range = differences_for(test->op, holds);
+    const auto range = differences_for(test->op, holds, difference->range());
     if (!range || difference->is_constant()) return {};
     Outcome outcome{.is_exact = true, .basis = difference->basis};
     outcome.guards.add(*difference, *range);
@@ -90,6 +93,7 @@ Outcome Indices::outcome_of(ir::Value condition, bool holds, unsigned depth) con
     const bool flips = test->op == Op::Xor && verdict->holds;
     Outcome outcome = outcome_of(in[1 - side], holds != flips, depth + 1);
     outcome.basis |= verdict->basis;
+    outcome.guards.rest_on(verdict->basis);
     return outcome;
   }
   if (test->op != (holds ? Op::And : Op::Or)) return {};

@@ -18,16 +18,33 @@ double cost_of(const ir::Instruction& instruction) {
   return is_free ? 0 : 1;
 }
 
+double cost_of_scattered_loads(const Footprint& footprint, std::uint32_t axis) {
+  constexpr Wide kCacheLine = 64;
+  constexpr double kCostOfLine = 32;
+  double cost = 0;
+  for (const Access& access : footprint.accesses) {
+    if (!access.reads || !access.offset) continue;
+    const Term* term = access.offset->find({Symbol::Kind::GlobalId, axis});
+    if (term != nullptr && magnitude(term->coefficient) > kCacheLine) {
+      cost += kCostOfLine * access.count.value_or(kGuessedTrips);
+    }
+  }
+  return cost;
+}
+
 Machine::Machine(gantry_device_kind kind)
     : lanes_(kind == GANTRY_DEVICE_CPU ? 128 : 8192),
+      ready_lanes_(kind == GANTRY_DEVICE_CPU ? 16 : lanes_),
       bytes_per_cycle_(kind == GANTRY_DEVICE_CPU ? 32 : 1024) {}
 
 double Machine::time_to_compute(double instructions, double work_items) const {
-  return instructions / std::min(work_items, lanes_);
+  constexpr double kWakingCycles = 2000;
+  return std::min(instructions / std::min(work_items, ready_lanes_),
+                  kWakingCycles + (instructions / std::min(work_items, lanes_)));
 }
 
 double Machine::time_apart(double bytes) const {
-  constexpr double kLaunchCycles = 2000;
+  constexpr double kLaunchCycles = 500;
   return kLaunchCycles + (bytes / bytes_per_cycle_);
 }
 

@@ -1,6 +1,7 @@
 // Estimates of time, which decide whether moving one kernel into another pays.
 #pragma once
 
+#include "fusion/footprint.hpp"
 #include "gantry/c/device_info.h"
 #include "gantry/ir/module.hpp"
 
@@ -12,7 +13,10 @@ inline constexpr double kGuessedTrips = 32;
 // In simple instructions, without those of its blocks.
 double cost_of(const ir::Instruction& instruction);
 
-// A typical device of one kind. Times are in its clock cycles.
+// What a work-item's loads cost besides, where its neighbours along `axis` load from far away.
+double cost_of_scattered_loads(const Footprint& footprint, std::uint32_t axis);
+
+// A typical device of one kind. A cycle is the time that one lane takes for an instruction.
 class Machine {
  public:
   explicit Machine(gantry_device_kind kind);
@@ -23,6 +27,7 @@ class Machine {
 
  private:
   double lanes_;
+  double ready_lanes_;  // Those that start without waking other threads.
   double bytes_per_cycle_;
 };
 

@@ -17,14 +17,22 @@ Interval fixed_bytes(const Sum& offset, std::uint32_t size) {
   return {offset.constant, offset.constant + size - 1};
 }
 
+// The region, with the views that overlap it, those that overlap them, and so on.
+Region with_overlapping_views(const Step& step, Region region) {
+  for (Region before; before != region;) {
+    before = region;
+    for (const Argument& argument : step.arguments) {
+      if (argument.region.overlaps(region)) region.bytes = region.bytes | argument.region.bytes;
+    }
+  }
+  return region;
+}
+
 // None unless each cluster belongs to one work-item, and to no other cluster.
 std::optional<std::vector<Cluster>> find_clusters(const Step& step, const Region& region) {
   std::vector<const Access*> accesses = step.accesses_to(region);
-  const auto is_by_ids = [](const Term& term) {
-    return term.symbol.kind == Symbol::Kind::GlobalId;
-  };
   for (const Access* access : accesses) {
-    if (!access->offset || !std::ranges::all_of(access->offset->terms, is_by_ids) ||
+    if (!access->offset || !std::ranges::all_of(access->offset->terms, is_global_id) ||
         access->offset->terms != accesses.front()->offset.value_or(Sum{}).terms) {
       return std::nullopt;
     }
@@ -98,8 +106,9 @@ void plan_cluster(const Cluster& cluster, const Step& step, Forwarding& plan) {
 
 }  // namespace
 
-void forward_stores(Schedule& schedule, Slot slot, const Region& region) {
+void forward_stores(Schedule& schedule, Slot slot, const Region& shared) {
   const Step& step = schedule[slot];
+  const Region region = with_overlapping_views(step, shared);
   const auto clusters = find_clusters(step, region);
   if (!clusters) return;
   Forwarding plan;

@@ -54,7 +54,7 @@ class Fuser {
       if (!schedule_.has(slot)) continue;
       const Step& step = schedule_[slot];
       if (step.originals.size() == 1) {
-        sink.keep(sink.context, step.originals.front());
+        answer_with_original(step, sink);
       } else {
         answer_with_launch(step, sink);
         explain(describe_fused(step));
@@ -119,6 +119,16 @@ class Fuser {
     }
   }
 
+  void answer_with_original(const Step& step, const gantry_fusion_sink& sink) {
+    sink.keep(sink.context, step.originals.front());
+    // Other steps were fused in the belief that it makes none of the accesses that were ruled out.
+    const gantry_graph_step& given = *request_.steps[step.originals.front()];
+    for (std::uint32_t i = 0; i < given.argument_count; ++i) {
+      if ((given.arguments[i].access & ~step.arguments[i].access) == 0) continue;
+      reliance_.insert(step.reliance.begin(), step.reliance.end());
+    }
+  }
+
   void answer_with_launch(const Step& step, const gantry_fusion_sink& sink) {
     const std::string bytes = ir::serialize(*step.code);
     auto manifest = manifests_.find(bytes);
@@ -150,7 +160,10 @@ class Fuser {
       const gantry_graph_step& given = *request_.steps[original];
       for (const gantry_step_argument& argument :
            std::span(given.arguments, given.argument_count)) {
-        if (argument.memory < 0 || schedule_.is_used(argument.memory)) continue;
+        if (argument.memory < 0 || schedule_.is_used(argument.memory) ||
+            request_.memories[argument.memory]->lifetime == GANTRY_LIFETIME_OUTSIDE) {
+          continue;
+        }
         const std::string name = schedule_.name_of(Region{.memory = argument.memory});
         if (std::ranges::count(gone, name) == 0) gone.push_back(name);
       }
@@ -167,6 +180,8 @@ class Fuser {
       return fmt::format("{}: the first {}", line, schedule_[source].obstacle);
     if (!schedule_[slot].code)
       return fmt::format("{}: the second {}", line, schedule_[slot].obstacle);
+    if (schedule_[source].uses_groups && schedule_[slot].uses_groups)
+      return line + ": both use work-groups";
     const auto add = [&](const auto& refusals, const auto& key, std::string_view way) {
       const auto found = refusals.find(key);
       if (found != refusals.end()) line += fmt::format("\n  {}: {}", way, found->second);
@@ -174,6 +189,12 @@ class Fuser {
     add(join_refusals_, std::pair(source, slot), "not one after the other");
     add(producer_refusals_, source, "the first not at the second's loads");
     add(consumer_refusals_, std::pair(source, slot), "the second not at the first's stores");
+    std::set<std::string> varying = varying_indices(schedule_[source]);
+    varying.merge(varying_indices(schedule_[slot]));
+    if (!varying.empty()) {
+      line += fmt::format("\n  no proof rests on '{}', which may change at any run",
+                          fmt::join(varying, "', '"));
+    }
     return line;
   }
 

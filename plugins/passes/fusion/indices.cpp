@@ -25,6 +25,12 @@ bool is_small(Interval range) {
   return Interval{-kLargestCoefficient, kLargestCoefficient}.contains(range);
 }
 
+// Whether all the bits that `high` may have lie above those of `low`. Neither is negative.
+bool lies_above(const Sum& high, const Sum& low) {
+  const Wide unit = std::bit_ceil(static_cast<std::uint64_t>(low.range().high) + 1);
+  return high.common_factor(unit) == unit && high.constant % unit == 0;
+}
+
 Interval unsigned_range(ir::Type type) { return {0, (Wide{1} << ir::bit_width(type)) - 1}; }
 
 }  // namespace
@@ -80,6 +86,14 @@ std::optional<Sum> Indices::read(ir::Value value, bool is_signed) const {
 const Sum* Indices::shortcut_to(ir::Value value) const {
   const auto& [sum, is_exact, has_joined] = known(value);
   return has_joined && sum && ir::is_integer(kernel_.type_of(value)) ? &*sum : nullptr;
+}
+
+const Sum* Indices::by_global_ids(ir::Value value) const {
+  const std::optional<Sum>& sum = known(value).sum;
+  return sum && ir::is_integer(kernel_.type_of(value)) &&
+                 std::ranges::all_of(sum->terms, is_global_id)
+             ? &*sum
+             : nullptr;
 }
 
 void Indices::learn(const ir::Instruction& instruction) {
@@ -247,6 +261,7 @@ std::optional<Sum> Indices::derive_bits(const ir::Instruction& instruction) {
   }
   if (op == Op::Or || op == Op::Xor) {
     if (!left || !is_small(left->range())) return std::nullopt;
+    if (lies_above(*left, right) || lies_above(right, *left)) return *left + right;
     const auto bits = largest | static_cast<std::uint64_t>(left->range().high);
     const Interval range = Interval{0, std::bit_ceil(bits + 1) - 1};
     if (!signed_range(kernel_.type_of(result)).contains(range)) return std::nullopt;

@@ -44,6 +44,8 @@ class Indices {
   const std::optional<Sum>& offset_of(ir::Value pointer) const { return known(pointer).sum; }
   // For an integer that puts a quotient and a remainder together again: a sum without them.
   const Sum* shortcut_to(ir::Value value) const;
+  // For an integer that follows from the global ids alone: how.
+  const Sum* by_global_ids(ir::Value value) const;
   std::optional<Verdict> verdict_on(ir::Value condition) const;
   Outcome outcome_of(ir::Value condition, bool holds, unsigned depth = 0) const;
   // For a comparison that names an id and comes out the same for all work-items.

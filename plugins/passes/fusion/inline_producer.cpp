@@ -24,11 +24,13 @@ std::optional<std::string> find_background(const Schedule& schedule, Slot slot,
   if (!is_sure) return std::nullopt;
   if (writer) {
     const Step& fill = schedule[*writer];
-    if (!fill.is_fill || !overwrites(fill, region, reliance) || fill.arguments[1].value.empty()) {
+    if (!fill.is_fill || !overwrites(fill, region, reliance)) return std::nullopt;
+    const std::string_view pattern = fill.arguments[1].value;
+    if (pattern.empty() || fill.arguments[0].region.bytes.low % std::ssize(pattern) != 0) {
       return std::nullopt;
     }
     reliance.insert(fill.arguments[1].origin);
-    return std::string(fill.arguments[1].value);
+    return std::string(pattern);
   }
   const gantry_graph_memory& memory = schedule.memory_of(region);
   if (memory.lifetime == GANTRY_LIFETIME_REPLAY) return std::string(1, '\0');
@@ -40,10 +42,15 @@ std::optional<std::string> find_background(const Schedule& schedule, Slot slot,
   return std::string(memory.pattern, memory.pattern + memory.pattern_size);
 }
 
+// The shortest distance at which the bytes repeat.
+Wide period_of(const std::string& pattern) {
+  return pattern.empty() ? 1 : (pattern + pattern).find(pattern, 1);
+}
+
 // Whether every tile starts at the same place in the pattern.
 bool suits_tiles(const std::string& pattern, const Cells& cells) {
-  const std::size_t period = (pattern + pattern).find(pattern, 1);
-  return cells.tile_size() % period == 0 && cells.bytes().low % static_cast<Wide>(period) == 0;
+  const Wide period = period_of(pattern);
+  return cells.tile_size() % period == 0 && cells.bytes().low % period == 0;
 }
 
 class ProducerInliner {
@@ -101,13 +108,18 @@ class ProducerInliner {
   }
 
   // How many tiles a load touches. None if it may straddle two at a place that is not fixed.
-  static std::optional<std::uint32_t> tile_count(const Access& load, const Cells& cells) {
+  static std::optional<std::uint32_t> tile_count(const Access& load, const Output& output) {
+    const Cells& cells = output.cells;
     if (!load.offset || !load.is_plain) return std::nullopt;
     if (const auto place = cells.place_in_tile(*load.offset)) {
       if (*place % ir::byte_size(load.scalar) != 0) return std::nullopt;
       return (*place + load.size + cells.tile_size() - 1) / cells.tile_size();
     }
-    return cells.alignment_in_tile(*load.offset) % load.size == 0 ? std::optional(1) : std::nullopt;
+    // Outside the cells such a place is not worked out, so the background must be alike at each.
+    const Wide alignment = cells.alignment_in_tile(*load.offset);
+    if (alignment % load.size != 0 || alignment % period_of(output.background) != 0)
+      return std::nullopt;
+    return 1;
   }
 
   Refusal check_reader(Slot slot) {
@@ -122,28 +134,37 @@ class ProducerInliner {
       }
     }
     std::size_t copies = 0;
+    double cost = 0;
     for (const Output& output : outputs_) {
       if (std::ranges::count(output.readers, slot) == 0) continue;
       for (const Access* load : reader.accesses_to(output.region)) {
-        const auto tiles = tile_count(*load, output.cells);
+        const auto tiles = tile_count(*load, output);
         if (!tiles || reader.kernel().parameters[load->parameter].opaque != GANTRY_OPAQUE_NONE ||
             !output.region.bytes.contains(reader.arguments[load->parameter].region.bytes)) {
           return fmt::format("{} does not read {} element by element", name,
                              schedule_.name_of(output.region));
         }
         copies += *tiles;
-        add_cost(reader, *load, output, *tiles);
+        cost += *tiles * added_cost(*load, output);
       }
     }
+    time_inlined_ +=
+        schedule_.machine().time_to_compute(cost * reader.item_count(), reader.item_count());
     return Splice::refusal_for(producer_, reader, copies);
   }
 
-  void add_cost(const Step& reader, const Access& load, const Output& output, std::uint32_t tiles) {
-    const double runs =
-        tiles * load.count.value_or(kGuessedTrips * kGuessedTrips) * reader.item_count();
-    const double extra =
-        runs * producer_.footprint.cost - runs * (1 + output.cells.tile_size() / 4.0);
-    time_inlined_ += schedule_.machine().time_to_compute(extra, reader.item_count());
+  // Of one work-item, among those that make neighbouring elements of the output.
+  double cost_of_making(const Output& output) const {
+    const auto axis = output.cells.closest_axis();
+    return producer_.footprint.cost +
+           (axis ? cost_of_scattered_loads(producer_.footprint, *axis) : 0);
+  }
+
+  // For each work-item of the reader, and each tile that the load touches.
+  double added_cost(const Access& load, const Output& output) const {
+    const double cost_of_load = 1 + (output.cells.tile_size() / 4.0);
+    return load.count.value_or(kGuessedTrips * kGuessedTrips) *
+           (cost_of_making(output) - cost_of_load);
   }
 
   bool pays() const {
@@ -160,7 +181,7 @@ class ProducerInliner {
     const double items = producer_.item_count();
     return time_inlined_ <=
            schedule_.machine().time_apart(bytes) +
-               schedule_.machine().time_to_compute(items * producer_.footprint.cost, items);
+               schedule_.machine().time_to_compute(items * cost_of_making(outputs_.front()), items);
   }
 
   // The producer's work-item, writing that one output to its tile and nothing else anywhere.
@@ -188,15 +209,19 @@ class ProducerInliner {
     for (std::uint32_t place = 0; place < size; place += ir::byte_size(type)) {
       std::uint64_t bits = 0;
       std::memcpy(&bits, &bytes[place], ir::byte_size(type));
-      builder.store(builder.offset(tile, builder.constant(ir::Type::I64, place)),
-                    builder.constant(type, bits));
+      const ir::Value address = builder.offset(tile, builder.constant(ir::Type::I64, place));
+      Splice::store_privately(builder,
+                              {.op = ir::Op::Store,
+                               .operands = {address, builder.constant(type, bits)},
+                               .location = builder.location()},
+                              address);
     }
   }
 
   void emit_load(ir::Builder& builder, const Access& load, ir::Instruction instruction,
                  const Output& output, Splice::Part part) const {
     const std::uint32_t tile_size = output.cells.tile_size();
-    const std::uint32_t count = tile_count(load, output.cells).value_or(1);
+    const std::uint32_t count = tile_count(load, output).value_or(1);
     const Sum offset = load.offset.value_or(Sum{});
     const ir::Value tiles = Splice::new_tile(builder, std::uint64_t{count} * tile_size);
     Sum place = Sum::of(output.cells.place_in_tile(offset).value_or(0));

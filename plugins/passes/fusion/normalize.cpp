@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "fusion/cells.hpp"
+#include "gantry/ir/manifest.hpp"
 
 namespace gantry::fusion {
 namespace {
@@ -130,18 +131,21 @@ void unroll_into_range(Step& step) {
   step = std::move(flat);
 }
 
-// Returns the parameters that the shortcuts rest on, or nothing if there were none.
-std::optional<Basis> take_shortcuts(const Indices& indices, ir::Function& kernel,
-                                    ir::Block& block) {
+using SumFinder = const Sum* (Indices::*)(ir::Value) const;
+
+// Works out each integer for which `find` has a sum from that sum. Returns the parameters that
+// those rest on, or nothing if there were none.
+std::optional<Basis> restate(const Indices& indices, SumFinder find, ir::Function& kernel,
+                             ir::Block& block) {
   std::optional<Basis> basis;
   ir::Builder builder(kernel, block);
   for (ir::Instruction& instruction : std::exchange(block.instructions, {})) {
     for (ir::Block& nested : instruction.blocks) {
-      if (const auto more = take_shortcuts(indices, kernel, nested))
+      if (const auto more = restate(indices, find, kernel, nested))
         basis = basis.value_or(0) | *more;
     }
     const Sum* sum =
-        instruction.results.size() == 1 ? indices.shortcut_to(instruction.result()) : nullptr;
+        instruction.results.size() == 1 ? (indices.*find)(instruction.result()) : nullptr;
     if (sum != nullptr) {
       builder.set_location(instruction.location);
       instruction =
@@ -154,6 +158,22 @@ std::optional<Basis> take_shortcuts(const Indices& indices, ir::Function& kernel
 }
 
 }  // namespace
+
+void drop_needless_groups(Step& step) {
+  // Groups of one are how long tasks are dealt out to threads.
+  if (std::ranges::count(step.range.local, 1) == 3) return;
+  const auto has_barrier = [](const ir::Instruction& it) { return ir::contains(it, Op::Barrier); };
+  if (std::ranges::any_of(step.kernel().body.instructions, has_barrier)) return;
+  const std::vector<std::string_view> no_values(step.arguments.size());
+  ir::Module module = *step.code;
+  ir::Function& kernel = module.functions.front();
+  restate(Indices(step.kernel(), step.range, no_values), &Indices::by_global_ids, kernel,
+          kernel.body);
+  auto code = std::make_shared<const ir::Module>(prepared(module, kernel.name, {}));
+  if (ir::Manifest(*code).get().kernels[0]->uses_groups) return;
+  step.code = std::move(code);
+  step.uses_groups = false;
+}
 
 void detach_from_range(Step& step) {
   fold_instructions(step,
@@ -177,8 +197,8 @@ void shorten_indices(Step& step) {
   const auto values = step.values();
   ir::Module module = *step.code;
   ir::Function& kernel = module.functions.front();
-  const auto basis =
-      take_shortcuts(Indices(step.kernel(), step.range, values), kernel, kernel.body);
+  const auto basis = restate(Indices(step.kernel(), step.range, values), &Indices::shortcut_to,
+                             kernel, kernel.body);
   if (!basis) return;
   step.reliance.merge(step.reliance_of(*basis));
   step.code = std::make_shared<const ir::Module>(prepared(module, kernel.name, {}));

@@ -5,6 +5,10 @@
 
 namespace gantry::fusion {
 
+// A kernel that uses its group and local ids only to work out global ones comes to ask for those,
+// and no longer uses groups.
+void drop_needless_groups(Step& step);
+
 // Gives a kernel without groups one work-item for each piece of its work, and no other: a loop that
 // strides by the global size becomes the range, and guards such as `x < width` bound it. The code
 // then asks for nothing but global ids. The step must be analysed afterwards.

@@ -83,6 +83,7 @@ Step StepReader::read(const gantry_graph_step& given, std::uint32_t index) {
   step.code = kernel.code;
   step.uses_groups = given.kernel->uses_groups;
   step.arguments.resize(step.kernel().parameters.size());
+  if (step.uses_groups) drop_needless_groups(step);
   if (!step.uses_groups) detach_from_range(step);
   analyze(step);
   return step;

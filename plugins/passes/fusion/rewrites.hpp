@@ -19,8 +19,8 @@ Refusal inline_producer(Schedule& schedule, Slot producer);
 // The producer may use groups and loops as it likes, so long as it writes each element once.
 Refusal inline_consumer(Schedule& schedule, Slot producer, Slot consumer);
 
-// Keeps in private memory what each work-item of a joined step passes to itself through `region`.
-void forward_stores(Schedule& schedule, Slot slot, const Region& region);
+// Keeps in private memory what each work-item of a joined step passes to itself through `shared`.
+void forward_stores(Schedule& schedule, Slot slot, const Region& shared);
 
 // Drops a step's stores to `region` if nothing can read them.
 void drop_unread_stores(Schedule& schedule, Slot slot, const Region& region);

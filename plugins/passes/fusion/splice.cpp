@@ -22,6 +22,8 @@ constexpr std::size_t kLongestName = 80;
 constexpr std::uint64_t kMostValueBytes = 768;  // OpenCL promises 1,024 for all parameters.
 constexpr std::uint64_t kMostPrivateBytes = 4096;
 
+bool is_mark(const ir::Instruction& it) { return it.op == Op::Builtin && it.name == kRounded; }
+
 // The same for the parameters that stand for one argument.
 bool is_same_buffer(const ir::Parameter& a, const ir::Parameter& b) {
   return a.kind == b.kind && a.opaque == GANTRY_OPAQUE_NONE && b.opaque == GANTRY_OPAQUE_NONE;
@@ -46,6 +48,26 @@ std::uint64_t private_bytes_of(const Step& step) {
     if (variable.pointer_type == ir::Type::PrivatePointer) bytes += variable.size;
   }
   return bytes;
+}
+
+// The marks whose values a compiler could see through, and so give other bits than a load would. It
+// works out `sin(constant)` more exactly than the device does, and contracts relaxed code.
+std::set<ir::Value> marks_to_hide(const ir::Function& kernel, bool is_relaxed) {
+  const ir::Definitions definitions(kernel);
+  const auto is_constant = [&](ir::Value value) { return definitions.constant(value).has_value(); };
+  std::set<ir::Value> marks;
+  ir::for_each_instruction(kernel.body, [&](const ir::Instruction& mark) {
+    if (!is_mark(mark)) return;
+    const ir::Value value = mark.operands[0];
+    const ir::Instruction* source = definitions[value];
+    const bool may_be_constant = source != nullptr && source->op == Op::Select
+                                     ? std::ranges::any_of(source->operands, is_constant)
+                                     : is_constant(value);
+    if (may_be_constant || (is_relaxed && ir::is_float(kernel.type_of(value)))) {
+      marks.insert(mark.result());
+    }
+  });
+  return marks;
 }
 
 // Offers each memory access, with its position, to `edit`, which returns whether it replaced it.
@@ -84,7 +106,8 @@ std::vector<std::uint32_t> Splice::add_parameters(const Step& step) {
     ir::Parameter parameter = step.kernel().parameters[i];
     const auto is_same = [&](std::size_t other) {
       const Argument& known = fused_.arguments[other];
-      if (parameter.hidden != GANTRY_HIDDEN_NONE) return false;
+      if (parameter.hidden != GANTRY_HIDDEN_NONE)
+        return !has_subject(parameter) && parameters[other] == parameter;
       if (argument.region.memory < 0)
         return known.origin == argument.origin && parameters[other] == parameter;
       return known.region == argument.region && is_same_buffer(parameters[other], parameter);
@@ -189,7 +212,7 @@ void Splice::store_privately(ir::Builder& builder, ir::Instruction store, ir::Va
   for (ir::Value& value : std::span(store.operands).subspan(1)) {
     const ir::Type type = builder.type_of(value);
     store.immediate = ir::byte_size(type);
-    if (!ir::is_float(type)) continue;
+    if (ir::is_pointer(type)) continue;
     value = builder.append({.op = Op::Builtin, .operands = {value}, .name = std::string(kRounded)},
                            type);
   }
@@ -202,28 +225,29 @@ void Splice::load_privately(ir::Builder& builder, ir::Instruction load, ir::Valu
   builder.insert(std::move(load));
 }
 
-// Strict code is never contracted. Relaxed code could be, across the place where a buffer was, so
-// there each value's bits meet a zero that no compiler can see: a hidden parameter, less its value.
-void Splice::hide_rounded_values(const gantry_range& range) {
+// A value is hidden by a zero that no compiler can see: the top bit of a global offset.
+void Splice::hide_rounded_values() {
   ir::Function& kernel = module_.functions.front();
-  const auto offset = static_cast<std::uint32_t>(kernel.parameters.size());
-  kernel.parameters.push_back({.name = "offset",
-                               .type_name = "ulong",
-                               .dtype = GANTRY_DTYPE_UINT64,
-                               .size = 8,
-                               .alignment = 8,
-                               .hidden = GANTRY_HIDDEN_GLOBAL_OFFSET,
-                               .hidden_index = 2});
-  fused_.arguments.emplace_back();
+  const std::uint32_t offset =
+      find_or_add(kernel.parameters, ir::Parameter{.name = "offset",
+                                                   .type_name = "ulong",
+                                                   .dtype = GANTRY_DTYPE_UINT64,
+                                                   .size = 8,
+                                                   .alignment = 8,
+                                                   .hidden = GANTRY_HIDDEN_GLOBAL_OFFSET,
+                                                   .hidden_index = 2});
+  fused_.arguments.resize(kernel.parameters.size());
+  const std::set<ir::Value> marks = marks_to_hide(kernel, module_.relaxed_math);
   ir::expand_instructions(
       kernel, [&](ir::Builder& builder, const ir::Instruction& mark) -> ir::Expansion {
-        if (mark.op != Op::Builtin || mark.name != kRounded) return std::nullopt;
-        if (!module_.relaxed_math) return mark.operands;
+        if (!is_mark(mark)) return std::nullopt;
+        if (!marks.contains(mark.result())) return mark.operands;
         const ir::Type type = builder.type_of(mark.result());
         const ir::Type bits = ir::integer_type(ir::bit_width(type));
-        const ir::Value zero = builder.binary(
-            Op::Xor, builder.append({.op = Op::Argument, .index = offset}, ir::Type::I64),
-            builder.constant(ir::Type::I64, range.offset[2]));
+        const ir::Value zero =
+            builder.binary(Op::UnsignedShiftRight,
+                           builder.append({.op = Op::Argument, .index = offset}, ir::Type::I64),
+                           builder.constant(ir::Type::I64, 63));
         const ir::Value hidden =
             builder.binary(Op::Xor, builder.reinterpret(mark.operands[0], bits),
                            builder.resize(zero, bits, false));
@@ -266,7 +290,7 @@ Step Splice::finish(const gantry_range& range, const std::function<void(ir::Buil
   builder.set_location(kernel.location);
   body(builder);
   ir::inline_calls(module_);
-  hide_rounded_values(range);
+  hide_rounded_values();
 
   fused_.code = std::make_shared<const ir::Module>(prepared(module_, name, {}));
   fused_.range = range;

@@ -49,7 +49,7 @@ class Splice {
  private:
   std::vector<std::uint32_t> add_parameters(const Step& step);
   void renumber(ir::Function& function, const Step& step);
-  void hide_rounded_values(const gantry_range& range);
+  void hide_rounded_values();
   void drop_unused_parameters(ir::Function& kernel);
 
   Step fused_;

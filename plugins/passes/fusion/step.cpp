@@ -54,7 +54,10 @@ void analyze(Step& step) {
   step.footprint =
       find_footprint(step.kernel(), Indices(step.kernel(), step.range, values), starts);
   for (const Access& access : step.footprint.accesses) {
-    step.arguments[access.parameter].access |=
+    Argument& argument = step.arguments[access.parameter];
+    if (argument.region.bytes.count() == 0)
+      continue;  // Null or empty, so the access is never made.
+    argument.access |=
         (access.reads ? GANTRY_ACCESS_READ : 0) | (access.writes ? GANTRY_ACCESS_WRITE : 0);
   }
   for (std::uint32_t i = 0; i < step.arguments.size(); ++i) {
@@ -67,6 +70,35 @@ void analyze(Step& step) {
     argument.coverage_reliance.merge(step.reliance_of(argument.coverage.basis));
     argument.coverage_reliance.insert(step.reliance.begin(), step.reliance.end());
   }
+}
+
+std::set<std::string> varying_indices(const Step& step) {
+  const ir::Function& kernel = step.kernel();
+  std::vector<ir::Value> pending;
+  ir::for_each_instruction(kernel.body, [&](const ir::Instruction& instruction) {
+    if (ir::is_memory_access(instruction.op) || instruction.op == ir::Op::If ||
+        instruction.op == ir::Op::BreakIf) {
+      pending.push_back(instruction.operands[0]);
+    }
+  });
+  const ir::Definitions definitions(kernel);
+  std::set<ir::Value> seen;
+  std::set<std::string> names;
+  while (!pending.empty()) {
+    const ir::Value value = pending.back();
+    pending.pop_back();
+    const ir::Instruction* source = definitions[value];
+    if (source == nullptr || ir::is_float(kernel.type_of(value)) || !seen.insert(value).second) {
+      continue;
+    }
+    pending.insert(pending.end(), source->operands.begin(), source->operands.end());
+    if (source->op != ir::Op::Argument || !step.arguments[source->index].value.empty()) continue;
+    const ir::Parameter& parameter = kernel.parameters[source->index];
+    if (parameter.kind == GANTRY_PARAMETER_VALUE && parameter.hidden == GANTRY_HIDDEN_NONE) {
+      names.insert(parameter.name);
+    }
+  }
+  return names;
 }
 
 ir::Module prepared(const ir::Module& program, std::string_view kernel, const gantry_range& range) {

@@ -66,6 +66,9 @@ struct Step {
 // Sets the footprint, and each argument's access, from the code.
 void analyze(Step& step);
 
+// The integer parameters that take part in an address or a condition, but may not be relied on.
+std::set<std::string> varying_indices(const Step& step);
+
 // Inlined and simplified, with its built-ins left for the backend.
 ir::Module prepared(const ir::Module& program, std::string_view kernel, const gantry_range& range);
 

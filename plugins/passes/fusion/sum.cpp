@@ -99,6 +99,10 @@ void Guards::add(const Guards& others) {
   for (const Guard& guard : others.guards_) add(guard.sum, guard.range);
 }
 
+void Guards::rest_on(Basis basis) {
+  for (Guard& guard : guards_) guard.sum.basis |= basis;
+}
+
 Interval Guards::range_of(Symbol symbol, Interval range) const {
   for (const Guard& guard : guards_) {
     if (guard.sum.terms.size() == 1 && guard.sum.find(symbol)) return range & guard.range;

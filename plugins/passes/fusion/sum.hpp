@@ -76,6 +76,8 @@ struct Term {
   }
 };
 
+inline bool is_global_id(const Term& term) { return term.symbol.kind == Symbol::Kind::GlobalId; }
+
 // The parameters, one bit each, whose present values a finding rests on.
 using Basis = std::uint64_t;
 
@@ -123,6 +125,8 @@ class Guards {
   // `sum` is not constant.
   void add(const Sum& sum, Interval range);
   void add(const Guards& others);
+  // They hold only while these parameters keep their values too.
+  void rest_on(Basis basis);
 
   Interval range_of(const Sum& sum) const;
   // `range` is the symbol's where nothing guards it.
