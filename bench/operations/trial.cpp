@@ -176,6 +176,7 @@ class Heat {
 
   std::string version_on(const Device& device) const {
     std::vector<gantry::Array> arrays;
+    arrays.reserve(problem_.operands.size());
     for (const Data& data : problem_.operands)
       arrays.emplace_back(device.allocate(data.dtype, data.count()), data.shape);
     try {

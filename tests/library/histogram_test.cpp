@@ -24,7 +24,7 @@ struct EvenBins {
     const Numbers all_edges = edges();
     Numbers counts(count);
     for (const Exact value : numbers_of(in)) {
-      if (!(value >= all_edges.front() && value <= all_edges.back())) continue;
+      if (std::isnan(value) || value < all_edges.front() || value > all_edges.back()) continue;
       ++counts[std::upper_bound(all_edges.begin(), all_edges.end() - 1, value) - all_edges.begin() -
                1];
     }

@@ -43,7 +43,8 @@ TEST_P(DeviceGraphs, EachReplayHasTheArgumentsOfItsTime) {
     expected.clear();
     for (int i = 0; i < 50; ++i) {
       const int number = is_held ? -i : i;
-      graph.set_argument(0, 1, number).set_argument(graph.step_count() - 1, 0, all.view(4 * i, 4));
+      graph.set_argument(0, 1, number)
+          .set_argument(graph.step_count() - 1, 0, all.view(4UL * i, 4));
       stream().replay(graph);
       expected.insert(expected.end(), 4, number);
     }

@@ -13,7 +13,7 @@ namespace {
 
 GANTRY_CONFORMANCE_SUITE(KernelGraphs, BackendTest);
 
-constexpr std::size_t kItems = 64;
+constexpr std::size_t kGraphItems = 64;
 
 // A launch of `blend` or `mirror`, which reads one of the buffers and changes another.
 struct RandomStep {
@@ -25,11 +25,11 @@ struct RandomStep {
 
 TEST_P(KernelGraphs, ALongChainFollowsItsChangesWhileEarlierReplaysRun) {
   const std::array kernels{kernel("graphs.cl", "blend"), kernel("graphs.cl", "mirror")};
-  const Range range{.global = {kItems}, .local = {kItems}};
+  const Range range{.global = {kGraphItems}, .local = {kGraphItems}};
   std::vector<Buffer> direct, replayed;
   for (std::uint32_t seed = 1; seed <= 5; ++seed) {
-    direct.push_back(device().upload(random_words(kItems, seed)));
-    replayed.push_back(device().upload(random_words(kItems, seed)));
+    direct.push_back(device().upload(random_words(kGraphItems, seed)));
+    replayed.push_back(device().upload(random_words(kGraphItems, seed)));
   }
   std::mt19937 random(1);
   const Graph graph(device(), {.fuse = false});
@@ -37,7 +37,7 @@ TEST_P(KernelGraphs, ALongChainFollowsItsChangesWhileEarlierReplaysRun) {
   for (std::uint32_t i = 0; i < 150; ++i) {
     const auto& [which, to, from, number] =
         steps.emplace_back(RandomStep{&kernels[random() % 2], i % 2, 2 + random() % 2, i});
-    graph.launch(*which, range, replayed[to], replayed[from], number, Local{4 * kItems});
+    graph.launch(*which, range, replayed[to], replayed[from], number, Local{4 * kGraphItems});
   }
 
   std::size_t spare = 4;
@@ -55,7 +55,7 @@ TEST_P(KernelGraphs, ALongChainFollowsItsChangesWhileEarlierReplaysRun) {
     }
     stream().replay(graph);
     for (const auto& [which, to, from, number] : steps) {
-      stream().launch(*which, range, direct[to], direct[from], number, Local{4 * kItems});
+      stream().launch(*which, range, direct[to], direct[from], number, Local{4 * kGraphItems});
     }
   }
   for (const int i : {0, 1}) {
@@ -80,11 +80,11 @@ TEST_P(KernelGraphs, StructsImagesAndTemporariesAreArgumentsLikeAnyOther) {
 
 TEST_P(KernelGraphs, AnOverrunIsRefusedWhenItIsRecordedOrSet) {
   const Kernel blend = kernel("graphs.cl", "blend");
-  const Buffer words = device().upload(random_words(kItems));
+  const Buffer words = device().upload(random_words(kGraphItems));
   const Graph graph = device().graph();
   EXPECT_ERROR(INVALID_ARGUMENT, "would overrun",
-               graph.launch(blend, {.global = {kItems + 1}}, words, words, 1, Local{4}));
-  graph.launch(blend, {.global = {kItems}}, words, words, 1, Local{4});
+               graph.launch(blend, {.global = {kGraphItems + 1}}, words, words, 1, Local{4}));
+  graph.launch(blend, {.global = {kGraphItems}}, words, words, 1, Local{4});
   EXPECT_ERROR(INVALID_ARGUMENT, "would overrun", graph.set_argument(0, 1, words.view(0, 9)));
 }
 

@@ -122,6 +122,7 @@ CUresult set_rows(CUdeviceptr start, std::size_t pitch, T value, std::size_t wid
 
 FakeWork work_of(const CUDA_KERNEL_NODE_PARAMS& launch) {
   std::vector<std::string> values;
+  values.reserve(state.parameter_sizes.size());
   for (const std::size_t size : state.parameter_sizes) {
     values.emplace_back(static_cast<const char*>(launch.kernelParams[values.size()]), size);
   }
