@@ -19,6 +19,7 @@ add_library(gantry SHARED
   src/device/driver.cpp
   src/device/interop.cpp
   src/device/process.cpp
+  src/failure.cpp
   src/graph/fusion.cpp
   src/graph/graph.cpp
   src/graph/memories.cpp
@@ -31,6 +32,7 @@ add_library(gantry SHARED
   src/graph/work.cpp
   src/kernel/checks.cpp
   src/kernel/compile.cpp
+  src/kernel/compiler_call.cpp
   src/kernel/manifest.cpp
   src/kernel/module.cpp
   src/kernel/portable.cpp

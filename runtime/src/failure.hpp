@@ -7,16 +7,24 @@
 
 namespace gantry::core {
 
+// The exception being handled, even with no memory to be had. Call it only inside a catch block.
+Error caught_error() noexcept;
+
 // What `body` throws, if anything.
 template <typename Body>
-std::optional<Error> failure_of(Body&& body) {
+std::optional<Error> failure_of(Body&& body) noexcept {
   try {
     body();
     return std::nullopt;
   } catch (...) {
-    const Failure failure = current_failure();
-    return Error(failure.status, failure.message);
+    return caught_error();
   }
+}
+
+// For what can be done without, such as a line of the log, at a point where nothing may fail.
+template <typename Body>
+void attempt(Body&& body) noexcept {
+  [[maybe_unused]] const std::optional<Error> ignored = failure_of(body);
 }
 
 // Keeps the first failure of several steps, to throw it after them all.

@@ -95,7 +95,8 @@ Ref<Device> Runtime::open(const Candidate& candidate) {
   void* handle = nullptr;
   call_plugin(backend.factory.open, backend.factory.self, candidate.options.abi(),
               candidate.info->id, &handle);
-  return opened_.emplace_back(Ref<Device>::make(setup_, candidate, handle));
+  return opened_.emplace_back(
+      Ref<Device>::make(setup_, candidate, BackendHandle(handle, backend.device.close)));
 }
 
 std::vector<Ref<Device>>& Runtime::list_of(const Device& device) {

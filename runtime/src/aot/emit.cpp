@@ -11,7 +11,7 @@
 #include "gantry/support/suggest.hpp"
 #include "kernel/checks.hpp"
 #include "kernel/compile.hpp"
-#include "registry/call.hpp"
+#include "kernel/compiler_call.hpp"
 
 namespace gantry::core {
 namespace {
@@ -43,7 +43,7 @@ class Emitter {
     const Bundle::Program program = program_for(target, only_code_target(target));
     for (const gantry_frontend_factory& frontend : setup_.registry().frontends()) {
       if (frontend.format != program.format || frontend.print == nullptr) continue;
-      return text_from_plugin(frontend.print, frontend.self, sdk::bytes_of(program.built.code));
+      return text_from_compiler(frontend.print, frontend.self, sdk::bytes_of(program.built.code));
     }
     throw Error(GANTRY_ERROR_UNAVAILABLE, fmt::format("no plugin prints '{}'", program.format));
   }
@@ -65,7 +65,7 @@ class Emitter {
     const gantry_emit_request request{sizeof request, options.kind.c_str(),
                                       sdk::bytes_of(program.built.code), &manifest,
                                       code_target.text.c_str()};
-    return text_from_plugin(table.emit, compiler.self, &request);
+    return text_from_compiler(table.emit, compiler.self, &request);
   }
 
   std::vector<std::string> warnings;

@@ -124,7 +124,8 @@ Ref<Device> open_stand_in(const std::shared_ptr<const Setup>& setup,
     return is_native ? &static_cast<StandIn*>(self)->native : nullptr;
   };
   const Candidate identity{&backend, backend.schema.resolve(), describe_stand_in(compiler, target)};
-  return Ref<Device>::make(setup, identity, stand_in.release());
+  BackendHandle handle(stand_in.release(), identity.backend->device.close);
+  return Ref<Device>::make(setup, identity, std::move(handle));
 }
 
 }  // namespace gantry::core

@@ -13,9 +13,7 @@ gantry_stream* gantry_device_default_stream(gantry_device* device) {
 }
 
 gantry_error* gantry_device_create_stream(gantry_device* device, gantry_stream** stream) {
-  return guard(stream, [&] {
-    return Ref<Stream>::make(object(device), object(device).open_queue(), false).leak();
-  });
+  return guard(stream, [&] { return Ref<Stream>::make(object(device), nullptr, false).leak(); });
 }
 
 gantry_device* gantry_stream_device(const gantry_stream* stream) {
@@ -86,10 +84,13 @@ gantry_error* gantry_stream_call(gantry_stream* stream, gantry_host_callback cal
 }
 
 void gantry_stream_fail(gantry_stream* stream, gantry_status status, const char* message) {
-  gantry_error_destroy(guard([&] {
-    object(stream).queue().fail({status != GANTRY_OK ? status : GANTRY_ERROR_INTERNAL,
-                                 message != nullptr ? message : "a host callback failed"});
-  }));
+  if (stream == nullptr) return;
+  try {  // With no memory for the message, that is the failure.
+    throw gantry::Error(status != GANTRY_OK ? status : GANTRY_ERROR_INTERNAL,
+                        message != nullptr ? message : "a host callback failed");
+  } catch (...) {
+    object(stream).queue().fail(caught_error());
+  }
 }
 
 gantry_error* gantry_stream_record(gantry_stream* stream, bool timed, gantry_event** event) {

@@ -7,28 +7,28 @@
 
 namespace gantry::core {
 
-namespace {
-
-void add_listed_device(void* list, const gantry_device_info* written) noexcept {
-  gantry_device_info info = read_sized(written);
-  if (!info.name) info.name = "unnamed device";
-  static_cast<std::vector<DeviceInfo>*>(list)->emplace_back(info);
+gantry_device_sink DescribedDevices::sink() {
+  return {this, [](void* context, const gantry_device_info* written) noexcept {
+            auto& self = *static_cast<DescribedDevices*>(context);
+            gantry_device_info info = read_sized(written);
+            if (!info.name) info.name = "unnamed device";
+            self.failure_.catch_from([&] { self.devices_.emplace_back(info); });
+          }};
 }
 
-}  // namespace
-
-gantry_device_sink sink_into(std::vector<DeviceInfo>& devices) {
-  return {&devices, add_listed_device};
+std::vector<DeviceInfo> DescribedDevices::take() {
+  failure_.rethrow();
+  return std::move(devices_);
 }
 
 std::vector<DeviceInfo> list_devices(const Backend& backend, const OptionValues& options) {
   process::check_not_inherited(backend);
-  std::vector<DeviceInfo> devices;
-  const gantry_device_sink sink = sink_into(devices);
+  DescribedDevices devices;
+  const gantry_device_sink sink = devices.sink();
   const OptionValues any_device = with_device(backend, options, std::nullopt);
   call_plugin(backend.factory.list, backend.factory.self, any_device.abi(), &sink);
   process::note_started(backend);
-  return devices;
+  return devices.take();
 }
 
 }  // namespace gantry::core

@@ -1,6 +1,5 @@
 #include "device/device.hpp"
 
-#include <tuple>
 #include <utility>
 
 #include "device/process.hpp"
@@ -11,13 +10,13 @@
 
 namespace gantry::core {
 
-Device::Device(std::shared_ptr<const Setup> setup, Candidate identity, void* handle,
+Device::Device(std::shared_ptr<const Setup> setup, Candidate identity, BackendHandle handle,
                const gantry_native_handles* host_queue)
     : setup_(std::move(setup)),
-      driver_(setup_->journal(), std::move(identity), handle),
+      driver_(setup_->journal(), std::move(identity), std::move(handle)),
       pool_(driver_, setup_->settings().memory()),
       plans_(std::make_unique<PlanCache>(*this)),
-      default_stream_(std::make_unique<Stream>(*this, open_queue(host_queue), true)) {
+      default_stream_(std::make_unique<Stream>(*this, host_queue, true)) {
   process::add(*this);
 }
 
@@ -38,7 +37,7 @@ void Device::dispose() noexcept {
   if (driver_.may_clean_up()) QueueOwner::dispose();
 }
 
-void* Device::create_backend_queue(const gantry_native_handles* host_queue) const {
+BackendHandle Device::create_backend_queue(const gantry_native_handles* host_queue) const {
   driver_.check_usable();
   void* handle = nullptr;
   if (host_queue == nullptr) {
@@ -48,7 +47,7 @@ void* Device::create_backend_queue(const gantry_native_handles* host_queue) cons
   } else {
     Driver::refuse_ability(driver_.backend(), "adopt a queue of the host's");
   }
-  return handle;
+  return {handle, driver_.queue().destroy};
 }
 
 std::shared_ptr<Queue> Device::open_queue(const gantry_native_handles* host_queue) {
@@ -86,8 +85,10 @@ void Device::transfer_now(gantry_command_kind direction, const gantry_transfer_c
                                             Queue::Role::Blocking);
   }
   if (is_staged && try_staged_transfer(*channel.queue, pool_, direction, command)) return;
-  channel.queue->submit(command_of(direction, command), {});
-  channel.queue->wait();
+  DeferredFailure failure;  // A part of it may have been queued, and uses the host's memory.
+  failure.catch_from([&] { channel.queue->submit(command_of(direction, command), {}); });
+  failure.catch_from([&] { channel.queue->wait(); });
+  failure.rethrow();
 }
 
 void Device::synchronize() {
@@ -99,7 +100,8 @@ void Device::synchronize() {
 
 void Device::reset() {
   driver_.check_usable();
-  std::ignore = failure_of([&] { synchronize(); });
+  for (const auto& queue : queues()) attempt([&] { queue->wait(); });
+  reclaim();
   plans_->clear();
   graveyard_.sweep();
   pool_.collect();

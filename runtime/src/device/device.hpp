@@ -20,8 +20,8 @@ class PlanCache;
 
 class Device final : public gantry_device, public QueueOwner {
  public:
-  // Takes over `handle`. The default stream is the host's queue if `host_queue` names one.
-  Device(std::shared_ptr<const Setup> setup, Candidate identity, void* handle,
+  // The default stream is the host's queue if `host_queue` names one.
+  Device(std::shared_ptr<const Setup> setup, Candidate identity, BackendHandle handle,
          const gantry_native_handles* host_queue = nullptr);
   ~Device() override;
 
@@ -66,7 +66,7 @@ class Device final : public gantry_device, public QueueOwner {
 
   void dispose() noexcept override;
   void unlock_after_fork();
-  void* create_backend_queue(const gantry_native_handles* host_queue) const;
+  BackendHandle create_backend_queue(const gantry_native_handles* host_queue) const;
 
   std::shared_ptr<const Setup> setup_;
   Driver driver_;

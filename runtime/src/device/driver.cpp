@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <tuple>
 #include <utility>
 
 #include "device/process.hpp"
@@ -18,10 +17,10 @@ const void* find_extension(const Backend& backend, const char* name) {
   return factory.extension != nullptr ? factory.extension(factory.self, name) : nullptr;
 }
 
-Driver::Driver(const Journal& journal, Candidate identity, void* handle)
+Driver::Driver(const Journal& journal, Candidate identity, BackendHandle handle)
     : journal_(journal),
       identity_(std::move(identity)),
-      handle_(handle),
+      handle_(std::move(handle)),
       interop_(extension_or_empty<gantry_interop_table>(backend(), GANTRY_EXTENSION_INTEROP)),
       native_(extension_or_empty<gantry_native_table>(backend(), GANTRY_EXTENSION_NATIVE)) {
   if (journal.trace()) trace_ = std::make_unique<DeviceTrace>(*journal.trace(), label());
@@ -29,7 +28,8 @@ Driver::Driver(const Journal& journal, Candidate identity, void* handle)
   attach_logger();
 }
 
-Driver::~Driver() { device().close(handle_); }
+// The backend may log until it has closed.
+Driver::~Driver() { handle_.reset(); }
 
 void Driver::attach_logger() {
   const auto table = extension_or_empty<gantry_log_table>(backend(), GANTRY_EXTENSION_LOG);
@@ -39,13 +39,12 @@ void Driver::attach_logger() {
     static_cast<const Driver*>(self)->log(level, message != nullptr ? message : "");
   };
   logger_ = {sizeof logger_, hosts->level, write, this};
-  table.attach(handle_, &logger_);
+  table.attach(handle(), &logger_);
 }
 
 void Driver::log(gantry_log_level level, std::string_view message) const noexcept {
   if (!journal_.log().takes(level)) return;
-  std::ignore =
-      failure_of([&] { journal_.log().write(level, fmt::format("{}: {}", label(), message)); });
+  attempt([&] { journal_.log().write(level, fmt::format("{}: {}", label(), message)); });
 }
 
 std::string Driver::label() const {

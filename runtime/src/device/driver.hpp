@@ -5,6 +5,7 @@
 #include <memory>
 #include <string>
 #include <string_view>
+#include <utility>
 
 #include "choice/choice.hpp"
 #include "gantry/plugin.h"
@@ -14,6 +15,24 @@ namespace gantry::core {
 
 class DeviceTrace;
 class Journal;
+
+// A device or a queue of a backend's, with the function of its table that ends it.
+class BackendHandle {
+ public:
+  BackendHandle(void* handle, void (*end)(void*)) : handle_(handle), end_(end) {}
+  BackendHandle(BackendHandle&& other) noexcept
+      : handle_(other.handle_), end_(std::exchange(other.end_, nullptr)) {}
+  ~BackendHandle() { reset(); }
+
+  void* get() const { return handle_; }  // A backend may use null as a handle.
+  void reset() noexcept {
+    if (end_ != nullptr) std::exchange(end_, nullptr)(handle_);
+  }
+
+ private:
+  void* handle_;
+  void (*end_)(void*);
+};
 
 // Null if the backend has no such table.
 const void* find_extension(const Backend& backend, const char* name);
@@ -27,8 +46,7 @@ Table extension_or_empty(const Backend& backend, const char* name) {
 
 class Driver {
  public:
-  // Takes over `handle`.
-  Driver(const Journal& journal, Candidate identity, void* handle);
+  Driver(const Journal& journal, Candidate identity, BackendHandle handle);
   Driver(const Driver&) = delete;
   Driver& operator=(const Driver&) = delete;
   ~Driver();
@@ -47,9 +65,9 @@ class Driver {
   // Logs a message about this device.
   void log(gantry_log_level level, std::string_view message) const noexcept;
 
-  void* handle() const { return handle_; }
+  void* handle() const { return handle_.get(); }
   const gantry_device_table& device() const { return backend().device; }
-  const char* target() const { return device().target(handle_); }
+  const char* target() const { return device().target(handle()); }
   const gantry_queue_table& queue() const { return backend().queue; }
   const gantry_interop_table& interop() const { return interop_; }
   const gantry_native_table& native() const { return native_; }
@@ -74,7 +92,7 @@ class Driver {
 
   const Journal& journal_;
   Candidate identity_;
-  void* handle_;
+  BackendHandle handle_;
   gantry_interop_table interop_;
   gantry_native_table native_;
   gantry_logger logger_{};  // The backend's.

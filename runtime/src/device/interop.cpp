@@ -128,16 +128,18 @@ Ref<Device> adopt_device(std::shared_ptr<const Setup> setup, std::string_view ba
 
   const OptionValues options =
       options_of(backend, setup->settings_with(backend_string), setup->registry());
-  std::vector<DeviceInfo> described;
-  const gantry_device_sink sink = sink_into(described);
+  DescribedDevices written;
+  const gantry_device_sink sink = written.sink();
   void* handle = nullptr;
   call_plugin(interop.adopt_device, backend.factory.self, options.abi(), handles, &sink, &handle);
+  BackendHandle owned(handle, backend.device.close);
+  const std::vector<DeviceInfo> described = written.take();
   if (const char* reason =
           described.empty() ? "its backend did not describe it" : described[0]->unusable_reason) {
-    backend.device.close(handle);
     throw Error(GANTRY_ERROR_UNSUPPORTED, fmt::format("cannot adopt the device: {}", reason));
   }
-  return Ref<Device>::make(std::move(setup), Candidate{&backend, options, described[0]}, handle,
+  return Ref<Device>::make(std::move(setup), Candidate{&backend, options, described[0]},
+                           std::move(owned),
                            has_queue && interop.adopt_queue != nullptr ? &handles : nullptr);
 }
 
@@ -146,7 +148,7 @@ Ref<Stream> adopt_stream(Device& device, gantry_native_handles handles) {
   if (driver.interop().adopt_queue != nullptr) {
     checked_handles(driver.backend(), "stream", handles, read_names(driver.interop().queue.names));
   }
-  return Ref<Stream>::make(device, device.open_queue(&handles), false);
+  return Ref<Stream>::make(device, &handles, false);
 }
 
 Ref<Buffer> wrap_buffer(Device& device, gantry_native_handles handles, gantry_dtype dtype,

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include <atomic>
+#include <condition_variable>
 #include <cstdlib>
 #include <map>
 #include <memory>
@@ -26,6 +27,9 @@ struct State {
   std::set<const gantry_device_table*> opened;
   std::vector<void*> abandoned;
   std::atomic<int> detached_tasks = 0;
+  int fork_delays = 0;
+  int waiting_forks = 0;  // No delay starts while there is one, or it might wait for ever.
+  std::condition_variable delays_changed;
 };
 
 std::atomic<bool> exiting = false;
@@ -43,16 +47,23 @@ State& state() {
 
 // The handlers are registered several times, and only the outermost pair acts.
 thread_local int fork_handler_depth = 0;
+// A compiler may itself fork, to run a tool.
+thread_local bool is_delaying_forks = false;
 
 void before_fork() {
   if (fork_handler_depth++ != 0) return;
-  state().mutex.lock();
+  std::unique_lock lock(state().mutex);
+  ++state().waiting_forks;
+  state().delays_changed.wait(lock, [] { return is_delaying_forks || state().fork_delays == 0; });
+  --state().waiting_forks;
+  lock.release();
   for (Device* device : state().devices) device->before_fork();
 }
 
 void after_fork_in_parent() {
   if (--fork_handler_depth != 0) return;
   for (Device* device : state().devices) device->after_fork_in_parent();
+  state().delays_changed.notify_all();
   state().mutex.unlock();
 }
 
@@ -60,7 +71,9 @@ void after_fork_in_child() {
   if (--fork_handler_depth != 0) return;
   ForkSafeMutex::free_all();
   for (Device* device : state().devices) device->after_fork_in_child();
-  state().detached_tasks = 0;
+  state().detached_tasks = state().waiting_forks = 0;
+  state().fork_delays = is_delaying_forks ? 1 : 0;
+  std::construct_at(&state().delays_changed);
   state().mutex.unlock();
 }
 
@@ -114,12 +127,14 @@ void add(Device& device) {
   finish_before_exit_handlers();
   std::unique_lock lock(state().mutex);
   const bool is_first = state().opened.insert(backend.factory.device).second;
-  state().devices.push_back(&device);
   lock.unlock();
-  if (!is_first) return;
-  // Handlers that are registered later run earlier, so these come before the backend's own.
-  std::ignore = std::atexit(at_exit);
-  watch_forks();
+  if (is_first) {
+    // Handlers that are registered later run earlier, so these come before the backend's own.
+    std::ignore = std::atexit(at_exit);
+    watch_forks();
+  }
+  lock.lock();
+  state().devices.push_back(&device);
 }
 
 void remove(Device& device) {
@@ -131,7 +146,7 @@ bool is_exiting() { return exiting.load(std::memory_order_relaxed); }
 
 void abandon(void* object) noexcept {
   const std::lock_guard lock(state().mutex);
-  std::ignore = failure_of([&] { state().abandoned.push_back(object); });
+  attempt([&] { state().abandoned.push_back(object); });
 }
 
 void note_started(const Backend& backend) {
@@ -146,6 +161,20 @@ void check_not_inherited(const Backend& backend) {
   if (entry != state().first_used_by.end() && entry->second != getpid()) {
     Driver::refuse_after_fork(backend);
   }
+}
+
+ForkDelay::ForkDelay() {
+  std::unique_lock lock(state().mutex);
+  state().delays_changed.wait(lock, [] { return state().waiting_forks == 0; });
+  ++state().fork_delays;
+  is_delaying_forks = true;
+}
+
+ForkDelay::~ForkDelay() {
+  const std::lock_guard lock(state().mutex);
+  is_delaying_forks = false;
+  --state().fork_delays;
+  state().delays_changed.notify_all();
 }
 
 void run_detached(std::function<void()> task) noexcept {

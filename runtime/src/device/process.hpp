@@ -27,6 +27,15 @@ void note_started(const Backend& backend);
 // Throws if this is a forked child and the parent had started a backend that does not survive it.
 void check_not_inherited(const Backend& backend);
 
+// While one lives, a fork by another thread waits.
+class ForkDelay {
+ public:
+  ForkDelay();
+  ~ForkDelay();
+  ForkDelay(const ForkDelay&) = delete;
+  ForkDelay& operator=(const ForkDelay&) = delete;
+};
+
 // Runs `task` on a thread of its own, which exit waits for.
 void run_detached(std::function<void()> task) noexcept;
 

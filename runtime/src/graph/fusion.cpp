@@ -9,9 +9,9 @@
 #include "aot/transcript.hpp"
 #include "gantry/sdk/boundary.hpp"
 #include "kernel/compile.hpp"
+#include "kernel/compiler_call.hpp"
 #include "launch/binding.hpp"
 #include "launch/launch.hpp"
-#include "registry/call.hpp"
 
 namespace gantry::core {
 namespace {
@@ -80,7 +80,7 @@ class FusionRequest {
                                         memories.data(),
                                         static_cast<std::uint32_t>(steps.size()),
                                         steps.data()};
-    call_plugin(fuser_.fusion->fuse, fuser_.fusion->self, &request, &answer);
+    call_compiler(fuser_.fusion->fuse, fuser_.fusion->self, &request, &answer);
   }
 
  private:

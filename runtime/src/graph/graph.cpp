@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <mutex>
+#include <optional>
 
 #include "aot/transcript.hpp"
 #include "api/boundary.hpp"
@@ -79,11 +80,13 @@ std::size_t Graph::step_count() const {
 }
 
 void Graph::clear() {
-  std::deque<Step> dropped;
+  std::optional<std::deque<Step>> dropped;
+  attempt([&] { dropped.emplace(); });  // Even an empty one takes memory.
   const std::lock_guard lock(mutex_);
   drop_schedule();
   by_block_.clear();
-  dropped.swap(steps_);
+  if (dropped) dropped->swap(steps_);
+  steps_.clear();
 }
 
 Value Graph::checked_value(const Argument& argument, const gantry_argument& given) const {

@@ -21,6 +21,8 @@ LogDeferral::LogDeferral() noexcept : outermost_(outermost_deferral) {
   if (outermost_ == nullptr) outermost_ = this;
 }
 
+void LogDeferral::serve_this_thread() const noexcept { outermost_deferral = outermost_; }
+
 LogDeferral::~LogDeferral() {
   if (outermost_ != this) return;
   outermost_ = nullptr;

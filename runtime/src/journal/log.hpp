@@ -47,6 +47,10 @@ class LogDeferral {
   LogDeferral& operator=(const LogDeferral&) = delete;
   ~LogDeferral();
 
+  // Makes it take the messages of this thread too, which ends while the deferral's own waits for
+  // it.
+  void serve_this_thread() const noexcept;
+
  private:
   friend class Log;
 

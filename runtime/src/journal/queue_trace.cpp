@@ -1,7 +1,6 @@
 #include "journal/queue_trace.hpp"
 
 #include <algorithm>
-#include <tuple>
 #include <utility>
 
 #include "registry/call.hpp"
@@ -42,7 +41,7 @@ void QueueTrace::on_host(const Slice& slice, const std::function<void()>& work) 
 void QueueTrace::collect(Serial completed) noexcept {
   const std::lock_guard lock(mutex_);
   for (; !pending_.empty() && pending_.front().step <= completed; pending_.pop_front()) {
-    std::ignore = failure_of([&] { add(pending_.front()); });  // Only for lack of memory.
+    attempt([&] { add(pending_.front()); });  // Only for lack of memory.
   }
 }
 

@@ -5,7 +5,7 @@
 #include <utility>
 
 #include "gantry/sdk/boundary.hpp"
-#include "registry/call.hpp"
+#include "kernel/compiler_call.hpp"
 
 namespace gantry::core {
 
@@ -19,8 +19,8 @@ bool add_checks(const Registry& registry, std::string_view format, BuiltProgram&
   collector.program = program;
   const gantry_build_options no_options{.struct_size = sizeof no_options};
   collector.run([&](const gantry_program_sink* sink) {
-    call_plugin(pass->run, pass->self, sdk::bytes_of(program.code), &program.manifest->full(),
-                &no_options, sink);
+    call_compiler(pass->run, pass->self, sdk::bytes_of(program.code), &program.manifest->full(),
+                  &no_options, sink);
   });
   return std::exchange(program, std::move(collector.program)).code != program.code;
 }

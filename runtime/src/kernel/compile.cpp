@@ -9,6 +9,7 @@
 #include "cache/build_id.hpp"
 #include "failure.hpp"
 #include "gantry/sdk/boundary.hpp"
+#include "kernel/compiler_call.hpp"
 #include "registry/call.hpp"
 #include "store/archive.hpp"
 #include "store/manifest_bytes.hpp"
@@ -20,7 +21,9 @@ namespace {
 gantry_loaded_kernel load_code(const Driver& driver, std::string_view code,
                                const gantry_kernel_info& kernel) {
   gantry_loaded_kernel loaded{.struct_size = sizeof loaded};
-  call_plugin(driver.device().load, driver.handle(), sdk::bytes_of(code), &kernel, &loaded);
+  on_large_stack([&] {
+    call_plugin(driver.device().load, driver.handle(), sdk::bytes_of(code), &kernel, &loaded);
+  });
   return loaded;
 }
 
@@ -29,8 +32,10 @@ std::string code_to_keep(const Driver& driver, const gantry_loaded_kernel& loade
                          std::string compiled) {
   if (driver.device().save == nullptr) return compiled;
   std::string saved;
-  std::ignore = failure_of(
-      [&] { saved = text_from_plugin(driver.device().save, driver.handle(), loaded.handle); });
+  const auto save = [&] {
+    saved = text_from_plugin(driver.device().save, driver.handle(), loaded.handle);
+  };
+  attempt([&] { on_large_stack(save); });
   return saved.empty() ? compiled : saved;
 }
 
@@ -40,7 +45,7 @@ std::string compile_code(const gantry_compiler_factory& compiler, std::string_vi
                          const gantry_kernel_info& kernel, const char* target,
                          const gantry_facts& facts) {
   const gantry_compile_request request{sizeof request, sdk::bytes_of(ir), &kernel, target, &facts};
-  return text_from_plugin(compiler.compile, compiler.self, &request);
+  return text_from_compiler(compiler.compile, compiler.self, &request);
 }
 
 CacheKey code_identity(const gantry_compiler_factory& compiler, const Driver& driver,
@@ -77,8 +82,10 @@ gantry_loaded_kernel load_portable(const Driver& driver, const Translation& tran
       driver.log(GANTRY_LOG_WARNING, fmt::format("it refused the code of kernel '{}' from {}: {}",
                                                  kernel.name, origin, refusal->what()));
     } else {
-      driver.journal().note_build(GANTRY_LOG_DEBUG, start, fmt::format("load {}", kernel.name),
-                                  fmt::format("from {}, on {}", origin, driver.label()));
+      attempt([&] {
+        driver.journal().note_build(GANTRY_LOG_DEBUG, start, fmt::format("load {}", kernel.name),
+                                    fmt::format("from {}, on {}", origin, driver.label()));
+      });
     }
     return refusal;
   };
@@ -98,9 +105,11 @@ gantry_loaded_kernel load_portable(const Driver& driver, const Translation& tran
   std::string code =
       compile_code(*translation.compiler, translation.program.code, kernel, driver.target(), facts);
   loaded = load_code(driver, code, kernel);
-  if (!key.empty()) translation.cache->store(key, code_to_keep(driver, loaded, std::move(code)));
-  driver.journal().note_build(GANTRY_LOG_INFO, start, fmt::format("compile {}", kernel.name),
-                              fmt::format("for {}; {}", driver.label(), why_not_cached(key)));
+  attempt([&] {  // The kernel would be lost with an error.
+    if (!key.empty()) translation.cache->store(key, code_to_keep(driver, loaded, std::move(code)));
+    driver.journal().note_build(GANTRY_LOG_INFO, start, fmt::format("compile {}", kernel.name),
+                                fmt::format("for {}; {}", driver.label(), why_not_cached(key)));
+  });
   return loaded;
 }
 

@@ -10,6 +10,7 @@
 #include "gantry/support/suggest.hpp"
 #include "journal/device_trace.hpp"
 #include "kernel/compile.hpp"
+#include "kernel/compiler_call.hpp"
 #include "registry/call.hpp"
 
 namespace gantry::core {
@@ -74,7 +75,7 @@ KernelCode& Module::add_kernel(std::uint32_t index, const Variants::Load& load) 
   const gantry_kernel_info& visible = *manifest->visible().kernels[index];
   const auto load_and_name = [trace = driver_.trace(), info, load](const gantry_facts& facts) {
     const gantry_loaded_kernel loaded = load(facts);
-    if (trace != nullptr) trace->add_kernel(loaded.handle, info);
+    if (trace != nullptr) attempt([&] { trace->add_kernel(loaded.handle, info); });
     return loaded;
   };
   return kernels_.try_emplace(info->name, driver_, *this, info, visible, load_and_name)
@@ -103,10 +104,12 @@ gantry_loaded_kernel Module::load_kernel(std::uint32_t index, const gantry_facts
   const gantry_kernel_info* kernel = program.manifest->full().kernels[index];
   const Trace::Time start = Trace::now();
   gantry_loaded_kernel loaded{.struct_size = sizeof loaded};
-  call_plugin(load, driver_.handle(), gantry_bytes{program.code.data(), program.code.size()},
-              kernel, &loaded);
-  driver_.journal().note_build(GANTRY_LOG_DEBUG, start, fmt::format("load {}", kernel->name),
-                               "native code, on " + driver_.label());
+  const gantry_bytes code{program.code.data(), program.code.size()};
+  on_large_stack([&] { call_plugin(load, driver_.handle(), code, kernel, &loaded); });
+  attempt([&] {
+    driver_.journal().note_build(GANTRY_LOG_DEBUG, start, fmt::format("load {}", kernel->name),
+                                 "native code, on " + driver_.label());
+  });
   return loaded;
 }
 

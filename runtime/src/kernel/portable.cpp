@@ -9,7 +9,7 @@
 #include "cache/build_id.hpp"
 #include "failure.hpp"
 #include "gantry/sdk/boundary.hpp"
-#include "registry/call.hpp"
+#include "kernel/compiler_call.hpp"
 #include "store/archive.hpp"
 #include "store/manifest_bytes.hpp"
 #include "store/seal.hpp"
@@ -121,12 +121,12 @@ BuiltProgram build_portable(const Setup& setup, const gantry_frontend_factory& f
   ProgramCollector collector(/*is_native=*/false);
   BuiltProgram& program = collector.program;
   collector.run([&](const gantry_program_sink* sink) {
-    call_plugin(frontend.translate, frontend.self, &source, sink);
+    call_compiler(frontend.translate, frontend.self, &source, sink);
   });
   for (const gantry_pass_factory* pass : passes) {
     collector.run([&](const gantry_program_sink* sink) {
-      call_plugin(pass->run, pass->self, sdk::bytes_of(program.code), &program.manifest->full(),
-                  source.options, sink);
+      call_compiler(pass->run, pass->self, sdk::bytes_of(program.code), &program.manifest->full(),
+                    source.options, sink);
     });
   }
   if (!key.empty() &&

@@ -9,6 +9,7 @@
 #include "gantry/support/text.hpp"
 #include "kernel/checks.hpp"
 #include "kernel/compile.hpp"
+#include "kernel/compiler_call.hpp"
 #include "registry/call.hpp"
 
 namespace gantry::core {
@@ -80,7 +81,8 @@ Translation from_source(const Setup& setup, const Driver& driver, const Source& 
     const Trace::Time start = Trace::now();
     ProgramCollector collector(/*is_native=*/true);
     collector.run([&](const gantry_program_sink* sink) {
-      call_plugin(driver.native().build, driver.handle(), language, &input, sink);
+      on_large_stack(
+          [&] { call_plugin(driver.native().build, driver.handle(), language, &input, sink); });
     });
     setup.journal().note_build(GANTRY_LOG_INFO, start, fmt::format("build {}", source.name),
                                fmt::format("as {}, for {}", language, driver.label()));

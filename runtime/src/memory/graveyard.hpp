@@ -3,7 +3,6 @@
 
 #include <atomic>
 #include <cstddef>
-#include <list>
 #include <memory>
 #include <mutex>
 
@@ -13,6 +12,11 @@ namespace gantry::core {
 
 class Graveyard {
  public:
+  Graveyard() = default;
+  Graveyard(const Graveyard&) = delete;
+  Graveyard& operator=(const Graveyard&) = delete;
+  ~Graveyard();
+
   void bury(std::unique_ptr<Resource> resource) noexcept;
 
   // A resource that is buried when its last owner goes. The graveyard outlives those owners.
@@ -33,7 +37,7 @@ class Graveyard {
   void sweep_now();
 
   std::mutex mutex_;
-  std::list<std::unique_ptr<Resource>> buried_;
+  Resource* buried_ = nullptr;  // It owns them. The latest comes first.
   std::atomic<std::size_t> count_ = 0;
   std::size_t survivors_ = 0;  // Of the last sweep.
 };

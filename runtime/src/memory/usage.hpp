@@ -61,6 +61,7 @@ struct Resource {
   virtual ~Resource() = default;
 
   Usage usage;
+  Resource* next_buried = nullptr;  // The graveyard's list, which thus needs no memory.
 };
 
 }  // namespace gantry::core

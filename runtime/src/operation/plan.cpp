@@ -65,8 +65,9 @@ struct Plan::Collector {
   static void call(void* context, const gantry_opaque_call* step) noexcept {
     auto& self = *static_cast<Collector*>(context);
     self.failure.catch_from([&] {
-      auto owned = std::make_unique<Call>(self.device.driver(), self.plan.version_.factory.name,
-                                          read_sized(step));
+      Call given(self.device.driver(), self.plan.version_.factory.name, read_sized(step));
+      auto owned = std::make_unique<Call>(given.driver, given.name, given.table);
+      given.table.destroy = nullptr;  // Until here, a lack of memory would have ended its state.
       self.plan.steps_.emplace_back(self.device.graveyard().share(std::move(owned)));
     });
   }

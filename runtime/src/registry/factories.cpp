@@ -129,12 +129,14 @@ struct Registrations {
   std::vector<gantry_compiler_factory> compilers;
   std::vector<gantry_operation_factory> operations;
   std::vector<gantry_fusion_factory> fusions;
+  DeferredFailure failure;
 };
 
 template <auto kList, typename Factory>
 void record_factory(void* context, const Factory* factory) noexcept {
-  (static_cast<Registrations*>(context)->*kList)
-      .push_back(factory ? read_sized(factory) : Factory{});
+  auto& given = *static_cast<Registrations*>(context);
+  given.failure.catch_from(
+      [&] { (given.*kList).push_back(factory ? read_sized(factory) : Factory{}); });
 }
 
 }  // namespace
@@ -151,6 +153,7 @@ Factories collect_factories(const gantry_plugin& plugin) {
                                    .add_operation = record_factory<&Registrations::operations>,
                                    .add_fusion = record_factory<&Registrations::fusions>};
   call_plugin(plugin.register_factories, &registrar);
+  given.failure.rethrow();
 
   Factories found;
   for (const auto& factory : given.devices) add_device(found, factory);

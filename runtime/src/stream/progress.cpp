@@ -1,7 +1,6 @@
 // Waiting for a queue's steps, and finding out which have completed. That can log, so what may be
 // reached from outside a call of the API makes a LogDeferral.
 #include <algorithm>
-#include <tuple>
 #include <utility>
 
 #include "journal/queue_trace.hpp"
@@ -50,7 +49,7 @@ void Queue::drain() {
   Lock lock(mutex_);
   if (is_closed_) return;
   // It throws only on this queue's own worker, when a callback exits the process.
-  std::ignore = failure_of([&] { finish(lock, queued_); });
+  attempt([&] { finish(lock, queued_); });
 }
 
 void Queue::finish_submitted() {
@@ -152,11 +151,13 @@ void Queue::check_marks(Lock& lock) {
   }
 }
 
-void Queue::advance(Serial serial) {
+void Queue::advance(Serial serial) noexcept {
   if (trace_) trace_->collect(serial);
   while (!closed_reports_.empty() && closed_reports_.front().closed_at <= serial) {
     const Report& report = closed_reports_.front();
-    const std::optional<Error> failure = report.read(printer_, driver_);
+    const auto failure = failure_of([&] {
+      if (const auto reported = report.read(printer_, driver_)) throw Error(*reported);
+    });
     if (failure) note_failure(*failure, report.opened_at);
     closed_reports_.pop_front();
   }

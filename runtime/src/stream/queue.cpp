@@ -43,15 +43,16 @@ double seconds_between(const Mark& start, const Mark& end) {
   return seconds;
 }
 
-Queue::Queue(const Driver& driver, Pool& pool, Printer& printer, void* handle, Role role)
+Queue::Queue(const Driver& driver, Pool& pool, Printer& printer, BackendHandle handle, Role role)
     : driver_(driver),
       pool_(pool),
       printer_(printer),
-      handle_(handle),
+      handle_(handle.get()),
+      owned_(std::move(handle)),
       holds_transfers_(role != Role::Blocking && !driver.has(GANTRY_TRAIT_ASYNC_TRANSFERS)),
       is_shared_(role == Role::Adopted) {
   if (driver.trace() != nullptr && driver.trace()->trace().is_own()) {
-    trace_ = std::make_unique<QueueTrace>(driver, handle, role != Role::Blocking);
+    trace_ = std::make_unique<QueueTrace>(driver, handle_, role != Role::Blocking);
   }
 }
 
@@ -90,63 +91,76 @@ void Queue::close() noexcept {
   lock.unlock();
   work_arrived_.notify_all();
   if (worker_.joinable()) worker_.join();
-  driver_.queue().destroy(handle_);
-  if (unreported) {
+  owned_.reset();
+  if (!unreported) return;
+  attempt([&] {
     driver_.log(GANTRY_LOG_ERROR,
                 std::string("a stream was dropped with a failure that no wait had "
                             "reported: ") +
                     unreported->what());
-  }
+  });
 }
 
 bool Queue::is_worker_thread() { return is_worker; }
 
 void Queue::submit(const gantry_command& command, Resources resources) {
   Lock lock = lock_usable();
-  push(command);
-  note(resources);
+  push(command, resources);
   end_step(lock);
 }
 
 void Queue::submit(const gantry_command& command, Resources resources,
                    const std::shared_ptr<const gantry_kernel_info>& kernel, gantry_region& report) {
   Lock lock = lock_usable();
-  auto open =
-      std::ranges::find_if(open_reports_, [&](const Report& one) { return one.serves(*kernel); });
-  if (open == open_reports_.end()) {
-    lock.unlock();
-    Report fresh(pool_, kernel);
-    lock.lock();
-    open = open_reports_.insert(open_reports_.end(), std::move(fresh));
-    open->opened_at = queued_ + 1;
-    if (const auto failure = failure_of([&] {
-          for (const gantry_fill_command& fill : open->opening()) push(command_of(fill));
-        })) {
-      note_failure(*failure, open->opened_at);  // What the buffer holds now means nothing.
-    }
+  Report& open = report_for(lock, kernel);
+  try {
+    if (const auto tag = open.turn_to(kernel)) push(command_of(*tag));
+  } catch (...) {
+    close_reports();  // It would take this kernel's records for another's.
+    throw;
   }
-  if (const auto tag = open->turn_to(kernel)) push(command_of(*tag));
-  report = open->region();
-  push(command);
-  note(resources);
+  report = open.region();
+  push(command, resources);
   end_step(lock);
+}
+
+Report& Queue::report_for(Lock& lock, const Report::Kernel& kernel) {
+  const auto open =
+      std::ranges::find_if(open_reports_, [&](const Report& one) { return one.serves(*kernel); });
+  if (open != open_reports_.end()) return *open;
+  lock.unlock();
+  std::list<Report> fresh;
+  Report& report = fresh.emplace_back(pool_, kernel);
+  lock.lock();
+  report.opened_at = queued_ + 1;
+  const auto failure = failure_of([&] {
+    for (const gantry_fill_command& fill : report.opening()) push(command_of(fill));
+  });
+  if (!failure) {
+    open_reports_.splice(open_reports_.end(), fresh);
+    return report;
+  }
+  // No kernel may trust the length in the buffer, which is only kept until the fills have ended.
+  report.closed_at = queued_;
+  closed_reports_.splice(closed_reports_.end(), fresh);
+  throw Error(*failure);
 }
 
 void Queue::submit_through(Action action, Resources resources, std::string_view name,
                            Serial weight) {
   Lock lock = lock_usable();
   queued_ += weight - 1;  // Steps that do nothing.
+  begin_step(resources);
   if (trace_) {
-    action = [this, step = queued_ + 1, slice = Slice("operation", name),
+    action = [this, step = queued_, slice = Slice("operation", name),
               submit = std::move(action)](const Error* failure) {
       trace_->on_device(step, slice, [&] { submit(failure); });
     };
   }
   if (held_.empty()) {
-    run_now(action, resources);
+    action(nullptr);
   } else {
     hold(false, std::move(action));
-    note(resources);
   }
   end_step(lock);
 }
@@ -154,15 +168,10 @@ void Queue::submit_through(Action action, Resources resources, std::string_view 
 bool Queue::submit_through_now(const Action& action, Resources resources) {
   Lock lock = lock_usable();
   if (trace_ || !held_.empty()) return false;
-  run_now(action, resources);
+  begin_step(resources);
+  action(nullptr);
   end_step(lock);
   return true;
-}
-
-void Queue::run_now(const Action& action, Resources resources) {
-  ++queued_;
-  note(resources);  // It may fail after adding some of its work.
-  action(nullptr);
 }
 
 void Queue::call(Action action, Resources resources, Label label) {
@@ -175,17 +184,16 @@ void Queue::call(Action action, Resources resources, Label label) {
     };
   }
   close_reports();
+  begin_step(resources);
   hold(true, std::move(action));
-  note(resources);
   end_step(lock);
 }
 
 void Queue::follow(const Use& use) {
   if (use.queue.get() == this || use.queue->has_completed(use.serial)) return;
   // Only the memory's previous owner cares whether that work failed.
-  call(
-      [use](const Error*) { std::ignore = failure_of([&] { use.queue->wait_until(use.serial); }); },
-      {}, {"wait for memory"});
+  call([use](const Error*) { attempt([&] { use.queue->wait_until(use.serial); }); }, {},
+       {"wait for memory"});
 }
 
 std::shared_ptr<Mark> Queue::mark(bool timed) {
@@ -200,19 +208,23 @@ Queue::Lock Queue::lock_usable() {
   return Lock(mutex_);
 }
 
-void Queue::note(Resources resources) {
+void Queue::begin_step(Resources resources) {
+  ++queued_;
   for (Resource* resource : resources) {
     if (resource != nullptr) resource->usage.note(*this, queued_);
   }
 }
 
-void Queue::end_step(Lock& lock) {
+// The step is in, so its caller must hear of no failure.
+void Queue::end_step(Lock& lock) noexcept {
   const Serial completed = completed_.load(std::memory_order_relaxed);
   if (queued_ - std::max(last_checkpoint_, completed) < kCheckpointInterval) return;
   last_checkpoint_ = queued_;
-  push_mark(false);
-  check_marks(lock);
-  if (!is_in_burst) await_backlog(lock);
+  attempt([&] {
+    push_mark(false);
+    check_marks(lock);
+    if (!is_in_burst) await_backlog(lock);
+  });
 }
 
 void Queue::await_backlog(Serial serial) {
@@ -228,8 +240,9 @@ void Queue::await_backlog(Lock& lock) {
   }
 }
 
-void Queue::push(const gantry_command& command) {
-  const auto submit_now = [this, step = queued_ + 1](const gantry_command& ready) {
+void Queue::push(const gantry_command& command, Resources resources) {
+  begin_step(resources);
+  const auto submit_now = [this, step = queued_](const gantry_command& ready) {
     const auto submit = [&] {
       call_plugin(driver_.queue().submit, handle_, &ready, std::size_t{1});
     };
@@ -239,17 +252,16 @@ void Queue::push(const gantry_command& command) {
   };
   if (held_.empty() && (!is_transfer(command) || !holds_transfers_)) {
     submit_now(command);
-    ++queued_;
   } else {
     hold(false,
          [submit_now, stored = store_command(command)](const Error*) { submit_now(*stored); });
   }
 }
 
+// Holds the step that has just been begun.
 void Queue::hold(bool runs_on_host, Action action) {
   if (!worker_.joinable()) worker_ = std::thread([this] { work(); });
-  held_.push_back({queued_ + 1, runs_on_host, std::move(action)});
-  ++queued_;
+  held_.push_back({queued_, runs_on_host, std::move(action)});
   work_arrived_.notify_one();
 }
 
@@ -257,7 +269,7 @@ void Queue::hold(bool runs_on_host, Action action) {
 std::shared_ptr<Mark> Queue::push_mark(bool timed) {
   close_reports();
   auto made = std::make_shared<Mark>(driver_, timed);
-  made->serial = queued_ + 1;
+  made->serial = ++queued_;
   const auto place = [this, mark = made.get()](const Error*) {
     void* placed = nullptr;
     call_plugin(driver_.queue().mark, handle_, mark->is_timed, &placed);
@@ -266,9 +278,8 @@ std::shared_ptr<Mark> Queue::push_mark(bool timed) {
   marks_.push_back(made);
   if (!held_.empty()) {
     hold(false, place);
-  } else {
-    ++queued_;
-    if (const auto failure = failure_of([&] { place(nullptr); })) note_failure(*failure, queued_);
+  } else if (const auto failure = failure_of([&] { place(nullptr); })) {
+    note_failure(*failure, queued_);
   }
   return made;
 }

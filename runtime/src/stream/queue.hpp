@@ -5,8 +5,9 @@
 // so is all that follows it, until a worker thread gets to it. No driver is ever asked to wait for
 // something that only the host can bring about.
 //
-// A failure is kept until the next `wait`. Other objects may keep a queue after it is closed, and
-// even after its device is; it then answers that everything has completed.
+// A step that is refused keeps its number and its resources, since a part of it may have been
+// queued. A failure is kept until the next `wait`. Other objects may keep a queue after it is
+// closed, and even after its device is; it then answers that everything has completed.
 #pragma once
 
 #include <atomic>
@@ -80,8 +81,7 @@ class Queue : public std::enable_shared_from_this<Queue> {
     Use& last_;
   };
 
-  // Takes over `handle`.
-  Queue(const Driver& driver, Pool& pool, Printer& printer, void* handle, Role role);
+  Queue(const Driver& driver, Pool& pool, Printer& printer, BackendHandle handle, Role role);
   ~Queue();
   // Waits for the work, stops the worker and destroys the backend's queue.
   void close() noexcept;
@@ -143,11 +143,11 @@ class Queue : public std::enable_shared_from_this<Queue> {
 
   // queue.cpp: adding steps.
   Lock lock_usable();
-  void note(Resources resources);
-  void end_step(Lock& lock);
+  void begin_step(Resources resources);
+  void end_step(Lock& lock) noexcept;
   void await_backlog(Lock& lock);
-  void run_now(const Action& action, Resources resources);
-  void push(const gantry_command& command);
+  void push(const gantry_command& command, Resources resources = {});
+  Report& report_for(Lock& lock, const Report::Kernel& kernel);
   void hold(bool runs_on_host, Action action);
   std::shared_ptr<Mark> push_mark(bool timed);
   void close_reports();
@@ -161,7 +161,7 @@ class Queue : public std::enable_shared_from_this<Queue> {
   bool check_mark(Lock& lock, const Mark& mark, bool wait);
   void await_mark(Lock& lock, const Mark& mark);
   void check_marks(Lock& lock);
-  void advance(Serial serial);
+  void advance(Serial serial) noexcept;
   void note_failure(const Error& error, Serial since);
   const Error* failure_at(Serial serial) const;
 
@@ -169,6 +169,7 @@ class Queue : public std::enable_shared_from_this<Queue> {
   Pool& pool_;
   Printer& printer_;
   void* const handle_;
+  BackendHandle owned_;  // The same, until it is closed.
   const bool holds_transfers_;
   std::unique_ptr<QueueTrace> trace_;  // Null if nothing is traced.
   std::atomic<Serial> completed_ = 0;

@@ -92,8 +92,9 @@ std::array<gantry_fill_command, 2> Report::opening() const {
 
 std::optional<gantry_fill_command> Report::turn_to(const Kernel& kernel) {
   if (kernel.get() == kernels_[current_].get()) return std::nullopt;
-  current_ = std::ranges::find(kernels_, kernel) - kernels_.begin();
-  if (current_ == kernels_.size()) kernels_.push_back(kernel);
+  const std::size_t index = std::ranges::find(kernels_, kernel) - kernels_.begin();
+  if (index == kernels_.size()) kernels_.push_back(kernel);
+  current_ = index;
   constexpr std::uint32_t kHalf = sizeof current_;
   gantry_fill_command tag{sizeof tag, kHalf, {}, {region().allocation, kHalf, kHalf}};
   std::memcpy(tag.pattern, &current_, kHalf);

@@ -82,11 +82,11 @@ void QueueOwner::dispose() noexcept {
   }
 }
 
-Stream::Stream(Device& device, std::shared_ptr<Queue> queue, bool is_default)
+Stream::Stream(Device& device, const gantry_native_handles* host_queue, bool is_default)
     : QueueOwner(is_default ? &device : nullptr),
       device_(device),
       keep_device_(is_default ? Ref<Device>() : Ref(device)),
-      queue_(std::move(queue)) {}
+      queue_(device.open_queue(host_queue)) {}
 
 Stream::~Stream() {
   if (driver().may_clean_up()) device_.close_queue(*queue_);

@@ -30,8 +30,8 @@ gantry_fill_command checked_fill(const Device& device, const Buffer& buffer,
 
 class Stream final : public gantry_stream, public QueueOwner {
  public:
-  // The default stream is a part of its device.
-  Stream(Device& device, std::shared_ptr<Queue> queue, bool is_default);
+  // `host_queue` is as for Device::open_queue. The default stream is a part of its device.
+  Stream(Device& device, const gantry_native_handles* host_queue, bool is_default);
   ~Stream() override;
 
   Device& device() const { return device_; }
