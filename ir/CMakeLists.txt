@@ -17,6 +17,7 @@ gantry_add_static_library(gantry-ir
   src/gpu/launch.cpp
   src/gpu/lower.cpp
   src/gpu/numbers.cpp
+  src/gpu/private_memory.cpp
   src/gpu/row_plan.cpp
   src/gpu/signed_fields.cpp
   src/manifest/bounds.cpp

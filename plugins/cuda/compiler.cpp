@@ -8,6 +8,7 @@
 #include "dialect.hpp"
 #include "gantry/ir/builtins.hpp"
 #include "gantry/ir/gpu/lower.hpp"
+#include "gantry/ir/gpu/private_memory.hpp"
 #include "gantry/ir/gpu/rewrite.hpp"
 #include "gantry/ir/serialize.hpp"
 #include "gantry/support/text.hpp"
@@ -76,6 +77,7 @@ void permute_bytes_for_floats(ir::Function& kernel) {
 ir::GpuKernel lower(const ir::Module& program, const gantry_kernel_info& info,
                     const gantry_facts& facts) {
   ir::GpuKernel kernel = ir::lower_for_gpu(program, info, facts, gpu_target());
+  ir::check_private_memory(kernel);
   permute_bytes_for_floats(kernel.module.functions.front());
   return kernel;
 }

@@ -12,9 +12,15 @@ constexpr int kOldestDriver = 12'000;
 
 // After one of these, every CUDA call in the process fails.
 bool is_fatal(CUresult result) {
-  switch (result) {
+  // CUDA_ERROR_CONTAINED and CUDA_ERROR_TENSOR_MEMORY_LEAK, which older headers lack.
+  constexpr int kContained = 226;
+  constexpr int kTensorMemoryLeak = 721;
+  switch (static_cast<int>(result)) {
+    case kContained:
+    case kTensorMemoryLeak:
     case CUDA_ERROR_ASSERT:
     case CUDA_ERROR_ECC_UNCORRECTABLE:
+    case CUDA_ERROR_EXTERNAL_DEVICE:
     case CUDA_ERROR_HARDWARE_STACK_ERROR:
     case CUDA_ERROR_ILLEGAL_ADDRESS:
     case CUDA_ERROR_ILLEGAL_INSTRUCTION:
@@ -22,7 +28,9 @@ bool is_fatal(CUresult result) {
     case CUDA_ERROR_INVALID_PC:
     case CUDA_ERROR_LAUNCH_FAILED:
     case CUDA_ERROR_LAUNCH_TIMEOUT:
-    case CUDA_ERROR_MISALIGNED_ADDRESS: return true;
+    case CUDA_ERROR_MISALIGNED_ADDRESS:
+    case CUDA_ERROR_MPS_CLIENT_TERMINATED:
+    case CUDA_ERROR_NVLINK_UNCORRECTABLE: return true;
     default: return false;
   }
 }

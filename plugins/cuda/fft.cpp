@@ -42,7 +42,9 @@ void Fft::answer(const sdk::OperationRequest& request, sdk::Answer answer) {
   Cufft::load();
   answer.call<Device, Queue>(
       [problem](Device& /*device*/, Queue& queue, const gantry_region* buffers) {
-        queue.cufft().transform(problem, address_of(buffers[0]), address_of(buffers[1]));
+        queue.with_library([&] {
+          queue.cufft().transform(problem, address_of(buffers[0]), address_of(buffers[1]));
+        });
       });
 }
 

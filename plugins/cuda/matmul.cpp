@@ -49,8 +49,10 @@ void Matmul::answer(const sdk::OperationRequest& request, sdk::Answer answer) {
       const Context::Scope current(device.context());
       return queue.fill({sizeof(gantry_fill_command), /*pattern_size=*/1, {}, buffers[0]});
     }
-    queue.cublas().multiply(product, address_of(buffers[0]), address_of(buffers[1]),
-                            address_of(buffers[2]));
+    queue.with_library([&] {
+      queue.cublas().multiply(product, address_of(buffers[0]), address_of(buffers[1]),
+                              address_of(buffers[2]));
+    });
   });
 }
 

@@ -7,6 +7,7 @@
 #include "context.hpp"
 #include "cublas.hpp"
 #include "cufft.hpp"
+#include "gantry/error.hpp"
 #include "translator.hpp"
 
 namespace gantry::cuda {
@@ -30,6 +31,16 @@ class Queue final : public Translator {
   Queue(const Context& context, CUstream adopted);
 
   CUstream stream() const { return stream_; }
+  // Runs `use`, which calls a library. That would tell of a GPU fault in its own words.
+  template <typename Use>
+  void with_library(const Use& use) const {
+    try {
+      use();
+    } catch (const Error&) {
+      finish();
+      throw;
+    }
+  }
   // Made at first use, and bound to the stream.
   const Cublas& cublas() {
     if (!cublas_) cublas_ = std::make_unique<Cublas>(context_, stream_);

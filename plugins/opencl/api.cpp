@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "gantry/error.hpp"
+#include "gantry/support/retry.hpp"
 #include "gantry/support/shared_library.hpp"
 
 namespace gantry::opencl {
@@ -44,6 +45,21 @@ std::string error_name(cl_int status) {
 #undef GANTRY_NAME
 }
 
+// OpenCL has no error for a lost device. After a failed command, its whole context may be unusable.
+constexpr const char* kAdviceAfterFault =
+    "; the device may be lost, as happens when a kernel uses a bad address or runs too long; "
+    "remove "
+    "it from the runtime and open it again, or restart the process";
+
+bool may_follow_fault(cl_int status) {
+  constexpr cl_int kBadAddressOnNvidia = -9999;
+  return status == CL_OUT_OF_RESOURCES || status == CL_INVALID_COMMAND_QUEUE ||
+         status == CL_INVALID_CONTEXT || status == CL_DEVICE_NOT_AVAILABLE ||
+         status == CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST || status == kBadAddressOnNvidia;
+}
+
+bool lacks_host_memory(cl_int status) { return status == CL_OUT_OF_HOST_MEMORY; }
+
 }  // namespace
 
 Api::Api() {
@@ -57,7 +73,18 @@ void fail(cl_int status, const char* action) {
   const bool lacks_memory = status == CL_MEM_OBJECT_ALLOCATION_FAILURE ||
                             status == CL_OUT_OF_HOST_MEMORY || status == CL_INVALID_BUFFER_SIZE;
   throw Error(lacks_memory ? GANTRY_ERROR_OUT_OF_MEMORY : GANTRY_ERROR_DEVICE,
-              fmt::format("OpenCL could not {}: {}", action, error_name(status)));
+              fmt::format("OpenCL could not {}: {}{}", action, error_name(status),
+                          may_follow_fault(status) ? kAdviceAfterFault : ""));
+}
+
+void fail_work(cl_int status) {
+  throw Error(GANTRY_ERROR_DEVICE, fmt::format("OpenCL could not finish the queued work: {}{}",
+                                               error_name(status), kAdviceAfterFault));
+}
+
+void finish(const Api& api, cl_command_queue queue) {
+  const cl_int status = support::retry([&] { return api.clFinish(queue); }, lacks_host_memory);
+  if (status != CL_SUCCESS) fail_work(status);
 }
 
 }  // namespace gantry::opencl

@@ -67,6 +67,10 @@ struct Api {
 };
 
 [[noreturn]] void fail(cl_int status, const char* action);
+// `status` is that of a command that failed after it was enqueued.
+[[noreturn]] void fail_work(cl_int status);
+// Waits for the queue's commands, and throws if the driver says that they failed.
+void finish(const Api& api, cl_command_queue queue);
 
 // Throws unless `status` is success. `action` completes "OpenCL could not ...".
 inline void check(cl_int status, const char* action) {

@@ -12,6 +12,7 @@
 #include "gantry/ir/analysis/variation.hpp"
 #include "gantry/ir/builtins.hpp"
 #include "gantry/ir/gpu/lower.hpp"
+#include "gantry/ir/gpu/private_memory.hpp"
 #include "gantry/ir/gpu/rewrite.hpp"
 #include "gantry/ir/serialize.hpp"
 #include "gantry/ir/walk.hpp"
@@ -51,26 +52,19 @@ bool fits_constant_memory(const ir::Module& prepared) {
          (size <= kTinyBytes || reads_constants_in_step(prepared.functions.front()));
 }
 
-// A whole group's private memory is on one thread's stack. No driver states a limit for it.
-void check_stack_use(const ir::Module& lowered, const gantry_facts& facts) {
+// A whole group's private memory is on one thread's stack.
+void check_stack_use(const ir::GpuKernel& kernel, const gantry_facts& facts) {
   constexpr std::uint64_t kMostBytes = std::uint64_t{4} << 20;
   constexpr std::uint64_t kUsualGroup = 256;
   const auto& local = facts.local_size;
   const bool knows_group = (facts.known & GANTRY_FACT_LOCAL_SIZE) != 0;
   const std::uint64_t items =
       knows_group ? std::uint64_t{local[0]} * local[1] * local[2] : kUsualGroup;
-  std::uint64_t bytes = 0;
-  for (const ir::Variable& variable : lowered.functions.front().variables) {
-    if (variable.pointer_type == ir::Type::PrivatePointer) bytes += variable.size * items;
-    if (bytes <= kMostBytes) continue;
-    throw Error(
-        GANTRY_ERROR_UNSUPPORTED,
-        fmt::format("{}:{}: in groups of {}, '{}' takes the kernel past the {} MiB of private "
-                    "memory that an OpenCL driver for the processor can give a group; use a "
-                    "smaller local size, or the cpu backend",
-                    lowered.file_of(variable.location), variable.location.line, items,
-                    variable.name, kMostBytes >> 20));
-  }
+  ir::check_private_memory(
+      kernel, kMostBytes / items,
+      fmt::format("an OpenCL driver for the processor gives a work-item in groups of {}; use a "
+                  "smaller local size, or the cpu backend",
+                  items));
 }
 
 // PoCL folds a built-in of a constant NaN into nothing, and drops the code that follows.
@@ -118,8 +112,10 @@ std::string Compiler::compile(const gantry_compile_request& request) const {
                          .holds_constants = fits_constant_memory,
                          .has_opaque_functions = !has(kOnProcessor)});
   if (has(kOnProcessor)) {
-    check_stack_use(kernel.module, *request.facts);
+    check_stack_use(kernel, *request.facts);
     hide_nans(kernel.module.functions.front());
+  } else {
+    ir::check_private_memory(kernel);
   }
 
   std::string options = "-cl-std=CL1.2 -w";

@@ -7,8 +7,9 @@
 namespace gantry::opencl {
 namespace {
 
-// Here, a lack of resources is a lack of memory.
-void check_allocation(cl_int status) {
+// Here, a lack of resources is a lack of memory, unless the device no longer works at all.
+void check_allocation(const Context& context, cl_int status) {
+  if (status == CL_OUT_OF_RESOURCES) finish(context.api(), context.service_queue());
   check(status == CL_OUT_OF_RESOURCES ? CL_MEM_OBJECT_ALLOCATION_FAILURE : status,
         "allocate memory");
 }
@@ -19,7 +20,7 @@ Owned<cl_mem> create_buffer(const Context& context, cl_mem_flags flags, std::uin
   Owned<cl_mem> buffer(
       api.clCreateBuffer(context.handle(), CL_MEM_READ_WRITE | flags, size, nullptr, &status),
       api.clReleaseMemObject);
-  check_allocation(status);
+  check_allocation(context, status);
   return buffer;
 }
 
@@ -36,7 +37,7 @@ Allocation::Allocation(const Context& context, gantry_memory_kind kind, std::uin
   void* const address = context.api().clEnqueueMapBuffer(context.service_queue(), mapped_.get(),
                                                          CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0,
                                                          size, 0, nullptr, nullptr, &status);
-  check_allocation(status);
+  check_allocation(context, status);
   host_address_ = static_cast<std::byte*>(address);
 }
 
@@ -78,10 +79,11 @@ cl_mem Allocation::buffer() {
 Owned<cl_mem> Allocation::create_on_device() const {
   Owned<cl_mem> buffer = create_buffer(context_, 0, size_);
   const char byte = 0;
-  check_allocation(context_.api().clEnqueueWriteBuffer(context_.service_queue(), buffer.get(),
-                                                       CL_TRUE, 0, 1, &byte, 0, nullptr, nullptr));
+  check_allocation(
+      context_, context_.api().clEnqueueWriteBuffer(context_.service_queue(), buffer.get(), CL_TRUE,
+                                                    0, 1, &byte, 0, nullptr, nullptr));
   // A blocking write may return before it lands, and must not land on another queue's data.
-  check_allocation(context_.api().clFinish(context_.service_queue()));
+  check_allocation(context_, context_.api().clFinish(context_.service_queue()));
   return buffer;
 }
 

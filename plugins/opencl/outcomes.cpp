@@ -18,7 +18,7 @@ std::uint64_t Outcomes::count() const {
 void Outcomes::check_first(std::uint64_t count) {
   const std::lock_guard lock(mutex_);
   collect_ended();
-  if (first_failed_ < count) fail(failure_, "finish the queued work");
+  if (first_failed_ < count) fail_work(failure_);
 }
 
 void Outcomes::collect_ended() {

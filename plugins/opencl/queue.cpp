@@ -49,7 +49,7 @@ bool Mark::reached(bool wait) const {
   const auto status = query<cl_int>(api_.clGetEventInfo, event, CL_EVENT_COMMAND_EXECUTION_STATUS);
   if (status > CL_COMPLETE) return false;
   outcomes_.check_first(commands_before_);
-  check(status, "finish the queued work");
+  if (status != CL_COMPLETE) fail_work(status);
   return true;
 }
 
@@ -92,7 +92,7 @@ void Queue::flush() const { check(api_.clFlush(handle()), "start the queued work
 
 void Queue::finish() {
   const std::uint64_t submitted = outcomes_.count();
-  check(api_.clFinish(handle()), "finish the queued work");
+  opencl::finish(api_, handle());
   outcomes_.check_first(submitted);
 }
 

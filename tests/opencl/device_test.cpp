@@ -81,7 +81,7 @@ TEST_F(OpenCl, PrivateMemoryThatWouldOverflowADriversStackIsRefused) {
                             .kernel("k");
   const Buffer x = device.upload(std::vector<int>(64, 7));
   EXPECT_THAT(failure_of([&] { device.stream().launch(kernel, {{64}, {64}}, x); }),
-              testing::HasSubstr("big.cl:2: in groups of 64, 'big'"));
+              testing::ContainsRegex("big.cl:2.*'big'.*in groups of 64"));
   device.stream().launch(kernel, {{64}, {4}}, x).wait();
   EXPECT_THAT(x.read<int>(), testing::Each(8));
 }

@@ -50,6 +50,17 @@ bool overflows_caches(const gantry_launch_command& command, std::uint64_t local_
   return cache_bytes > 0 && bytes > cache_bytes;
 }
 
+// Every thread takes this much. A system that overcommits would grant it, and then kill the
+// process.
+void check_group_storage(const gantry_kernel_info& kernel, std::uint64_t bytes) {
+  constexpr std::uint64_t kMostBytes = std::uint64_t{1} << 30;
+  if (bytes <= kMostBytes) return;
+  throw Error(GANTRY_ERROR_UNSUPPORTED,
+              "kernel '" + std::string{kernel.name} + "' keeps " + std::to_string(bytes >> 20) +
+                  " MiB of private memory for a group across its barriers, and the CPU backend's "
+                  "limit is 1 GiB; use a smaller local size");
+}
+
 }  // namespace
 
 LaunchTask::LaunchTask(const gantry_launch_command& command)
@@ -112,6 +123,7 @@ CompiledTask::CompiledTask(const gantry_launch_command& command, unsigned thread
   if (header.has_barriers != 0) {
     storage_bytes_ *=
         divide_rounding_up(range.local[0], header.width) * range.local[1] * range.local[2];
+    check_group_storage(kernel->info(), storage_bytes_);
   }
 }
 

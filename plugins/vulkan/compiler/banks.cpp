@@ -7,6 +7,7 @@
 #include <span>
 
 #include "gantry/error.hpp"
+#include "gantry/ir/gpu/private_memory.hpp"
 #include "gantry/ir/gpu/rewrite.hpp"
 #include "gantry/ir/text.hpp"
 #include "gantry/ir/walk.hpp"
@@ -26,8 +27,6 @@ using Values = std::vector<Value>;
 constexpr std::size_t kSharedPrivateBank = 0;
 constexpr std::size_t kSharedLocalBank = 1;
 constexpr std::uint64_t kBankAlignment = 256;
-// No driver states a limit on private memory, and some crash past theirs. This one is CUDA's.
-constexpr std::uint64_t kMostPrivateMemory = std::uint64_t{512} * 1024;
 constexpr std::uint64_t kMostLocalMemory = std::uint64_t{1} << 30;
 
 // An element that serves both an old one and an access.
@@ -143,19 +142,17 @@ Values access_elements(Builder& builder, const Instruction& access, Shape moved,
 }
 
 void check_variable_sizes(const ir::GpuKernel& kernel) {
-  std::uint64_t private_bytes = 0;
-  std::uint64_t local_bytes = 0;
+  ir::check_private_memory(kernel);
+  std::uint64_t total = 0;
   for (const ir::Variable& variable : kernel.function().variables) {
-    const bool is_private = variable.pointer_type == Type::PrivatePointer;
-    const std::uint64_t limit = is_private ? kMostPrivateMemory : kMostLocalMemory;
-    std::uint64_t& total = is_private ? private_bytes : local_bytes;
-    total += std::min(variable.size, limit + 1);
-    if (total <= limit) continue;
+    if (variable.pointer_type == Type::PrivatePointer) continue;
+    total += std::min(variable.size, kMostLocalMemory + 1);
+    if (total <= kMostLocalMemory) continue;
     throw Error(GANTRY_ERROR_UNSUPPORTED,
-                fmt::format("{}: '{}' takes the {} memory of kernel '{}' past {} bytes, the limit "
-                            "on Vulkan devices",
+                fmt::format("{}: '{}' takes the local memory of kernel '{}' past {} bytes, the "
+                            "limit on Vulkan devices",
                             ir::describe(kernel.module, variable.location), variable.name,
-                            is_private ? "private" : "local", kernel.function().name, limit));
+                            kernel.function().name, kMostLocalMemory));
   }
 }
 

@@ -1,5 +1,7 @@
 #include "compiler/compiler.hpp"
 
+#include <fmt/core.h>
+
 #include "compiler/dialect.hpp"
 #include "compiler/glslang.hpp"
 #include "compiler/passes.hpp"
@@ -7,6 +9,7 @@
 #include "compiler/tuning.hpp"
 #include "gantry/ir/builtins.hpp"
 #include "gantry/ir/serialize.hpp"
+#include "gantry/ir/text.hpp"
 #include "gantry/ir/walk.hpp"
 
 namespace gantry::vulkan {
@@ -24,6 +27,20 @@ bool needs_fused_fma(const ir::Function& kernel) {
     needs |= instruction.name.starts_with("fma.") || instruction.name.starts_with("exact_");
   });
   return needs;
+}
+
+// lavapipe ignores the conditions below 80 levels, and says nothing. Built-ins take a few of those.
+void check_nesting(const ir::Module& module, const ir::Block& block, unsigned depth = 0) {
+  constexpr unsigned kMostLevels = 72;
+  for (const ir::Instruction& instruction : block.instructions) {
+    if (depth == kMostLevels && !instruction.blocks.empty()) {
+      throw Error(GANTRY_ERROR_UNSUPPORTED,
+                  fmt::format("{}: branches and loops nest more than {} levels deep here, which "
+                              "lavapipe gets wrong; each `else if` is a level, so use a `switch`",
+                              ir::describe(module, instruction.location), kMostLevels));
+    }
+    for (const ir::Block& nested : instruction.blocks) check_nesting(module, nested, depth + 1);
+  }
 }
 
 struct Generated {
@@ -52,7 +69,10 @@ Generated generate(const gantry_compile_request& request) {
                 .needs_fused_fma = needs_fused_fma(kernel.function())};
   if (target.is_mesa) avoid_mesa_faults(kernel.module);
   if (target.is_nvidia) avoid_nvidia_faults(kernel.module);
-  if (target.cuts_loops) shader.loops = guard_loops(kernel.module);
+  if (target.cuts_loops) {
+    shader.loops = guard_loops(kernel.module);
+    check_nesting(kernel.module, kernel.function().body);
+  }
   shader.push = PushLayout::of(kernel.interface.block_size, !shader.loops.empty());
 
   std::string glsl = print_glsl({kernel, *request.kernel, banks, target, shader.push});

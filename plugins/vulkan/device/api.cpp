@@ -38,7 +38,7 @@ std::string reason_for(VkResult result) {
     case VK_ERROR_LAYER_NOT_PRESENT: return "a layer that the environment asks for is missing";
     case VK_ERROR_DEVICE_LOST:
       return "the device was lost, as happens when a kernel uses a bad address or runs too long; "
-             "open it again";
+             "remove it from the runtime and open it again";
     default: return fmt::format("VkResult {}", static_cast<int>(result));
   }
 }
@@ -58,6 +58,8 @@ void fail(VkResult result, const char* action) {
   throw Error(status_for(result),
               fmt::format("Vulkan could not {}: {}", action, reason_for(result)));
 }
+
+bool lacks_memory(VkResult result) { return status_for(result) == GANTRY_ERROR_OUT_OF_MEMORY; }
 
 #define GANTRY_RESOLVE(name) resolve(name, find(owner, #name), #name);
 

@@ -4,6 +4,7 @@
 #include <vulkan/vulkan.h>
 
 #include <cstdint>
+#include <type_traits>
 #include <vector>
 
 #define GANTRY_VULKAN_INSTANCE_FUNCTIONS(X) \
@@ -79,6 +80,7 @@ namespace gantry::vulkan {
 inline constexpr std::uint32_t kApiVersion = VK_API_VERSION_1_2;
 
 [[noreturn]] void fail(VkResult result, const char* action);
+bool lacks_memory(VkResult result);
 
 // Throws if `result` is an error. `action` completes "Vulkan could not ...".
 inline void check(VkResult result, const char* action) {
@@ -89,9 +91,16 @@ inline void check(VkResult result, const char* action) {
 template <typename Item, typename Function, typename... Arguments>
 std::vector<Item> enumerate(Function function, Arguments... arguments) {
   std::uint32_t count = 0;
-  function(arguments..., &count, nullptr);
+  const auto ask = [&](Item* items) {
+    if constexpr (std::is_void_v<decltype(function(arguments..., &count, items))>) {
+      function(arguments..., &count, items);
+    } else {
+      check(function(arguments..., &count, items), "describe its devices");
+    }
+  };
+  ask(nullptr);
   std::vector<Item> items(count);
-  function(arguments..., &count, items.data());
+  ask(items.data());
   items.resize(count);
   return items;
 }

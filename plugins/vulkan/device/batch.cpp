@@ -3,6 +3,8 @@
 #include <cstring>
 #include <utility>
 
+#include "gantry/support/retry.hpp"
+
 namespace gantry::vulkan {
 namespace {
 
@@ -53,7 +55,10 @@ VkCommandBuffer Batch::end(bool is_shared) {
 }
 
 std::optional<Error> Batch::collect() {
-  if (context().vkGetEventStatus(context().device(), completion_.get()) != VK_EVENT_SET) {
+  const auto ask = [&] {
+    return context().vkGetEventStatus(context().device(), completion_.get());
+  };
+  if (support::retry(ask, lacks_memory) != VK_EVENT_SET) {
     fail(VK_ERROR_DEVICE_LOST, "finish the queued work");
   }
   if (ticks_) std::memcpy(ticks_.get(), clock_reading_.host, sizeof *ticks_);

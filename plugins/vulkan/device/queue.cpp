@@ -52,12 +52,6 @@ void Queue::submit(std::span<const gantry_command> commands) {
   for (const gantry_command& command : commands) sdk::dispatch(command, *this);
 }
 
-void Queue::finish() {
-  const Timeline::Serial last = timeline_.flush();
-  timeline_.reached(last, /*wait=*/true);
-  timeline_.report_failure(last, /*forget=*/true);
-}
-
 void Queue::launch(const gantry_launch_command& command) {
   timeline_.record([&](Batch& batch) { batch.launch(command); });
 }

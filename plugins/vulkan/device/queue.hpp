@@ -33,7 +33,7 @@ class Queue {
         timeline_(context, allocator, queue, is_shared) {}
 
   void submit(std::span<const gantry_command> commands);
-  void finish();
+  void finish() { timeline_.finish(); }
   std::unique_ptr<Mark> mark(bool timed) {
     return std::make_unique<Mark>(physical_, timeline_, timed);
   }

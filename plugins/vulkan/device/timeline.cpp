@@ -5,6 +5,8 @@
 #include <chrono>
 #include <utility>
 
+#include "gantry/support/retry.hpp"
+
 namespace gantry::vulkan {
 namespace {
 
@@ -64,6 +66,21 @@ const LockedQueue& Timeline::share() {
   return queue_;
 }
 
+void Timeline::finish() {
+  Serial last = 0;
+  try {
+    last = flush();
+  } catch (...) {
+    std::unique_lock lock(mutex_);
+    last = submitted_;
+    lock.unlock();
+    reached(last, /*wait=*/true);
+    throw;
+  }
+  reached(last, /*wait=*/true);
+  report_failure(last, /*forget=*/true);
+}
+
 bool Timeline::reached(Serial serial, bool wait) {
   const VkResult result = wait ? wait_for(serial) : VK_SUCCESS;
   const std::scoped_lock lock(mutex_);
@@ -98,27 +115,44 @@ void Timeline::schedule() {
   if (std::exchange(is_submitter_asleep_, false)) batch_opened_.notify_one();
 }
 
+// A submission that fails for lack of memory changes nothing. So only its own commands are lost.
 void Timeline::submit() {
   or_break([&] {
-    VkCommandBuffer commands = open_->end(is_shared_);
-    VkSemaphore semaphore = semaphore_.get();
-    const Serial serial = submitted_ + 1;
-    const VkTimelineSemaphoreSubmitInfo values{
-        .sType = VK_STRUCTURE_TYPE_TIMELINE_SEMAPHORE_SUBMIT_INFO,
-        .signalSemaphoreValueCount = 1,
-        .pSignalSemaphoreValues = &serial};
-    const VkSubmitInfo info{.sType = VK_STRUCTURE_TYPE_SUBMIT_INFO,
-                            .pNext = &values,
-                            .commandBufferCount = 1,
-                            .pCommandBuffers = &commands,
-                            .signalSemaphoreCount = 1,
-                            .pSignalSemaphores = &semaphore};
-    const std::lock_guard turn(queue_);
-    check(vk_.vkQueueSubmit(queue_.handle, 1, &info, VK_NULL_HANDLE), "submit work");
+    Batch& batch = *running_.emplace_back(std::move(open_));
+    try {
+      hand_to_queue(batch);
+    } catch (const Error& error) {
+      running_.pop_back();
+      if (error.status() != GANTRY_ERROR_OUT_OF_MEMORY) throw;
+      failures_.emplace(submitted_, error);
+    }
   });
-  ++submitted_;
-  last_work_ = open_->last_work();
-  running_.push_back(std::move(open_));
+}
+
+void Timeline::hand_to_queue(Batch& batch) {
+  VkCommandBuffer commands = batch.end(is_shared_);
+  VkSemaphore semaphore = semaphore_.get();
+  const Serial serial = submitted_ + 1;
+  const VkTimelineSemaphoreSubmitInfo values{
+      .sType = VK_STRUCTURE_TYPE_TIMELINE_SEMAPHORE_SUBMIT_INFO,
+      .signalSemaphoreValueCount = 1,
+      .pSignalSemaphoreValues = &serial};
+  const VkSubmitInfo info{.sType = VK_STRUCTURE_TYPE_SUBMIT_INFO,
+                          .pNext = &values,
+                          .commandBufferCount = 1,
+                          .pCommandBuffers = &commands,
+                          .signalSemaphoreCount = 1,
+                          .pSignalSemaphores = &semaphore};
+  const std::lock_guard turn(queue_);
+  check(vk_.vkQueueSubmit(queue_.handle, 1, &info, VK_NULL_HANDLE), "submit work");
+  submitted_ = serial;
+  last_work_ = batch.last_work();
+}
+
+VkResult Timeline::read_counter(Serial& completed) const {
+  return support::retry(
+      [&] { return vk_.vkGetSemaphoreCounterValue(vk_.device(), semaphore_.get(), &completed); },
+      lacks_memory);
 }
 
 VkResult Timeline::wait_for(Serial serial) const {
@@ -128,14 +162,15 @@ VkResult Timeline::wait_for(Serial serial) const {
     const auto deadline = std::chrono::steady_clock::now() + kPollingTime;
     do {
       Serial completed = 0;
-      const VkResult result = vk_.vkGetSemaphoreCounterValue(vk_.device(), semaphore, &completed);
+      const VkResult result = read_counter(completed);
       if (result != VK_SUCCESS || completed >= serial) return result;
       std::this_thread::yield();
     } while (std::chrono::steady_clock::now() < deadline);
   }
   const VkSemaphoreWaitInfo info{
       VK_STRUCTURE_TYPE_SEMAPHORE_WAIT_INFO, nullptr, 0, 1, &semaphore, &serial};
-  return vk_.vkWaitSemaphores(vk_.device(), &info, UINT64_MAX);
+  return support::retry([&] { return vk_.vkWaitSemaphores(vk_.device(), &info, UINT64_MAX); },
+                        lacks_memory);
 }
 
 // No work is reported complete before it is collected, so the kernels that it names still exist.
@@ -143,8 +178,7 @@ void Timeline::collect() {
   or_break([&] {
     if (running_.empty()) return;
     Serial completed = 0;
-    check(vk_.vkGetSemaphoreCounterValue(vk_.device(), semaphore_.get(), &completed),
-          "finish the queued work");
+    check(read_counter(completed), "finish the queued work");
     while (collected_ < completed && !running_.empty()) {
       const std::optional<Error> error = running_.front()->collect();
       ++collected_;
@@ -168,7 +202,7 @@ void Timeline::submit_late_batches() {
     batch_opened_.wait_for(lock, kBatchDelay, [this] { return is_closing_; });
     try {
       if (open_ && submitted_ == last && !is_closing_) submit();
-    } catch (const Error&) {
+    } catch (const std::exception&) {
       return;  // The next call reports it.
     }
   }

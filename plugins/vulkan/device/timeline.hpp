@@ -41,15 +41,19 @@ class Timeline {
   // Submits what has been recorded. From then on, the host may submit too.
   const LockedQueue& share();
 
+  // Waits for all that has been recorded, whatever fails. Throws the first failure, and forgets it.
+  void finish();
   // Throws only if the device is lost.
   bool reached(Serial serial, bool wait);
-  // Throws the first failure of a kernel up to `serial`, which has been reached.
+  // Throws the first failure up to `serial`, which has been reached.
   void report_failure(Serial serial, bool forget);
 
  private:
   Batch& open_batch();
   void schedule();
   void submit();
+  void hand_to_queue(Batch& batch);
+  VkResult read_counter(Serial& completed) const;
   VkResult wait_for(Serial serial) const;
   void collect();
   void submit_late_batches();
@@ -70,7 +74,7 @@ class Timeline {
   Work last_work_ = kAnyWork;  // Of the last batch that was submitted.
   Serial submitted_ = 0;
   Serial collected_ = 0;
-  std::map<Serial, Error> failures_;  // Of kernels.
+  std::map<Serial, Error> failures_;  // Of kernels, and of batches that were dropped.
   std::optional<Error> breakage_;
   bool is_closing_ = false;
   bool is_submitter_asleep_ = false;
