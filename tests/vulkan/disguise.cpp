@@ -7,6 +7,9 @@
 #include <map>
 #include <mutex>
 #include <string_view>
+#include <utility>
+
+#include "common/saboteur.hpp"
 
 namespace gantry::test {
 namespace {
@@ -14,6 +17,8 @@ namespace {
 using Functions = std::map<std::string_view, PFN_vkVoidFunction>;
 
 const Functions& own_functions();
+
+Saboteur saboteur;
 
 // What comes after this layer, for one instance or one device.
 struct NextLayer {
@@ -38,6 +43,45 @@ void note_next_layer(Owner owner, Find find) {
 }
 
 #define NEXT(handle, name) reinterpret_cast<PFN_##name>(next_layer(handle).replaced.at(#name))
+
+// Whether a function makes an object or ends one, or tells of a lost device once its work has
+// stopped.
+enum class Sort { Plain, Maker, Wait, Poll, Ender };
+
+// Polls in a row count as one call, however long the work takes.
+thread_local bool was_polling = false;
+
+template <Sort kSort, typename Call>
+VkResult sabotaged(const Call& call) {
+  const bool polls_again = std::exchange(was_polling, kSort == Sort::Poll) && was_polling;
+  if (!polls_again && saboteur.strikes()) return VK_ERROR_OUT_OF_HOST_MEMORY;
+  const VkResult result = call();
+  if (kSort == Sort::Maker && result == VK_SUCCESS) ++saboteur.live_objects;
+  return (kSort == Sort::Wait || kSort == Sort::Poll) && saboteur.is_lost ? VK_ERROR_DEVICE_LOST
+                                                                          : result;
+}
+
+// `Name` is a lambda that gives the function's name.
+template <Sort kSort, typename Name, typename Result, typename Owner, typename... Inputs>
+Functions::value_type passed_on(Name name, Result (* /*type*/)(Owner, Inputs...)) {
+  using Function = Result (*)(Owner, Inputs...);
+  const Function own = [](Owner owner, Inputs... inputs) -> Result {
+    const auto next = reinterpret_cast<Function>(next_layer(owner).replaced.at(Name{}()));
+    if constexpr (kSort == Sort::Ender) {
+      --saboteur.live_objects;
+      next(owner, inputs...);
+    } else {
+      if constexpr (kSort == Sort::Poll) {
+        if (saboteur.is_lost) NEXT(owner, vkDeviceWaitIdle)(owner);
+      }
+      return sabotaged<kSort>([&] { return next(owner, inputs...); });
+    }
+  };
+  return {name(), reinterpret_cast<PFN_vkVoidFunction>(own)};
+}
+
+#define PASS_ON(sort, name) passed_on<Sort::sort>([] { return #name; }, PFN_##name{})
+#define PASS_ON_OBJECT(type) PASS_ON(Maker, vkCreate##type), PASS_ON(Ender, vkDestroy##type)
 
 template <typename Struct>
 Struct* find_struct(const void* chain, VkStructureType type) {
@@ -73,7 +117,8 @@ VkResult create_device(VkPhysicalDevice physical, const VkDeviceCreateInfo* info
   const auto find =
       take_link<VkLayerDeviceCreateInfo>(info->pNext, VK_STRUCTURE_TYPE_LOADER_DEVICE_CREATE_INFO)
           .pfnNextGetDeviceProcAddr;
-  const VkResult result = NEXT(physical, vkCreateDevice)(physical, info, allocator, device);
+  const VkResult result = sabotaged<Sort::Maker>(
+      [&] { return NEXT(physical, vkCreateDevice)(physical, info, allocator, device); });
   if (result == VK_SUCCESS) note_next_layer(*device, find);
   return result;
 }
@@ -115,19 +160,25 @@ void get_features(VkPhysicalDevice physical, VkPhysicalDeviceFeatures2* chain) {
 VkResult allocate_memory(VkDevice device, const VkMemoryAllocateInfo* info,
                          const VkAllocationCallbacks* allocator, VkDeviceMemory* memory) {
   ++disguise().allocations;
-  return NEXT(device, vkAllocateMemory)(device, info, allocator, memory);
+  return sabotaged<Sort::Maker>(
+      [&] { return NEXT(device, vkAllocateMemory)(device, info, allocator, memory); });
 }
 
 VkResult create_pipelines(VkDevice device, VkPipelineCache cache, std::uint32_t count,
                           const VkComputePipelineCreateInfo* infos,
                           const VkAllocationCallbacks* allocator, VkPipeline* pipelines) {
   ++disguise().pipelines;
-  return NEXT(device, vkCreateComputePipelines)(device, cache, count, infos, allocator, pipelines);
+  return sabotaged<Sort::Maker>([&] {
+    return NEXT(device, vkCreateComputePipelines)(device, cache, count, infos, allocator,
+                                                  pipelines);
+  });
 }
 
 VkResult submit_to_queue(VkQueue queue, std::uint32_t count, const VkSubmitInfo* infos,
                          VkFence fence) {
   ++disguise().submissions;
+  if (saboteur.is_lost) return VK_ERROR_DEVICE_LOST;
+  if (saboteur.strikes()) return VK_ERROR_OUT_OF_DEVICE_MEMORY;
   if (!disguise().is_lost) return NEXT(queue, vkQueueSubmit)(queue, count, infos, fence);
   VkSubmitInfo emptied = infos[count - 1];
   emptied.commandBufferCount = 0;
@@ -154,7 +205,29 @@ const Functions& own_functions() {
                      {"vkGetPhysicalDeviceMemoryProperties2", any(get_memory)},
                      {"vkGetPhysicalDeviceProperties", any(get_properties)},
                      {"vkGetPhysicalDeviceProperties2", any(get_more_properties)},
-                     {"vkQueueSubmit", any(submit_to_queue)}};
+                     {"vkQueueSubmit", any(submit_to_queue)},
+                     PASS_ON(Ender, vkDestroyDevice),
+                     PASS_ON(Ender, vkDestroyPipeline),
+                     PASS_ON(Ender, vkFreeMemory),
+                     PASS_ON(Plain, vkAllocateCommandBuffers),
+                     PASS_ON(Plain, vkBeginCommandBuffer),
+                     PASS_ON(Plain, vkBindBufferMemory),
+                     PASS_ON(Plain, vkDeviceWaitIdle),
+                     PASS_ON(Plain, vkEndCommandBuffer),
+                     PASS_ON(Plain, vkEnumeratePhysicalDevices),
+                     PASS_ON(Plain, vkMapMemory),
+                     PASS_ON(Plain, vkResetCommandPool),
+                     PASS_ON(Plain, vkResetEvent),
+                     PASS_ON(Wait, vkGetEventStatus),
+                     PASS_ON(Poll, vkGetSemaphoreCounterValue),
+                     PASS_ON(Wait, vkWaitSemaphores),
+                     PASS_ON_OBJECT(Buffer),
+                     PASS_ON_OBJECT(CommandPool),
+                     PASS_ON_OBJECT(Event),
+                     PASS_ON_OBJECT(PipelineLayout),
+                     PASS_ON_OBJECT(QueryPool),
+                     PASS_ON_OBJECT(Semaphore),
+                     PASS_ON_OBJECT(ShaderModule)};
   return own;
 }
 
@@ -166,6 +239,8 @@ Disguise& disguise() {
 }
 
 }  // namespace gantry::test
+
+gantry::test::Saboteur* gantry_test_saboteur() { return &gantry::test::saboteur; }
 
 // NOLINTBEGIN(readability-identifier-naming): the loader's header has named the parameter.
 extern "C" __attribute__((visibility("default"))) VkResult

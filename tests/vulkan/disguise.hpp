@@ -1,4 +1,5 @@
 // A Vulkan layer that makes the machine's device show what lavapipe does not, and counts its calls.
+// It also has a saboteur; see common/saboteur.hpp.
 #pragma once
 
 #include <atomic>

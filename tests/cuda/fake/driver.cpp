@@ -11,6 +11,8 @@
 #include <map>
 #include <mutex>
 
+#include "common/saboteur.hpp"
+
 // NOLINTBEGIN(readability-identifier-naming,readability-inconsistent-declaration-parameter-name)
 // NOLINTBEGIN(performance-no-int-to-ptr): these are cuda.h's names, and its addresses.
 
@@ -56,6 +58,7 @@ struct Memory {
 };
 
 gantry::test::FakeCuda state;
+gantry::test::Saboteur saboteur;
 std::array<CUctx_st, 2> primaries{{{0}, {1}}};
 std::map<CUdeviceptr, Memory> allocations;
 std::recursive_mutex mutex;
@@ -64,9 +67,19 @@ thread_local std::size_t depth = 0;
 
 CUcontext current() { return stack.at(depth); }
 
+CUresult sabotage() {
+  if (saboteur.is_lost) return CUDA_ERROR_ILLEGAL_ADDRESS;
+  return saboteur.strikes() ? CUDA_ERROR_OUT_OF_MEMORY : CUDA_SUCCESS;
+}
+
+void count_objects(int change) {
+  state.live_objects += change;
+  saboteur.live_objects += change;
+}
+
 // Runs `body` if `owner` is the current context.
 template <typename Body>
-CUresult in_context(CUcontext owner, Body body) {
+CUresult unfailing(CUcontext owner, Body body) {
   const std::lock_guard lock(mutex);
   if (owner == nullptr || owner != current()) {
     ++state.calls_in_wrong_context;
@@ -76,21 +89,32 @@ CUresult in_context(CUcontext owner, Body body) {
   return CUDA_SUCCESS;
 }
 
+template <typename Body>
+CUresult in_context(CUcontext owner, Body body) {
+  const CUresult result = sabotage();
+  return result == CUDA_SUCCESS ? unfailing(owner, body) : result;
+}
+
+CUresult wait_result() {
+  const CUresult result = sabotage();
+  return result == CUDA_SUCCESS ? state.wait_result : result;
+}
+
 CUcontext owner_of(CUstream stream) { return stream == nullptr ? current() : stream->owner; }
 
 template <typename T>
 CUresult make(T** object) {
   return in_context(current(), [&] {
     *object = new T{current()};
-    ++state.live_objects;
+    count_objects(1);
   });
 }
 
 template <typename T>
 CUresult destroy(T* object) {
-  return in_context(object->owner, [&] {
+  return unfailing(object->owner, [&] {
     delete object;
-    --state.live_objects;
+    count_objects(-1);
   });
 }
 
@@ -105,7 +129,7 @@ CUresult allocate(void** address, std::size_t size, CUmemorytype type) {
   return in_context(current(), [&] {
     *address = std::aligned_alloc(256, (size + 255) / 256 * 256);
     allocations[reinterpret_cast<CUdeviceptr>(*address)] = {current(), size, type};
-    ++state.live_objects;
+    count_objects(1);
   });
 }
 
@@ -170,6 +194,7 @@ CUresult set_node(CUgraphExec graph, CUgraphNode node, const FakeWork& work) {
 }  // namespace
 
 gantry::test::FakeCuda* fake_cuda() { return &state; }
+gantry::test::Saboteur* gantry_test_saboteur() { return &saboteur; }
 
 CUresult cuInit(unsigned) { return state.init_result; }
 CUresult cuDriverGetVersion(int* version) { return answer(version, state.version); }
@@ -190,6 +215,7 @@ CUresult cuDeviceGetUuid(CUuuid* uuid, CUdevice device) {
   return CUDA_SUCCESS;
 }
 CUresult cuDeviceGetAttribute(int* value, CUdevice_attribute which, CUdevice) {
+  if (saboteur.strikes()) return CUDA_ERROR_UNKNOWN;
   switch (which) {
     case CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR: return answer(value, state.capability / 10);
     case CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR: return answer(value, state.capability % 10);
@@ -202,13 +228,16 @@ CUresult cuDeviceGetAttribute(int* value, CUdevice_attribute which, CUdevice) {
 }
 
 CUresult cuDevicePrimaryCtxRetain(CUcontext* context, CUdevice device) {
+  if (const CUresult result = sabotage(); result != CUDA_SUCCESS) return result;
   const std::lock_guard lock(mutex);
+  ++saboteur.live_objects;
   ++state.primary_references.at(device);
   ++state.primary_retains.at(device);
   return answer(context, &primaries.at(device));
 }
 CUresult cuDevicePrimaryCtxRelease(CUdevice device) {
   const std::lock_guard lock(mutex);
+  --saboteur.live_objects;
   --state.primary_references.at(device);
   return CUDA_SUCCESS;
 }
@@ -241,10 +270,10 @@ CUresult cuMemHostGetDevicePointer(CUdeviceptr* pointer, void* address, unsigned
 }
 CUresult cuMemFree(CUdeviceptr pointer) {
   const std::lock_guard lock(mutex);
-  return in_context(allocations.at(pointer).owner, [&] {
+  return unfailing(allocations.at(pointer).owner, [&] {
     allocations.erase(pointer);
     std::free(reinterpret_cast<void*>(pointer));
-    --state.live_objects;
+    count_objects(-1);
   });
 }
 CUresult cuMemFreeHost(void* address) { return cuMemFree(reinterpret_cast<CUdeviceptr>(address)); }
@@ -298,8 +327,8 @@ CUresult cuEventDestroy(CUevent event) { return destroy(event); }
 CUresult cuEventRecord(CUevent, CUstream stream) {
   return in_context(owner_of(stream), [] {});
 }
-CUresult cuEventQuery(CUevent) { return state.wait_result; }
-CUresult cuEventSynchronize(CUevent) { return state.wait_result; }
+CUresult cuEventQuery(CUevent) { return wait_result(); }
+CUresult cuEventSynchronize(CUevent) { return wait_result(); }
 #undef cuEventElapsedTime
 extern "C" __attribute__((visibility("default"))) CUresult cuEventElapsedTime(float* milliseconds,
                                                                               CUevent, CUevent) {
@@ -334,6 +363,7 @@ CUresult cuFuncGetParamInfo(CUfunction, size_t index, size_t*, size_t* size) {
   return answer(size, state.parameter_sizes[index]);
 }
 CUresult cuFuncGetAttribute(int* value, CUfunction_attribute which, CUfunction) {
+  if (const CUresult result = sabotage(); result != CUDA_SUCCESS) return result;
   return answer(value, which == CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK ? 1024 : 0);
 }
 CUresult cuFuncSetAttribute(CUfunction function, CUfunction_attribute, int value) {
@@ -383,7 +413,7 @@ CUresult cuGraphExecMemsetNodeSetParams(CUgraphExec graph, CUgraphNode node,
 }
 CUresult cuGraphInstantiateWithFlags(CUgraphExec* made, CUgraph graph, unsigned long long) {
   if (const CUresult result = make(made); result != CUDA_SUCCESS) return result;
-  return in_context(graph->owner, [&] {
+  return unfailing(graph->owner, [&] {
     for (const CUgraphNode_st& node : graph->nodes) (*made)->work.push_back(node.work);
     ++state.graphs_instantiated;
   });
