@@ -1,6 +1,7 @@
 // gantry-soak BACKEND SECONDS: eight threads mix all kinds of work on one device and check every
 // value, while its memory is watched.
 #include <fmt/core.h>
+#include <malloc.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -185,6 +186,7 @@ struct Sample {
 
 Sample take_sample(const Runtime& runtime, const Device& device) {
   constexpr double kMebibyte = 1 << 20;
+  malloc_trim(0);  // What the allocator keeps for reuse is no growth.
   double pages = 0;
   std::ifstream("/proc/self/statm") >> pages >> pages;
   Sample sample{pages * getpagesize() / kMebibyte,
