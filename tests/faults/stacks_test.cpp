@@ -65,7 +65,8 @@ TEST_P(SmallStack, AHugeArrayIsAnErrorAndALargeOneWorks) {
     // It is the group that takes too much.
     EXPECT_THAT(failure_of([&] { result_of(device(), with_array("private", 4'000'000), 256); }),
                 HasSubstr("private memory"));
-    EXPECT_EQ(result_of(device(), with_array("private", 10'000)), 5);
+    const int large = device().backend() == "vulkan" ? 2'000 : 10'000;
+    EXPECT_EQ(result_of(device(), with_array("private", large)), 5);
   });
 }
 

@@ -144,9 +144,15 @@ Owned<VkPipeline> Kernel::create_pipeline(const Specialisation& key) const {
                 .pSpecializationInfo = &constants},
       .layout = layout_.get()};
   VkPipeline pipeline = VK_NULL_HANDLE;
-  check(context_.vkCreateComputePipelines(context_.device(), VK_NULL_HANDLE, 1, &info, nullptr,
-                                          &pipeline),
-        fmt::format("compile kernel '{}'", name_).c_str());
+  const VkResult result = context_.vkCreateComputePipelines(context_.device(), VK_NULL_HANDLE, 1,
+                                                            &info, nullptr, &pipeline);
+  if (result == VK_ERROR_UNKNOWN) {
+    throw Error(GANTRY_ERROR_COMPILE,
+                fmt::format("the Vulkan driver refused kernel '{}' and gave no reason; NVIDIA's "
+                            "does so for private arrays of more than about 8 KiB",
+                            name_));
+  }
+  check(result, fmt::format("compile kernel '{}'", name_).c_str());
   return {context_.device(), pipeline, context_.vkDestroyPipeline};
 }
 
