@@ -126,6 +126,8 @@ TEST_P(Fft, EveryRadixAndSideIsAccurate) {
   }
   check<double>({.length = 8UL * 7 * 11 * 13, .sides = Sides::RealToHalf, .outer = 1});
   check({.length = 20011, .sides = Sides::RealToHalf, .outer = 7});
+  check({.length = 70001, .outer = 1});
+  check({.length = 48, .outer = 1001});
 }
 
 TEST_P(Fft, RandomTransformsAreAccurate) {

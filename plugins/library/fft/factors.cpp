@@ -27,8 +27,8 @@ std::optional<Factors> split_into(std::uint64_t length, std::size_t count, std::
 
 }  // namespace
 
-bool is_smooth(std::uint64_t length) {
-  for (std::uint64_t factor = 2; factor <= kLargestPrimeRadix; ++factor) {
+bool is_smooth(std::uint64_t length, std::uint64_t largest_prime) {
+  for (std::uint64_t factor = 2; factor <= largest_prime; ++factor) {
     while (length % factor == 0) length /= factor;
   }
   return length == 1;
@@ -55,11 +55,12 @@ std::optional<Factors> split_evenly(std::uint64_t length, std::size_t most_facto
   return std::nullopt;
 }
 
-// 4, 5, 6 or 7 times a power of two.
-std::uint64_t convolution_length(std::uint64_t length) {
+std::uint64_t convolution_length(std::uint64_t length, unsigned leading_bits) {
   const std::uint64_t least = 2 * length - 1;
-  const std::uint64_t unit = std::bit_floor(least) / 4;
-  return divide_up(least, unit) * unit;
+  const std::uint64_t unit = std::bit_floor(least) >> (leading_bits - 1);
+  std::uint64_t units = divide_up(least, unit);
+  while (!is_smooth(units, 7)) ++units;
+  return units * unit;
 }
 
 }  // namespace gantry::library::fft

@@ -14,7 +14,7 @@ using Factors = std::vector<std::uint64_t>;
 constexpr std::uint64_t kLargestPrimeRadix = 31;
 
 // Whether butterflies alone can transform this length.
-bool is_smooth(std::uint64_t length);
+bool is_smooth(std::uint64_t length, std::uint64_t largest_prime = kLargestPrimeRadix);
 // In ascending order, without 1.
 Factors divisors_of(std::uint64_t length);
 
@@ -22,7 +22,8 @@ Factors divisors_of(std::uint64_t length);
 std::optional<Factors> split_evenly(std::uint64_t length, std::size_t most_factors,
                                     const std::function<bool(std::uint64_t)>& is_allowed);
 
-// A length that is quick to transform, and long enough for Bluestein's convolution.
-std::uint64_t convolution_length(std::uint64_t length);
+// A length that is quick to transform, and long enough for Bluestein's convolution. Only its
+// `leading_bits` may be set: with more it is shorter, but has more odd factors.
+std::uint64_t convolution_length(std::uint64_t length, unsigned leading_bits);
 
 }  // namespace gantry::library::fft

@@ -17,6 +17,8 @@ constexpr std::size_t kMostLaunchesForLine = 8;
 constexpr std::uint64_t kMostRounds = 128;
 // Below this, pairing real samples saves less than it costs.
 constexpr std::uint64_t kShortestPaired = 64;
+// Past this, a convolution overflows a core's caches, and its length counts more than its factors.
+constexpr std::uint64_t kShortestSpilling = 1 << 15;
 
 using Launches = std::vector<Launch>;
 
@@ -49,7 +51,9 @@ class Planner {
                 .source = {Memory(1), problem_.in_length, /*is_operand=*/true},
                 .target = {Memory(0), problem_.out_length, /*is_operand=*/true, scale}};
     if (!is_smooth(chain.length)) {
-      chain.length = convolution_length(chain.length);
+      const bool is_bound_by_cache =
+          is_processor(context_.request.device) && chain.length > kShortestSpilling;
+      chain.length = convolution_length(chain.length, is_bound_by_cache ? 6 : 3);
       chain.source.form = chain.target.form = Form::Chirped;
     } else if (can_pair(chain)) {
       chain.length /= 2;

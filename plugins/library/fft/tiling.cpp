@@ -33,7 +33,8 @@ std::uint64_t choose_width(const Transforms& work, bool on_processor) {
   std::uint64_t width = divisors.front();
   for (const std::uint64_t divisor : divisors) {
     const bool fills_lanes =
-        divisor * divisor <= work.length || (divisor == 8 && work.length >= 32);
+        divisor * divisor <= work.length ||
+        (divisor == 8 && work.length >= 32 && (!on_processor || work.is_strided));
     if (divisor <= widest && fills_lanes) width = divisor;
   }
   return width;
@@ -86,6 +87,11 @@ bool tile_for_processor(Tiling& tiling, const Transforms& work, const gantry_dev
     narrow_to_fit(tiling, work, tile_bytes(tiling, work), device.local_memory, kRowBytes / 4);
   } else {
     tiling.pitch = tiling.lanes = std::bit_ceil(tiling.width());
+    // Short lines share the cost of starting a group, for as long as every core still gets one.
+    while (tiling.transforms < 4 && tiling.transforms * work.length <= 256 &&
+           2 * tiling.transforms * device.compute_units <= work.count) {
+      tiling.transforms *= 2;
+    }
   }
   return tiling.transforms * tile_bytes(tiling, work) <= room;
 }
