@@ -6,8 +6,7 @@
 namespace gantry::fusion {
 namespace {
 
-// Accesses at the same multiples of the ids whose bytes overlap or touch, directly or through
-// others.
+// Accesses at the same multiples of the ids whose bytes overlap, directly or through others.
 struct Cluster {
   Interval bytes;  // Without the ids' share.
   std::vector<const Access*> accesses;

@@ -118,8 +118,7 @@ Refusal join(Schedule& schedule, Slot first_slot, Slot second_slot) {
     Splice::call(builder, first_part, tile, self_within(builder, first, *range));
     Splice::call(builder, second_part, tile, self_within(builder, second, *range));
   });
-  schedule.remove(*slot == first_slot ? second_slot : first_slot);
-  schedule.put(*slot, std::move(joined));
+  schedule.replace_pair(first_slot, second_slot, *slot, std::move(joined));
   for (const Region& region : shared) {
     forward_stores(schedule, *slot, region);
     drop_unread_stores(schedule, *slot, region);

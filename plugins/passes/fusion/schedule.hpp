@@ -24,6 +24,11 @@ class Schedule {
   const Step& operator[](Slot slot) const { return steps_[slot]; }
   void put(Slot slot, Step step);
   void remove(Slot slot) { put(slot, {}); }
+  // `place` is one of the two, as meeting_place gives it.
+  void replace_pair(Slot first, Slot second, Slot place, Step step) {
+    remove(place == first ? second : first);
+    put(place, std::move(step));
+  }
 
   const gantry_graph_memory& memory_of(const Region& region) const {
     return *request_.memories[region.memory];
