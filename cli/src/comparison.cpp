@@ -9,6 +9,7 @@
 
 #include "gantry/dtype.hpp"
 #include "gantry/support/operands.hpp"
+#include "gantry/support/scalar_type.hpp"
 
 namespace gantry::cli {
 namespace {
@@ -33,18 +34,12 @@ struct Scalar {
 };
 
 Scalar scalar_for(gantry_dtype dtype) {
+  const auto read = support::with_scalar_type(dtype, []<typename T>(T) { return &read_as<T>; });
   switch (dtype) {
-    case GANTRY_DTYPE_INT8: return {read_as<std::int8_t>};
-    case GANTRY_DTYPE_INT16: return {read_as<std::int16_t>};
-    case GANTRY_DTYPE_INT32: return {read_as<std::int32_t>};
-    case GANTRY_DTYPE_INT64: return {read_as<std::int64_t>};
-    case GANTRY_DTYPE_UINT16: return {read_as<std::uint16_t>};
-    case GANTRY_DTYPE_UINT32: return {read_as<std::uint32_t>};
-    case GANTRY_DTYPE_UINT64: return {read_as<std::uint64_t>};
-    case GANTRY_DTYPE_FLOAT16: return {read_as<_Float16>, 1e-2L, 5};
-    case GANTRY_DTYPE_FLOAT32: return {read_as<float>, 1e-3L, 9};
-    case GANTRY_DTYPE_FLOAT64: return {read_as<double>, 1e-10L, 17};
-    default: return {read_as<std::uint8_t>};
+    case GANTRY_DTYPE_FLOAT16: return {read, 1e-2L, 5};
+    case GANTRY_DTYPE_FLOAT32: return {read, 1e-3L, 9};
+    case GANTRY_DTYPE_FLOAT64: return {read, 1e-10L, 17};
+    default: return {read};
   }
 }
 

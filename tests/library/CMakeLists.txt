@@ -14,7 +14,7 @@ gantry_add_test(library
   sort_test.cpp
   transpose_test.cpp
 )
-target_link_libraries(gantry-test-library PRIVATE gantry-conformance-harness)
+target_link_libraries(gantry-test-library PRIVATE gantry-conformance-harness gantry::support)
 target_precompile_headers(gantry-test-library PRIVATE <gmock/gmock.h> <gantry/gantry.hpp>)
 add_dependencies(gantry-test-library gantry-plugins)
 set_source_files_properties(fourier_reference.cpp PROPERTIES

@@ -5,28 +5,9 @@
 #include <cstring>
 #include <numeric>
 
+#include "gantry/support/scalar_type.hpp"
+
 namespace gantry::library_test {
-namespace {
-
-// Calls `visit` with a zero of the dtype's C++ type.
-template <typename Visit>
-void with_type(gantry_dtype dtype, Visit visit) {
-  switch (dtype) {
-    case GANTRY_DTYPE_INT8: return visit(std::int8_t{});
-    case GANTRY_DTYPE_INT16: return visit(std::int16_t{});
-    case GANTRY_DTYPE_UINT16: return visit(std::uint16_t{});
-    case GANTRY_DTYPE_INT32: return visit(std::int32_t{});
-    case GANTRY_DTYPE_UINT32: return visit(std::uint32_t{});
-    case GANTRY_DTYPE_INT64: return visit(std::int64_t{});
-    case GANTRY_DTYPE_UINT64: return visit(std::uint64_t{});
-    case GANTRY_DTYPE_FLOAT16: return visit(_Float16{});
-    case GANTRY_DTYPE_FLOAT32: return visit(float{});
-    case GANTRY_DTYPE_FLOAT64: return visit(double{});
-    default: return visit(std::uint8_t{});
-  }
-}
-
-}  // namespace
 
 std::uint64_t count_of(const Shape& shape) {
   return std::accumulate(shape.begin(), shape.end(), std::uint64_t{1}, std::multiplies{});
@@ -34,7 +15,7 @@ std::uint64_t count_of(const Shape& shape) {
 
 Values values_of(gantry_dtype dtype, const Numbers& numbers, const Shape& shape) {
   Values values(dtype, std::vector<std::byte>(numbers.size() * size_of(dtype)), shape);
-  with_type(dtype, [&]<typename T>(T) {
+  support::with_scalar_type(dtype, [&]<typename T>(T) {
     std::copy(numbers.begin(), numbers.end(), reinterpret_cast<T*>(values.bytes.data()));
   });
   return values;
@@ -42,7 +23,7 @@ Values values_of(gantry_dtype dtype, const Numbers& numbers, const Shape& shape)
 
 Numbers numbers_of(const Values& values) {
   Numbers numbers(values.bytes.size() / size_of(values.dtype));
-  with_type(values.dtype, [&]<typename T>(T) {
+  support::with_scalar_type(values.dtype, [&]<typename T>(T) {
     std::copy_n(reinterpret_cast<const T*>(values.bytes.data()), numbers.size(), numbers.data());
   });
   return numbers;
