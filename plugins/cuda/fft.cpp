@@ -2,6 +2,7 @@
 
 #include "cufft.hpp"
 #include "device.hpp"
+#include "gantry/names.hpp"
 #include "gantry/support/fourier.hpp"
 #include "memory.hpp"
 
@@ -40,12 +41,14 @@ void Fft::answer(const sdk::OperationRequest& request, sdk::Answer answer) {
   if (const char* obstacle = obstacle_to_cufft(problem))
     throw Error(GANTRY_ERROR_UNSUPPORTED, obstacle);
   Cufft::load();
-  answer.call<Device, Queue>(
-      [problem](Device& /*device*/, Queue& queue, const gantry_region* buffers) {
-        queue.with_library([&] {
-          queue.cufft().transform(problem, address_of(buffers[0]), address_of(buffers[1]));
-        });
-      });
+  answer.call<Device, Queue>([problem](Device& /*device*/, Queue& queue,
+                                       const gantry_region* buffers) {
+    const std::size_t real_size = size_of(problem.real_type);
+    const CUdeviceptr out = aligned_address_of(buffers[0], 2 * real_size, "fft");
+    const CUdeviceptr in =
+        aligned_address_of(buffers[1], problem.has_real_input ? real_size : 2 * real_size, "fft");
+    queue.with_library([&] { queue.cufft().transform(problem, out, in); });
+  });
 }
 
 }  // namespace gantry::cuda

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 
 #include "cublas.hpp"
 #include "device.hpp"
@@ -49,10 +50,11 @@ void Matmul::answer(const sdk::OperationRequest& request, sdk::Answer answer) {
       const Context::Scope current(device.context());
       return queue.fill({sizeof(gantry_fill_command), /*pattern_size=*/1, {}, buffers[0]});
     }
-    queue.with_library([&] {
-      queue.cublas().multiply(product, address_of(buffers[0]), address_of(buffers[1]),
-                              address_of(buffers[2]));
-    });
+    const auto operand = [&](int i) {
+      return aligned_address_of(buffers[i], size_of(product.dtype), "matmul");
+    };
+    const std::array at{operand(0), operand(1), operand(2)};
+    queue.with_library([&] { queue.cublas().multiply(product, at[0], at[1], at[2]); });
   });
 }
 

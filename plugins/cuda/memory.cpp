@@ -56,4 +56,14 @@ std::unique_ptr<Allocation> Allocation::borrowed(const Context& context, CUdevic
   return made;
 }
 
+std::uint64_t aligned_address_of(const gantry_region& region, std::size_t alignment,
+                                 const char* operation) {
+  const std::uint64_t address = address_of(region);
+  if (address % alignment == 0) return address;
+  throw Error(GANTRY_ERROR_INVALID_ARGUMENT,
+              fmt::format("an operand of '{}' must be aligned to {} bytes, but the buffer starts "
+                          "{} bytes past such a boundary",
+                          operation, alignment, address % alignment));
+}
+
 }  // namespace gantry::cuda

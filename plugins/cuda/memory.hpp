@@ -1,6 +1,7 @@
 // Memory on the device, pinned on the host, or lent by the host.
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <memory>
 
@@ -34,5 +35,10 @@ class Allocation {
 inline std::uint64_t address_of(const gantry_region& region) {
   return static_cast<const Allocation*>(region.allocation)->address() + region.offset;
 }
+
+// The address of an operand of a library's. Wrapped memory may start inside a complex number, and
+// reading it there would end CUDA for the process, so that is refused.
+std::uint64_t aligned_address_of(const gantry_region& region, std::size_t alignment,
+                                 const char* operation);
 
 }  // namespace gantry::cuda

@@ -226,6 +226,15 @@ TEST_F(FakeGpu, WrappedMemoryIsSeenToOverlapGantrysOwn) {
               HasSubstr("overlap"));
 }
 
+TEST_F(FakeGpu, NoLibraryGetsMemoryThatStartsInsideAComplexNumber) {
+  const Buffer own = device.allocate<float>(1024);
+  const Buffer askew =
+      device.wrap({{"pointer", interop::cuda::pointer(own) + 4}}, GANTRY_DTYPE_COMPLEX64, 64);
+  const Buffer out = device.allocate<std::complex<float>>(64);
+  EXPECT_THAT(failure_of([&] { device.stream().run("fft", {out, askew}).wait(); }),
+              HasSubstr("must be aligned to 8 bytes"));
+}
+
 TEST_F(FakeGpu, AsksForSharedMemoryBeyondTheStaticLimit) {
   const Kernel kernel = portable(R"(kernel void k(global int* x, local int* more) {
     local int large[20000];
