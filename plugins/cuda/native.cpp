@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <cstdlib>
 #include <cstring>
+#include <map>
 #include <span>
 
 #include "gantry/ir/gpu/lower.hpp"
@@ -130,37 +131,19 @@ void NativePrograms::build(std::string_view language, const gantry_source& sourc
   const Module module(context_, image);
   support::NativeManifest manifest(source.name);
   for (const Entry& entry : entries_of(module)) reflect(module, entry, manifest);
-
-  std::string code(sizeof build_count_, '\0');
-  {
-    const std::lock_guard lock(mutex_);
-    std::memcpy(code.data(), &++build_count_, sizeof build_count_);
-  }
-  output.program(code + image, manifest.finish());
+  output.program(builds_.code_for(image), manifest.finish());
 }
 
 std::unique_ptr<Kernel> NativePrograms::load(std::string_view code,
                                              const gantry_kernel_info& info) {
-  std::shared_ptr<const Module> module = module_of(code);
+  std::shared_ptr<const Module> module = builds_.share(
+      code, [&](std::string_view image) { return Module(context_, std::string(image)); });
   const std::vector<Entry> entries = entries_of(*module);
   const auto entry = std::ranges::find(entries, info.name, &Entry::name);
   if (entry == entries.end()) {
     throw Error(GANTRY_ERROR_NOT_FOUND, fmt::format("the code has no kernel '{}'", info.name));
   }
   return std::make_unique<Kernel>(std::move(module), entry->symbol, std::nullopt);
-}
-
-std::shared_ptr<const Module> NativePrograms::module_of(std::string_view code) {
-  std::uint64_t build = 0;
-  std::memcpy(&build, code.data(), sizeof build);
-  const std::lock_guard lock(mutex_);
-  std::erase_if(modules_, [](const auto& entry) { return entry.second.expired(); });
-  std::shared_ptr<const Module> module = modules_[build].lock();
-  if (!module) {
-    module = std::make_shared<Module>(context_, std::string(code.substr(sizeof build)));
-    modules_[build] = module;
-  }
-  return module;
 }
 
 std::array<std::uint32_t, 3> native_grid(const gantry_range& range) {

@@ -4,12 +4,11 @@
 
 #include <array>
 #include <cstdint>
-#include <map>
 #include <memory>
-#include <mutex>
 #include <string_view>
 
 #include "gantry/sdk/compiler.hpp"
+#include "gantry/support/native_builds.hpp"
 #include "kernel.hpp"
 #include "nvrtc.hpp"
 
@@ -27,13 +26,9 @@ class NativePrograms {
   std::unique_ptr<Kernel> load(std::string_view code, const gantry_kernel_info& info);
 
  private:
-  std::shared_ptr<const Module> module_of(std::string_view code);
-
   const Context& context_;
   Target target_;
-  std::mutex mutex_;
-  std::uint64_t build_count_ = 0;  // A build's code starts with its number.
-  std::map<std::uint64_t, std::weak_ptr<const Module>> modules_;
+  support::NativeBuilds<Module> builds_;
 };
 
 // The grid for `range`. Refuses what native code would misread: an offset, or a split launch.
