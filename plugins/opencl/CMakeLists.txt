@@ -11,6 +11,7 @@ endif()
 
 gantry_add_plugin(opencl
   api.cpp
+  code.cpp
   compiler.cpp
   context.cpp
   device.cpp
@@ -23,6 +24,7 @@ gantry_add_plugin(opencl
   plugin.cpp
   program.cpp
   queue.cpp
+  target.cpp
 )
 target_compile_definitions(gantry-opencl PRIVATE CL_TARGET_OPENCL_VERSION=120)
 target_include_directories(gantry-opencl SYSTEM PRIVATE "${GANTRY_OPENCL_INCLUDE_DIR}")

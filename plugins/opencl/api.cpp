@@ -26,15 +26,19 @@ std::string error_name(cl_int status) {
     GANTRY_NAME(CL_INVALID_COMMAND_QUEUE);
     GANTRY_NAME(CL_INVALID_CONTEXT);
     GANTRY_NAME(CL_INVALID_DEVICE);
+    GANTRY_NAME(CL_INVALID_GLOBAL_OFFSET);
     GANTRY_NAME(CL_INVALID_GLOBAL_WORK_SIZE);
     GANTRY_NAME(CL_INVALID_KERNEL_ARGS);
+    GANTRY_NAME(CL_INVALID_KERNEL_NAME);
     GANTRY_NAME(CL_INVALID_MEM_OBJECT);
     GANTRY_NAME(CL_INVALID_OPERATION);
+    GANTRY_NAME(CL_INVALID_PROGRAM_EXECUTABLE);
     GANTRY_NAME(CL_INVALID_VALUE);
     GANTRY_NAME(CL_INVALID_WORK_GROUP_SIZE);
     GANTRY_NAME(CL_INVALID_WORK_ITEM_SIZE);
     GANTRY_NAME(CL_KERNEL_ARG_INFO_NOT_AVAILABLE);
     GANTRY_NAME(CL_MAP_FAILURE);
+    GANTRY_NAME(CL_MEM_COPY_OVERLAP);
     GANTRY_NAME(CL_MEM_OBJECT_ALLOCATION_FAILURE);
     GANTRY_NAME(CL_MISALIGNED_SUB_BUFFER_OFFSET);
     GANTRY_NAME(CL_OUT_OF_HOST_MEMORY);
@@ -48,8 +52,7 @@ std::string error_name(cl_int status) {
 // OpenCL has no error for a lost device. After a failed command, its whole context may be unusable.
 constexpr const char* kAdviceAfterFault =
     "; the device may be lost, as happens when a kernel uses a bad address or runs too long; "
-    "remove "
-    "it from the runtime and open it again, or restart the process";
+    "remove it from the runtime and open it again, or restart the process";
 
 bool may_follow_fault(cl_int status) {
   constexpr cl_int kBadAddressOnNvidia = -9999;

@@ -8,6 +8,7 @@
 #include <cmath>
 #include <utility>
 
+#include "code.hpp"
 #include "dialect.hpp"
 #include "gantry/ir/analysis/variation.hpp"
 #include "gantry/ir/builtins.hpp"
@@ -17,7 +18,7 @@
 #include "gantry/ir/serialize.hpp"
 #include "gantry/ir/walk.hpp"
 #include "gantry/names.hpp"
-#include "gantry/support/text.hpp"
+#include "target.hpp"
 
 namespace gantry::opencl {
 namespace {
@@ -40,8 +41,9 @@ bool reads_constants_in_step(const ir::Function& kernel) {
   return is_in_step;
 }
 
-// OpenCL promises only 8 constant objects and 64 KiB. So constant parameters are passed as global
-// ones, and tables stay in constant memory only where no pointer could be to either.
+// OpenCL promises only 8 constant objects and 64 KiB, and its embedded profile 1 KiB. So constant
+// parameters are passed as global ones, and tables stay in constant memory only where no pointer
+// could be to either.
 bool fits_constant_memory(const ir::Module& prepared) {
   constexpr std::size_t kTinyBytes = 256;
   std::size_t size = 0;
@@ -52,19 +54,36 @@ bool fits_constant_memory(const ir::Module& prepared) {
          (size <= kTinyBytes || reads_constants_in_step(prepared.functions.front()));
 }
 
-// A whole group's private memory is on one thread's stack.
-void check_stack_use(const ir::GpuKernel& kernel, const gantry_facts& facts) {
-  constexpr std::uint64_t kMostBytes = std::uint64_t{4} << 20;
-  constexpr std::uint64_t kUsualGroup = 256;
-  const auto& local = facts.local_size;
-  const bool knows_group = (facts.known & GANTRY_FACT_LOCAL_SIZE) != 0;
-  const std::uint64_t items =
-      knows_group ? std::uint64_t{local[0]} * local[1] * local[2] : kUsualGroup;
+// AMD's GPUs count the work-items of an axis in 32 bits.
+std::array<std::uint32_t, 3> max_groups_for(const gantry_facts& facts) {
+  constexpr std::uint32_t kWidestGroup = 8192;
+  std::array<std::uint32_t, 3> most = ir::kUsualMaxGroups;
+  if ((facts.known & GANTRY_FACT_SMALL_IDS) == 0) most[0] = UINT32_MAX / kWidestGroup;
+  return most;
+}
+
+// OpenCL promises only this many bytes for all of a kernel's arguments.
+bool fits_arguments(const ir::KernelInterface& interface, const Target& target) {
+  const std::uint64_t pointers =
+      std::ranges::count_if(interface.slots, is_buffer) + (interface.has_dynamic_block ? 1 : 0);
+  return 8 * pointers + interface.block_size <= (target.is_embedded ? 256 : 1024);
+}
+
+// The most work-items whose private memory fits `stack`. Throws unless that is enough for the
+// kernel's own groups or, if only the launch knows those, for a group of one.
+std::uint32_t items_on_stack(const ir::GpuKernel& kernel, std::uint64_t stack) {
+  const auto [x, y, z] = kernel.local_size;
+  const std::uint64_t items = std::max<std::uint64_t>(std::uint64_t{x} * y * z, 1);
   ir::check_private_memory(
-      kernel, kMostBytes / items,
-      fmt::format("an OpenCL driver for the processor gives a work-item in groups of {}; use a "
-                  "smaller local size, or the cpu backend",
-                  items));
+      kernel, stack / items,
+      fmt::format("an OpenCL driver for the processor gives a work-item in groups of {}; use {}the "
+                  "cpu backend",
+                  items, items > 1 ? "a smaller local size, or " : ""));
+  std::uint64_t bytes = 0;
+  for (const ir::Variable& variable : kernel.function().variables) {
+    if (variable.pointer_type == ir::Type::PrivatePointer) bytes += variable.size;
+  }
+  return static_cast<std::uint32_t>(stack / std::max<std::uint64_t>(bytes, 1));
 }
 
 // PoCL folds a built-in of a constant NaN into nothing, and drops the code that follows.
@@ -87,6 +106,37 @@ void hide_nans(ir::Function& kernel) {
       });
 }
 
+std::string build_options_for(const Target& target, bool relaxed_math) {
+  std::string options = "-cl-std=CL1.2 -w";
+  if (target.is_debug) options += " -cl-opt-disable";
+  if (relaxed_math) return options + " -cl-fast-relaxed-math";
+  return target.rounds_division ? options + " -cl-fp32-correctly-rounded-divide-sqrt" : options;
+}
+
+Code generate(const gantry_compile_request& request) {
+  const Target target = Target::parse(request.target);
+  const bool is_on_processor = target.group_stack != 0;
+  ir::GpuKernel kernel =
+      ir::lower_for_gpu(ir::deserialize(sdk::view_of(request.ir)), *request.kernel, *request.facts,
+                        {.builtins = &ir::portable_builtins(),
+                         .is_native = has_builtin,
+                         .max_groups = max_groups_for(*request.facts),
+                         .holds_constants = target.is_embedded ? nullptr : fits_constant_memory,
+                         .has_opaque_functions = !is_on_processor});
+  Signature signature{.interface = kernel.interface,
+                      .has_block_in_memory = !fits_arguments(kernel.interface, target)};
+  if (is_on_processor) {
+    signature.max_group_size = items_on_stack(kernel, target.group_stack);
+    hide_nans(kernel.module.functions.front());
+  } else {
+    ir::check_private_memory(kernel);
+  }
+  std::string source = fmt::format("{}{}\n{}", kOptionsComment,
+                                   build_options_for(target, kernel.module.relaxed_math),
+                                   print_source(kernel, signature, target));
+  return {std::move(signature), std::move(source)};
+}
+
 }  // namespace
 
 sdk::CompilerDescription Compiler::describe() const {
@@ -101,33 +151,7 @@ std::uint32_t Compiler::useful_facts(const gantry_kernel_info& kernel) const noe
 }
 
 std::string Compiler::compile(const gantry_compile_request& request) const {
-  const std::vector<std::string_view> target = support::split(request.target, ',');
-  const auto has = [&](std::string_view ability) {
-    return std::ranges::count(target, ability) != 0;
-  };
-  ir::GpuKernel kernel =
-      ir::lower_for_gpu(ir::deserialize(sdk::view_of(request.ir)), *request.kernel, *request.facts,
-                        {.builtins = &ir::portable_builtins(),
-                         .is_native = has_builtin,
-                         .holds_constants = fits_constant_memory,
-                         .has_opaque_functions = !has(kOnProcessor)});
-  if (has(kOnProcessor)) {
-    check_stack_use(kernel, *request.facts);
-    hide_nans(kernel.module.functions.front());
-  } else {
-    ir::check_private_memory(kernel);
-  }
-
-  std::string options = "-cl-std=CL1.2 -w";
-  if (has(kDebug)) options += " -cl-opt-disable";
-  if (kernel.module.relaxed_math) {
-    options += " -cl-fast-relaxed-math";
-  } else if (has(kRoundedDivision)) {
-    options += " -cl-fp32-correctly-rounded-divide-sqrt";
-  }
-  std::string source =
-      fmt::format("{}{}\n{}", kOptionsComment, options, print_source(kernel, has(kFusedFloats)));
-  return ir::pack({.interface = std::move(kernel.interface), .code = std::move(source)});
+  return generate(request).pack();
 }
 
 std::vector<sdk::CodeTarget> Compiler::resolve(const sdk::Tokens& tokens) const {
@@ -135,12 +159,12 @@ std::vector<sdk::CodeTarget> Compiler::resolve(const sdk::Tokens& tokens) const 
   for (const auto& [feature, token] : kFeatureTokens) {
     if (std::ranges::count(tokens, token) != 0) features |= feature;
   }
-  return {{"opencl", GANTRY_CODE_INTERMEDIATE, features}};
+  return {{Target().text(), GANTRY_CODE_INTERMEDIATE, features}};
 }
 
 std::string Compiler::emit(const gantry_emit_request& request) const {
   return sdk::emit_each(request, [&](const gantry_kernel_info& kernel) {
-    return ir::unpack(compile(sdk::compile_request(request, kernel))).code;
+    return generate(sdk::compile_request(request, kernel)).program;
   });
 }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "device_list.hpp"
 #include "gantry/error.hpp"
 
 namespace gantry::opencl {
@@ -29,6 +30,7 @@ Owned<cl_context> share_context(const Api& api, cl_device_id device, cl_context 
 Context::Context(const Api& api, cl_device_id device, cl_context adopted)
     : api_(api),
       device_(device),
+      platform_(platform_of(api, device)),
       handle_(adopted ? share_context(api, device, adopted) : create_context(api, device)),
       service_queue_(create_queue(0)) {}
 

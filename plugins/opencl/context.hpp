@@ -5,6 +5,7 @@
 #include <cstdint>
 
 #include "api.hpp"
+#include "gantry/c/device_info.h"
 
 namespace gantry::opencl {
 
@@ -16,6 +17,7 @@ class Context {
   const Api& api() const { return api_; }
   cl_context handle() const { return handle_.get(); }
   cl_device_id device() const { return device_; }
+  gantry_platform platform() const { return platform_; }
 
   template <typename T>
   T device_property(cl_device_info which) const {
@@ -32,6 +34,7 @@ class Context {
  private:
   Api api_;
   cl_device_id device_;
+  gantry_platform platform_;
   Owned<cl_context> handle_;
   Owned<cl_command_queue> service_queue_;
   mutable std::atomic<std::uint64_t> last_id_ = 0;

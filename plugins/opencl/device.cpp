@@ -2,7 +2,8 @@
 
 #include <utility>
 
-#include "compiler.hpp"
+#include "code.hpp"
+#include "device_list.hpp"
 #include "memory.hpp"
 
 namespace gantry::opencl {
@@ -14,27 +15,17 @@ std::uint64_t hand_out(Handle handle, bool retain, cl_int (*add_reference)(Handl
   return to_native(handle);
 }
 
-// `code` is the compiler's source, or what `save` made of it.
-Program build_portable(const Context& context, const std::string& code, std::string_view name) {
-  if (!code.starts_with(kOptionsComment)) return Program::from_binary(context, code, name);
-  const std::string options = code.substr(0, code.find('\n')).substr(kOptionsComment.size());
-  return Program::from_source(context, code, options, name);
+// `text` is the compiler's source, or what `save` made of it.
+Program build_portable(const Context& context, const std::string& text, std::string_view name) {
+  if (!text.starts_with(kOptionsComment)) return Program::from_binary(context, text, name);
+  const std::string options = text.substr(0, text.find('\n')).substr(kOptionsComment.size());
+  return Program::from_source(context, text, options, name);
 }
 
 }  // namespace
 
 Device::Device(const Api& api, cl_device_id device, bool is_debug, cl_context adopted)
-    : context_(api, device, adopted) {
-  if (is_debug) target_.append(",").append(kDebug);
-  const auto floats = context_.device_property<cl_device_fp_config>(CL_DEVICE_SINGLE_FP_CONFIG);
-  if ((floats & CL_FP_FMA) != 0) target_.append(",").append(kFusedFloats);
-  if ((floats & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) != 0) {
-    target_.append(",").append(kRoundedDivision);
-  }
-  if ((context_.device_property<cl_device_type>(CL_DEVICE_TYPE) & CL_DEVICE_TYPE_CPU) != 0) {
-    target_.append(",").append(kOnProcessor);
-  }
-}
+    : context_(api, device, adopted), target_(target_of(api, device, is_debug).text()) {}
 
 gantry_allocation Device::allocate(gantry_memory_kind kind, std::uint64_t size) const {
   auto* const made = new Allocation(context_, kind, size);
@@ -46,14 +37,17 @@ void Device::deallocate(void* allocation) const noexcept {
 }
 
 std::unique_ptr<Kernel> Device::load(std::string_view code, const gantry_kernel_info& info) const {
-  ir::CompiledKernel compiled = ir::unpack(code);
-  return std::make_unique<Kernel>(context_, build_portable(context_, compiled.code, info.name),
-                                  ir::entry_name(info.name), info, std::move(compiled.interface));
+  Code compiled = Code::unpack(code);
+  return std::make_unique<Kernel>(
+      context_, std::make_shared<Program>(build_portable(context_, compiled.program, info.name)),
+      ir::entry_name(info.name), info, std::move(compiled.signature));
 }
 
+// A driver need not have a binary to give.
 std::string Device::save(const Kernel& kernel) {
-  return ir::pack({.interface = kernel.interface().value_or(ir::KernelInterface{}),
-                   .code = kernel.program().binary()});
+  std::string binary = kernel.program().binary();
+  if (binary.empty() || !kernel.signature()) return "";
+  return Code{*kernel.signature(), std::move(binary)}.pack();
 }
 
 std::uint64_t Device::native(std::string_view name, bool retain) const {

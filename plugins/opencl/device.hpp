@@ -41,16 +41,17 @@ class Device {
 
   static constexpr std::array<gantry_native_language, 1> kLanguages{{{"opencl-native", nullptr}}};
   void build(std::string_view /*language*/, const gantry_source& source,
-             sdk::ProgramOutput output) const {
-    build_native(context_, source, output);
+             sdk::ProgramOutput output) {
+    native_programs_.build(source, output);
   }
-  std::unique_ptr<Kernel> load_native(std::string_view code, const gantry_kernel_info& info) const {
-    return load_native_kernel(context_, code, info);
+  std::unique_ptr<Kernel> load_native(std::string_view code, const gantry_kernel_info& info) {
+    return native_programs_.load(code, info);
   }
 
  private:
   Context context_;
-  std::string target_ = "opencl";
+  std::string target_;
+  NativePrograms native_programs_{context_};
 };
 
 }  // namespace gantry::opencl

@@ -2,9 +2,11 @@
 
 #include <CL/cl_ext.h>
 #include <fmt/format.h>
+#include <pthread.h>
 
 #include <algorithm>
 #include <array>
+#include <new>
 #include <string>
 #include <utility>
 
@@ -51,6 +53,10 @@ class DeviceProperties {
   bool has(std::string_view extension) const {
     return std::ranges::count(support::split(extensions_, ' '), extension) != 0;
   }
+  bool has_floats(cl_device_fp_config abilities) const {
+    return (get<cl_device_fp_config>(CL_DEVICE_SINGLE_FP_CONFIG) & abilities) == abilities;
+  }
+  bool is_embedded() const { return text(CL_DEVICE_PROFILE) == "EMBEDDED_PROFILE"; }
 
  private:
   const Api& api_;
@@ -67,6 +73,10 @@ const char* why_unusable(const DeviceProperties& device) {
   if (!device.get<cl_bool>(CL_DEVICE_COMPILER_AVAILABLE)) return "its driver has no compiler";
   if (device.get<cl_uint>(CL_DEVICE_ADDRESS_BITS) != 64) return "its addresses are not 64 bits";
   if (!device.get<cl_bool>(CL_DEVICE_ENDIAN_LITTLE)) return "it is big-endian";
+  if (device.is_embedded() && !device.has("cles_khr_int64")) return "it has no 64-bit integers";
+  if (!device.has_floats(CL_FP_ROUND_TO_NEAREST | CL_FP_INF_NAN)) {
+    return "its floats lack infinities, or do not round to nearest";
+  }
   return nullptr;
 }
 
@@ -94,28 +104,19 @@ std::int32_t rank_of(const DeviceProperties& device, bool prefer_gpu) {
   return (is_preferred ? 1 << 17 : 0) + (is_discrete ? 1 << 16 : 0) + static_cast<int>(units);
 }
 
-}  // namespace
-
-std::vector<cl_device_id> find_devices(const Api& api, std::optional<std::uint32_t> platform) {
-  const std::vector<cl_platform_id> platforms = find_platforms(api);
-  if (platform) {
-    if (*platform < platforms.size()) return devices_of(api, platforms[*platform]);
-    std::string message = fmt::format("platform_id is {}, but the OpenCL platforms are", *platform);
-    for (std::size_t i = 0; i < platforms.size(); ++i) {
-      message += fmt::format("{} {} ({})", i == 0 ? "" : ",", i,
-                             query_text(api.clGetPlatformInfo, platforms[i], CL_PLATFORM_NAME));
-    }
-    throw Error(GANTRY_ERROR_CONFIG, message);
-  }
-  std::vector<cl_device_id> devices;
-  for (cl_platform_id each : platforms) {
-    std::ranges::copy(devices_of(api, each), std::back_inserter(devices));
-  }
-  return devices;
+// A driver's threads have the default stack, which is 2 MiB under `ulimit -s unlimited`. Half of it
+// is left for the driver's own use.
+std::uint64_t stack_for_group() {
+  pthread_attr_t defaults;
+  if (pthread_getattr_default_np(&defaults) != 0) throw std::bad_alloc();
+  std::size_t size = 0;
+  pthread_attr_getstacksize(&defaults, &size);
+  pthread_attr_destroy(&defaults);
+  return std::min(size / 2, std::size_t{4} << 20);
 }
 
-void describe_device(const Api& api, cl_device_id device, std::uint32_t id, bool prefer_gpu,
-                     const sdk::DeviceList& devices) {
+void describe_in_full(const Api& api, cl_device_id device, std::uint32_t id, bool prefer_gpu,
+                      const sdk::DeviceList& devices) {
   const DeviceProperties properties(api, device);
   const std::string name = properties.text(CL_DEVICE_NAME);
   const std::string vendor = properties.text(CL_DEVICE_VENDOR);
@@ -156,6 +157,50 @@ void describe_device(const Api& api, cl_device_id device, std::uint32_t id, bool
     info.compute_minor = properties.get<cl_uint>(CL_DEVICE_COMPUTE_CAPABILITY_MINOR_NV);
   }
   devices.add(info);
+}
+
+}  // namespace
+
+std::vector<cl_device_id> find_devices(const Api& api, std::optional<std::uint32_t> platform) {
+  const std::vector<cl_platform_id> platforms = find_platforms(api);
+  if (platform) {
+    if (*platform < platforms.size()) return devices_of(api, platforms[*platform]);
+    std::string message = fmt::format("platform_id is {}, but the OpenCL platforms are", *platform);
+    for (std::size_t i = 0; i < platforms.size(); ++i) {
+      message += fmt::format("{} {} ({})", i == 0 ? "" : ",", i,
+                             query_text(api.clGetPlatformInfo, platforms[i], CL_PLATFORM_NAME));
+    }
+    throw Error(GANTRY_ERROR_CONFIG, message);
+  }
+  std::vector<cl_device_id> devices;
+  for (cl_platform_id each : platforms) {
+    std::ranges::copy(devices_of(api, each), std::back_inserter(devices));
+  }
+  return devices;
+}
+
+// A device that refuses a query, as an old or a custom one may, must not hide the others.
+void describe_device(const Api& api, cl_device_id device, std::uint32_t id, bool prefer_gpu,
+                     const sdk::DeviceList& devices) try {
+  describe_in_full(api, device, id, prefer_gpu, devices);
+} catch (const Error& error) {
+  if (error.status() != GANTRY_ERROR_DEVICE) throw;
+  std::array<char, 256> name{"unnamed"};
+  api.clGetDeviceInfo(device, CL_DEVICE_NAME, name.size() - 1, name.data(), nullptr);
+  devices.add({.id = id,
+               .name = name.data(),
+               .unusable_reason = error.what(),
+               .kind = GANTRY_DEVICE_ACCELERATOR,
+               .free_memory = GANTRY_UNKNOWN_SIZE});
+}
+
+Target target_of(const Api& api, cl_device_id device, bool is_debug) {
+  const DeviceProperties properties(api, device);
+  return {.is_debug = is_debug,
+          .fuses_floats = properties.has_floats(CL_FP_FMA),
+          .rounds_division = properties.has_floats(CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT),
+          .is_embedded = properties.is_embedded(),
+          .group_stack = kind_of(properties) == GANTRY_DEVICE_CPU ? stack_for_group() : 0};
 }
 
 gantry_platform platform_of(const Api& api, cl_device_id device) {

@@ -55,8 +55,10 @@ std::string fence_flags(std::uint32_t scopes) {
 
 class OpenClDialect final : public ir::CDialect {
  public:
-  OpenClDialect(const ir::GpuKernel& lowered, bool has_fma)
-      : CDialect(lowered), has_fma_(has_fma) {}
+  OpenClDialect(const ir::GpuKernel& lowered, const Signature& signature, const Target& target)
+      : CDialect(lowered),
+        has_block_in_memory_(signature.has_block_in_memory),
+        has_fma_(target.fuses_floats) {}
 
   std::string heading() const override {
     std::string text = prelude() + define_constants("constant") + define_block() + "kernel ";
@@ -106,8 +108,10 @@ class OpenClDialect final : public ir::CDialect {
 
   std::string argument(std::uint32_t index) const override {
     const ir::Slot& slot = kernel().interface.slots[index];
-    if (is_buffer(slot)) return fmt::format("buffer{0} + block.slot{0}", index);
-    return cast(type_name(slot.type), fmt::format("block.slot{}", index));
+    const std::string field =
+        fmt::format("block{}slot{}", has_block_in_memory_ ? "->" : ".", index);
+    if (is_buffer(slot)) return fmt::format("buffer{} + {}", index, field);
+    return cast(type_name(slot.type), field);
   }
 
   std::string atomic(ir::AtomicOp op, Operands operands) const override {
@@ -208,12 +212,15 @@ class OpenClDialect final : public ir::CDialect {
       declarations.push_back(fmt::format("{}{} buffer{}", type_name(slots[i].type),
                                          is_restrict ? " restrict" : "", i));
     }
-    if (!slots.empty()) declarations.emplace_back("Block block");
+    if (!slots.empty()) {
+      declarations.emplace_back(has_block_in_memory_ ? "global const Block* block" : "Block block");
+    }
     // Drivers align a local argument for its type.
     if (kernel().dynamic_block) declarations.emplace_back("local uint4* dynamic_block");
     return declarations.empty() ? "void" : fmt::format("{}", fmt::join(declarations, ", "));
   }
 
+  bool has_block_in_memory_;
   bool has_fma_;
 };
 
@@ -229,8 +236,9 @@ bool has_builtin(std::string_view name) {
          (parts.function == "clz" || parts.function == "popcount" || parts.function == "mul_hi");
 }
 
-std::string print_source(const ir::GpuKernel& kernel, bool has_fma) {
-  return ir::print_kernel(kernel.function(), OpenClDialect(kernel, has_fma));
+std::string print_source(const ir::GpuKernel& kernel, const Signature& signature,
+                         const Target& target) {
+  return ir::print_kernel(kernel.function(), OpenClDialect(kernel, signature, target));
 }
 
 }  // namespace gantry::opencl

@@ -56,6 +56,17 @@ Allocation::Allocation(const Context& context, cl_mem borrowed, std::uint64_t si
     throw Error(GANTRY_ERROR_INVALID_ARGUMENT,
                 fmt::format("the memory has {} bytes, not {}", held, size));
   }
+  const auto flags = query<cl_mem_flags>(api.clGetMemObjectInfo, borrowed, CL_MEM_FLAGS);
+  // A driver may work on the host's memory in place, and portable kernels move 16 bytes at once.
+  const void* const in_place = query<void*>(api.clGetMemObjectInfo, borrowed, CL_MEM_HOST_PTR);
+  if ((flags & CL_MEM_USE_HOST_PTR) != 0 && reinterpret_cast<std::uintptr_t>(in_place) % 16 != 0) {
+    throw Error(GANTRY_ERROR_INVALID_ARGUMENT,
+                fmt::format("memory made with CL_MEM_USE_HOST_PTR must be aligned to 16 bytes, "
+                            "but it starts at {}",
+                            in_place));
+  }
+  if ((flags & CL_MEM_READ_ONLY) != 0) kernel_access_ = GANTRY_ACCESS_READ;
+  if ((flags & CL_MEM_WRITE_ONLY) != 0) kernel_access_ = GANTRY_ACCESS_WRITE;
   check(api.clRetainMemObject(borrowed), "retain the memory");
   on_device_ = {borrowed, api.clReleaseMemObject};
 }
@@ -73,6 +84,16 @@ cl_mem Allocation::buffer() {
   const std::lock_guard lock(twin_mutex_);
   if (!on_device_) on_device_ = create_on_device();
   return on_device_.get();
+}
+
+// The host may have lent a sub-buffer, which can have none of its own.
+Owned<cl_mem> Allocation::sub_buffer(std::uint64_t offset, std::uint64_t size) {
+  const Api& api = context_.api();
+  auto* const parent = query<cl_mem>(api.clGetMemObjectInfo, buffer(), CL_MEM_ASSOCIATED_MEMOBJECT);
+  const cl_buffer_region part{
+      query<std::size_t>(api.clGetMemObjectInfo, buffer(), CL_MEM_OFFSET) + offset, size};
+  return create("make a sub-buffer", api.clReleaseMemObject, api.clCreateSubBuffer,
+                parent != nullptr ? parent : buffer(), 0, CL_BUFFER_CREATE_TYPE_REGION, &part);
 }
 
 // Some drivers find the memory only at its first use, so this uses it.

@@ -83,8 +83,12 @@ std::string options_of(const gantry_source& source) {
 }
 
 Program compile_native(const Context& context, const gantry_source& source) try {
-  return Program::from_source(context, preamble_of(source).append(sdk::view_of(source.text)),
-                              options_of(source), source.name);
+  // A compiler skips this only at the very start.
+  constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
+  std::string_view text = sdk::view_of(source.text);
+  if (text.starts_with(kByteOrderMark)) text.remove_prefix(kByteOrderMark.size());
+  return Program::from_source(context, preamble_of(source).append(text), options_of(source),
+                              source.name);
 } catch (const Error& error) {
   throw Error(error.status(), with_true_places(error.what(), source));
 }
@@ -148,37 +152,45 @@ void reflect_kernel(const Context& context, const Program& program, const std::s
   for (cl_uint i = 0; i < count; ++i) reflect_parameter(api, kernel.get(), i, manifest);
 }
 
+// The driver would read a buffer or a number as one of its own objects.
+bool is_drivers_object(std::string_view type) {
+  const bool is_image =
+      type.starts_with("image1d_") || type.starts_with("image2d_") || type.starts_with("image3d_");
+  return (is_image && type.ends_with("_t")) || type == "sampler_t" || type == "queue_t";
+}
+
 }  // namespace
 
-void build_native(const Context& context, const gantry_source& source,
-                  const sdk::ProgramOutput& output) {
-  const Program program = compile_native(context, source);
+void NativePrograms::build(const gantry_source& source, const sdk::ProgramOutput& output) {
+  const Program program = compile_native(context_, source);
   if (const std::string log = program.log(); !log.empty()) {
     output.warning(with_true_places(log, source));
   }
 
   support::NativeManifest manifest(source.name);
   const std::string names =
-      query_text(context.api().clGetProgramInfo, program.handle(), CL_PROGRAM_KERNEL_NAMES);
+      query_text(context_.api().clGetProgramInfo, program.handle(), CL_PROGRAM_KERNEL_NAMES);
   for (const std::string_view name : support::split(names, ';')) {
-    if (!name.empty()) reflect_kernel(context, program, std::string(name), manifest);
+    if (!name.empty()) reflect_kernel(context_, program, std::string(name), manifest);
   }
-  output.program(program.binary(), manifest.finish());
+  output.program(builds_.code_for(program.binary()), manifest.finish());
 }
 
-std::unique_ptr<Kernel> load_native_kernel(const Context& context, std::string_view binary,
-                                           const gantry_kernel_info& info) {
-  // The driver would read a buffer or a number as one of its own objects.
+std::unique_ptr<Kernel> NativePrograms::load(std::string_view code,
+                                             const gantry_kernel_info& info) {
   for (const gantry_parameter* parameter : std::span(info.parameters, info.parameter_count)) {
     const std::string_view type = parameter->type_name;
-    if (type == "sampler_t" || (type.starts_with("image") && type.ends_with("_t"))) {
+    if (is_drivers_object(type)) {
       throw Error(GANTRY_ERROR_UNSUPPORTED,
                   fmt::format("native kernel '{}' takes '{} {}', which Gantry cannot pass",
                               info.name, type, parameter->name));
     }
   }
-  return std::make_unique<Kernel>(context, Program::from_binary(context, binary, info.name),
-                                  info.name, info, std::nullopt);
+  const auto load_binary = [&](std::string_view binary) {
+    return Program::from_binary(context_, binary, info.name);
+  };
+  return std::make_unique<Kernel>(context_, builds_.share(code, load_binary), info.name, info,
+                                  std::nullopt);
 }
 
 }  // namespace gantry::opencl

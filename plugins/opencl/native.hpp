@@ -5,15 +5,23 @@
 #include <string_view>
 
 #include "gantry/sdk/compiler.hpp"
+#include "gantry/support/native_builds.hpp"
 #include "kernel.hpp"
 
 namespace gantry::opencl {
 
-// The code that it gives is the driver's binary.
-void build_native(const Context& context, const gantry_source& source,
-                  const sdk::ProgramOutput& output);
+// The native programs of one device.
+class NativePrograms {
+ public:
+  explicit NativePrograms(const Context& context) : context_(context) {}
 
-std::unique_ptr<Kernel> load_native_kernel(const Context& context, std::string_view binary,
-                                           const gantry_kernel_info& info);
+  void build(const gantry_source& source, const sdk::ProgramOutput& output);
+  // The kernels of one build share a program, and so its `global` variables.
+  std::unique_ptr<Kernel> load(std::string_view code, const gantry_kernel_info& info);
+
+ private:
+  const Context& context_;
+  support::NativeBuilds<Program> builds_;
+};
 
 }  // namespace gantry::opencl

@@ -18,7 +18,17 @@ std::uint64_t Outcomes::count() const {
 void Outcomes::check_first(std::uint64_t count) {
   const std::lock_guard lock(mutex_);
   collect_ended();
-  if (first_failed_ < count) fail_work(failure_);
+  if (!failures_.empty() && failures_.begin()->first < count) fail_work(failures_.begin()->second);
+}
+
+void Outcomes::settle_first(std::uint64_t count) {
+  const std::lock_guard lock(mutex_);
+  collect_ended();
+  const auto later = failures_.lower_bound(count);
+  if (later == failures_.begin()) return;
+  const cl_int first = failures_.begin()->second;
+  failures_.erase(failures_.begin(), later);
+  fail_work(first);
 }
 
 void Outcomes::collect_ended() {
@@ -26,10 +36,7 @@ void Outcomes::collect_ended() {
     const auto status = query<cl_int>(api_.clGetEventInfo, pending_.front().get(),
                                       CL_EVENT_COMMAND_EXECUTION_STATUS);
     if (status > CL_COMPLETE) return;
-    if (status < CL_COMPLETE && failure_ == CL_SUCCESS) {
-      failure_ = status;
-      first_failed_ = ended_;
-    }
+    if (status < CL_COMPLETE) failures_[ended_] = status;
   }
 }
 

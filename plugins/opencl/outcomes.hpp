@@ -4,6 +4,7 @@
 
 #include <cstdint>
 #include <deque>
+#include <map>
 #include <mutex>
 
 #include "api.hpp"
@@ -20,6 +21,8 @@ class Outcomes {
   std::uint64_t count() const;
   // Throws if one of the first `count` commands, which have ended, failed.
   void check_first(std::uint64_t count);
+  // The same, but those failures are then forgotten: the driver may well run later commands.
+  void settle_first(std::uint64_t count);
 
  private:
   void collect_ended();
@@ -28,8 +31,7 @@ class Outcomes {
   mutable std::mutex mutex_;
   std::deque<Owned<cl_event>> pending_;
   std::uint64_t ended_ = 0;
-  std::uint64_t first_failed_ = UINT64_MAX;
-  cl_int failure_ = CL_SUCCESS;
+  std::map<std::uint64_t, cl_int> failures_;
 };
 
 }  // namespace gantry::opencl

@@ -1,4 +1,6 @@
 // The OpenCL backend: any device with a driver for OpenCL 1.2 or later.
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <memory>
 
@@ -37,8 +39,11 @@ class Backend {
 
   std::unique_ptr<Device> open(sdk::Options options, std::uint32_t id) const {
     const Api api;
-    return std::make_unique<Device>(api, find_devices(api, options.index("platform_id")).at(id),
-                                    options.boolean("debug"));
+    const std::vector<cl_device_id> listed = find_devices(api, options.index("platform_id"));
+    if (id >= listed.size()) {
+      throw Error(GANTRY_ERROR_UNAVAILABLE, fmt::format("OpenCL device {} has gone", id));
+    }
+    return std::make_unique<Device>(api, listed[id], options.boolean("debug"));
   }
 
   std::unique_ptr<Device> adopt(sdk::Options options, sdk::NativeHandles handles,

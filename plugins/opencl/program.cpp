@@ -18,9 +18,10 @@ Program Program::from_source(const Context& context, std::string_view source,
   return {context,
           create("read the program", api.clReleaseProgram, api.clCreateProgramWithSource,
                  context.handle(), 1, &text, &size),
-          options, name};
+          options.c_str(), name};
 }
 
+// Null options mean those that the binary was built with. Drivers may make anything of "".
 Program Program::from_binary(const Context& context, std::string_view binary,
                              std::string_view name) {
   const Api& api = context.api();
@@ -30,18 +31,19 @@ Program Program::from_binary(const Context& context, std::string_view binary,
   return {context,
           create("read the program", api.clReleaseProgram, api.clCreateProgramWithBinary,
                  context.handle(), 1, &device, &size, &bytes, nullptr),
-          "", name};
+          nullptr, name};
 }
 
-Program::Program(const Context& context, Owned<cl_program> handle, const std::string& options,
+Program::Program(const Context& context, Owned<cl_program> handle, const char* options,
                  std::string_view name)
     : context_(context), handle_(std::move(handle)) {
   cl_device_id device = context.device();
   const cl_int status =
-      context.api().clBuildProgram(handle_.get(), 1, &device, options.c_str(), nullptr, nullptr);
+      context.api().clBuildProgram(handle_.get(), 1, &device, options, nullptr, nullptr);
   if (status == CL_INVALID_BUILD_OPTIONS) {
     throw Error(GANTRY_ERROR_INVALID_ARGUMENT,
-                fmt::format("the OpenCL driver refused the options '{}': {}", options, log()));
+                fmt::format("the OpenCL driver refused the options '{}': {}",
+                            options != nullptr ? options : "", log()));
   }
   if (status == CL_BUILD_PROGRAM_FAILURE || status == CL_INVALID_BINARY) {
     throw Error(GANTRY_ERROR_COMPILE,

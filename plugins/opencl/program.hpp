@@ -18,11 +18,11 @@ class Program {
 
   cl_program handle() const { return handle_.get(); }
   std::string log() const;
-  std::string binary() const;
+  std::string binary() const;  // Empty if the driver has none.
   Owned<cl_kernel> create_kernel(const std::string& name) const;
 
  private:
-  Program(const Context& context, Owned<cl_program> handle, const std::string& options,
+  Program(const Context& context, Owned<cl_program> handle, const char* options,
           std::string_view name);
 
   const Context& context_;

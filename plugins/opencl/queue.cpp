@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <array>
 
-#include "device_list.hpp"
 #include "gantry/sdk/device.hpp"
 #include "memory.hpp"
 
@@ -74,7 +73,7 @@ Queue::Queue(const Context& context, cl_command_queue adopted)
     : api_(context.api()),
       handle_(adopted ? share_queue(context, adopted)
                       : context.create_queue(CL_QUEUE_PROFILING_ENABLE)),
-      needs_events_(platform_of(api_, context.device()) != GANTRY_PLATFORM_NVIDIA),
+      needs_events_(context.platform() != GANTRY_PLATFORM_NVIDIA),
       outcomes_(api_) {}
 
 template <typename Function, typename... Inputs>
@@ -93,14 +92,14 @@ void Queue::flush() const { check(api_.clFlush(handle()), "start the queued work
 void Queue::finish() {
   const std::uint64_t submitted = outcomes_.count();
   opencl::finish(api_, handle());
-  outcomes_.check_first(submitted);
+  outcomes_.settle_first(submitted);
 }
 
 void Queue::launch(const gantry_launch_command& command) {
   auto& kernel = *static_cast<Kernel*>(command.kernel);
   const std::span arguments(command.arguments, command.argument_count);
   for (const gantry_launch_argument& argument : arguments) stage_in(argument.region);
-  if (const auto lock = kernel.lock(); kernel.interface()) {
+  if (const auto lock = kernel.lock(); kernel.signature()) {
     launch_portable(kernel, command);
   } else {
     launch_native(kernel, command);
@@ -111,24 +110,32 @@ void Queue::launch(const gantry_launch_command& command) {
 }
 
 void Queue::launch_portable(Kernel& kernel, const gantry_launch_command& command) {
+  kernel.check_access(command);
   const std::uint32_t* const sizes = command.range.local;
   const std::array<std::size_t, 3> local{sizes[0], sizes[1], sizes[2]};
   const auto dispatch = [&](const std::array<std::uint32_t, 3>& groups) {
     const std::array global{groups[0] * local[0], groups[1] * local[1], groups[2] * local[2]};
     kernel.set_portable_arguments(command, arguments_);
-    enqueue("launch the kernel", api_.clEnqueueNDRangeKernel, kernel.handle(), 3, nullptr,
-            global.data(), local.data());
+    start(kernel, 3, nullptr, global.data(), local.data());
   };
   const auto offset_of = [](const gantry_region& region) { return region.offset; };
-  arguments_.for_each_dispatch(*kernel.interface(), command, offset_of, 0, dispatch);
+  arguments_.for_each_dispatch(kernel.signature()->interface, command, offset_of, 0, dispatch);
 }
 
 void Queue::launch_native(const Kernel& kernel, const gantry_launch_command& command) {
   const gantry_range& range = command.range;
   const std::array<std::size_t, 3> local{range.local[0], range.local[1], range.local[2]};
   const std::vector<Owned<cl_mem>> views = kernel.set_native_arguments(command);
-  enqueue("launch the kernel", api_.clEnqueueNDRangeKernel, kernel.handle(), range.dimensions,
-          range.offset, range.global, local.data());
+  start(kernel, range.dimensions, range.offset, range.global, local.data());
+}
+
+void Queue::start(const Kernel& kernel, cl_uint dimensions, const std::size_t* offset,
+                  const std::size_t* global, const std::size_t* local) try {
+  enqueue("launch the kernel", api_.clEnqueueNDRangeKernel, kernel.handle(), dimensions, offset,
+          global, local);
+} catch (const Error&) {
+  kernel.check_local_memory();  // The driver tells of too much as it tells of a lost device.
+  throw;
 }
 
 void Queue::copy(const gantry_copy_command& command) {
@@ -166,12 +173,10 @@ void Queue::fill(const gantry_fill_command& command) {
   if (end < 2 * kWindow) {
     fill_part(buffer_of(region), region.offset, region.size);
   } else {
-    for (std::uint64_t start = region.offset / kWindow * kWindow; start < end; start += kWindow) {
-      const cl_buffer_region window{start, std::min(end - start, kWindow)};
-      const std::uint64_t skipped = std::max(region.offset, start) - start;
-      const auto part = create("make a sub-buffer", api_.clReleaseMemObject, api_.clCreateSubBuffer,
-                               buffer_of(region), 0, CL_BUFFER_CREATE_TYPE_REGION, &window);
-      fill_part(part.get(), skipped, window.size - skipped);
+    for (std::uint64_t first = region.offset / kWindow * kWindow; first < end; first += kWindow) {
+      const std::uint64_t size = std::min(end - first, kWindow);
+      const std::uint64_t skipped = std::max(region.offset, first) - first;
+      fill_part(allocation_of(region)->sub_buffer(first, size).get(), skipped, size - skipped);
     }
   }
   stage_out(region);

@@ -53,6 +53,8 @@ class Queue {
  private:
   void launch_portable(Kernel& kernel, const gantry_launch_command& command);
   void launch_native(const Kernel& kernel, const gantry_launch_command& command);
+  void start(const Kernel& kernel, cl_uint dimensions, const std::size_t* offset,
+             const std::size_t* global, const std::size_t* local);
   // These two use the twin of a pinned region.
   void write(const gantry_region& region, const void* source);
   void read(const gantry_region& region, void* destination);

@@ -112,7 +112,8 @@ cl_int clInitLayer(cl_uint num_entries, const cl_icd_dispatch* target_dispatch,
   own.clGetEventInfo = event_info;
   wrap_makers<&Table::clCreateBuffer, &Table::clCreateCommandQueue, &Table::clCreateContext,
               &Table::clCreateKernel, &Table::clCreateProgramWithBinary,
-              &Table::clCreateProgramWithSource, &Table::clEnqueueMapBuffer>();
+              &Table::clCreateProgramWithSource, &Table::clCreateSubBuffer,
+              &Table::clEnqueueMapBuffer>();
   wrap_calls<CL_OUT_OF_RESOURCES, &Table::clBuildProgram, &Table::clEnqueueCopyBuffer,
              &Table::clEnqueueFillBuffer, &Table::clEnqueueMarkerWithWaitList,
              &Table::clEnqueueNDRangeKernel, &Table::clEnqueueReadBuffer,

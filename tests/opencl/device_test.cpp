@@ -1,5 +1,9 @@
 // Where OpenCL's own limits would show through, if the backend did nothing about them.
 #include <fmt/format.h>
+#include <pthread.h>
+
+#include <array>
+#include <numeric>
 
 #include "fixture.hpp"
 #include "gantry/interop/opencl.hpp"
@@ -53,6 +57,20 @@ TEST_F(OpenCl, ConstantDataMayPassTheDriversLimits) {
   EXPECT_EQ(result.read<int>().front(), 214);
 }
 
+TEST_F(OpenCl, ArgumentsMayPassTheDriversLimit) {
+  const Kernel kernel = device
+                            .build(R"(typedef struct { long at[160]; } Large;
+    kernel void k(global long* y, Large large) { *y = large.at[*y]; })")
+                            .kernel("k");
+  const Buffer y = device.upload(std::vector<std::int64_t>{159, 1});
+  std::array<std::int64_t, 160> large{};
+  for (int i = 0; i < 2; ++i) {
+    std::iota(large.begin(), large.end(), 1000 * i);
+    device.stream().launch(kernel, {{1}}, y.view(i, 1), large);
+  }
+  EXPECT_THAT(y.read<std::int64_t>(), testing::ElementsAre(159, 1001));
+}
+
 TEST_F(OpenCl, ALocalFlagThatEveryoneResetsStaysShared) {
   const Kernel kernel = device
                             .build(R"(kernel void k(global int* x) {
@@ -69,21 +87,42 @@ TEST_F(OpenCl, ALocalFlagThatEveryoneResetsStaysShared) {
   EXPECT_THAT(x.read<int>(), testing::Each(1));
 }
 
-TEST_F(OpenCl, PrivateMemoryThatWouldOverflowADriversStackIsRefused) {
-  if (device.info().kind != GANTRY_DEVICE_CPU) GTEST_SKIP() << "not on the processor";
-  const Kernel kernel = device
-                            .build(R"(kernel void k(global int* x) {
+Kernel with_private_array(const Device& device) {
+  return device
+      .build(R"(kernel void k(global int* x) {
     int big[100000];
     for (int i = 0; i < 100000; i++) big[i] = i + 1;
     x[get_global_id(0)] = big[x[get_global_id(0)]];
   })",
-                                   {}, "big.cl")
-                            .kernel("k");
+             {}, "big.cl")
+      .kernel("k");
+}
+
+TEST_F(OpenCl, PrivateMemoryThatWouldOverflowADriversStackIsRefused) {
+  if (device.info().kind != GANTRY_DEVICE_CPU) GTEST_SKIP() << "not on the processor";
+  const Kernel kernel = with_private_array(device);
   const Buffer x = device.upload(std::vector<int>(64, 7));
   EXPECT_THAT(failure_of([&] { device.stream().launch(kernel, {{64}, {64}}, x); }),
               testing::ContainsRegex("big.cl:2.*'big'.*in groups of 64"));
   device.stream().launch(kernel, {{64}, {4}}, x).wait();
   EXPECT_THAT(x.read<int>(), testing::Each(8));
+}
+
+// That is the limit of the variant that serves any local size.
+TEST_F(OpenCl, AKernelsLargestGroupFitsHalfTheDefaultStack) {
+  if (device.info().kind != GANTRY_DEVICE_CPU) GTEST_SKIP() << "not on the processor";
+  pthread_attr_t usual;
+  pthread_attr_t small;
+  pthread_getattr_default_np(&usual);
+  pthread_getattr_default_np(&small);
+  pthread_attr_setstacksize(&small, std::size_t{2} << 20);
+  pthread_setattr_default_np(&small);
+  const Runtime other;
+  const Device on_small_stacks = other.device("opencl");
+  pthread_setattr_default_np(&usual);
+  pthread_attr_destroy(&small);
+  pthread_attr_destroy(&usual);
+  EXPECT_EQ(with_private_array(on_small_stacks).max_group_size(), 2);
 }
 
 TEST_F(OpenCl, AFailedCommandSurfacesThoughFinishSucceeds) {
@@ -99,6 +138,8 @@ TEST_F(OpenCl, AFailedCommandSurfacesThoughFinishSucceeds) {
   EXPECT_THAT(failure_of([&] { stream.wait(); }), testing::HasSubstr("finish the queued work"));
   clReleaseEvent(gated);
   clReleaseEvent(gate);
+  stream.fill(buffer, 2).wait();
+  EXPECT_EQ(buffer.read<int>().front(), 2);
 }
 
 }  // namespace

@@ -1,6 +1,7 @@
 // Sharing with a host that uses OpenCL itself.
 #include <array>
 #include <chrono>
+#include <memory>
 #include <thread>
 
 #include "fixture.hpp"
@@ -101,6 +102,49 @@ TEST_F(OpenCl, ContextsAreAdoptedTwiceRemovedAndReplaced) {
     }
     EXPECT_EQ(host.settled_references(), before);
   }
+}
+
+// The buffer then holds the only reference.
+Buffer wrap_and_release(const Device& device, cl_mem memory, std::uint64_t count) {
+  const std::unique_ptr<_cl_mem, cl_int (*)(cl_mem)> owner(memory, clReleaseMemObject);
+  return opencl::wrap(device, memory, GANTRY_DTYPE_INT32, count);
+}
+
+TEST_F(OpenCl, ANativeKernelTakesAViewOfTheHostsSubBuffer) {
+  const Buffer whole = device.upload(std::vector<int>(4096));
+  const cl_buffer_region part{4096, 8192};
+  const Buffer wrapped =
+      wrap_and_release(device,
+                       clCreateSubBuffer(opencl::memory(whole).memory, 0,
+                                         CL_BUFFER_CREATE_TYPE_REGION, &part, nullptr),
+                       2048);
+  const Kernel kernel = device.build(kSet, {.language = "opencl-native"}).kernel("k");
+  device.stream().launch(kernel, {{1}}, wrapped.view(1024, 1), 7).wait();
+  EXPECT_EQ(whole.read<int>()[2048], 7);
+}
+
+TEST_F(OpenCl, TheFlagsOfWrappedMemoryAreKeptTo) {
+  const auto wrap = [&](cl_mem_flags flags, void* on_host = nullptr) {
+    return wrap_and_release(
+        device, clCreateBuffer(opencl::context(device), flags, 16, on_host, nullptr), 4);
+  };
+  const Kernel kernel =
+      device.build("kernel void k(global int* y, global int* x) { *y = *x; }").kernel("k");
+  const auto refusal = [&](const Buffer& y, const Buffer& x) {
+    return failure_of([&] { device.stream().launch(kernel, {{1}}, y, x).wait(); });
+  };
+  const Buffer input = wrap(CL_MEM_READ_ONLY);
+  const Buffer output = wrap(CL_MEM_WRITE_ONLY);
+  device.stream().fill(input, 3).launch(kernel, {{1}}, output, input).wait();
+  EXPECT_EQ(output.read<int>().front(), 3);
+  EXPECT_THAT(refusal(input, input),
+              HasSubstr("may write 'y', whose memory was made with CL_MEM_READ_ONLY"));
+  EXPECT_THAT(refusal(output, output),
+              HasSubstr("may read 'x', whose memory was made with CL_MEM_WRITE_ONLY"));
+
+  alignas(16) std::array<int, 5> on_host{};
+  EXPECT_THAT(failure_of([&] { wrap(CL_MEM_USE_HOST_PTR, &on_host[1]); }),
+              HasSubstr("aligned to 16 bytes"));
 }
 
 TEST_F(OpenCl, WhatCannotWorkIsRefused) {

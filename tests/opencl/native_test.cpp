@@ -52,10 +52,27 @@ TEST_F(OpenCl, NativeKernelsTakeEveryKindOfArgument) {
   EXPECT_THAT(refusal(device.allocate<float>(2), Pair{}), HasSubstr("float32"));
 }
 
+TEST_F(OpenCl, NativeKernelsTakeSeveralViewsOfOneBuffer) {
+  const Kernel kernel = device
+                            .build(R"(typedef struct { int gain; } image_info_t;
+    kernel void k(global int* y, global int* x, global int* same, image_info_t info) {
+      *x += 1;
+      *y = *same * info.gain;
+    })",
+                                   native())
+                            .kernel("k");
+  const Buffer whole = device.upload(std::vector<int>(2048, 1));
+  const Buffer x = whole.view(1024, 1);
+  device.stream().launch(kernel, {{1}}, whole.view(0, 1), x, x, std::array{10}).wait();
+  EXPECT_EQ(whole.read<int>().front(), 20);
+}
+
 TEST_F(OpenCl, NativeSourceGetsItsDefinesAndHeaders) {
   const ScratchFolder folder;
   folder.write("inner/beside.h", "#define BESIDE 100\n");
-  const std::string path = folder.write("inner/k.cl", R"(#include "beside.h"
+  const std::string path = folder.write("inner/k.cl",
+                                        "\xEF\xBB\xBF"
+                                        R"(#include "beside.h"
     kernel void k(global int* y) { *y = BESIDE + sizeof(TEXT) + FLAG; })");
   const Buffer y = device.allocate<int>(1);
   const Kernel kernel = device.build_file(path, native({"TEXT=\"a -Db\"", "FLAG"})).kernel("k");
