@@ -1,6 +1,7 @@
 gantry_add_test(runtime
   arguments_test.cpp
   c_api_test.cpp
+  compiler_call_test.cpp
   fixture.cpp
   graph_test.cpp
   interop_test.cpp

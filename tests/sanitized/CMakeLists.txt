@@ -19,6 +19,8 @@ set(left_out
   Llvm.* JobBundles.ServeAnotherTargetFromTheirIr
   # The sanitizers' allocators do not survive a fork amid an allocation.
   *.AChildForkedWhileAnotherThreadIsBusy*
+  # They hold their own locks while a fork waits for other threads.
+  CompilerCalls.AForkThatWaitsForFusionLetsItCompile
   # The child must abandon its parent's trace, which another thread may have been changing.
   Traces.AreWrittenAtExitButNotByAForkedChild)
 

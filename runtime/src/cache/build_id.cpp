@@ -7,6 +7,7 @@
 #include <span>
 #include <string_view>
 
+#include "device/process.hpp"
 #include "gantry/native.hpp"
 
 namespace gantry::core {
@@ -52,6 +53,7 @@ int visit_loaded_file(dl_phdr_info* file, std::size_t /*size*/, void* context) {
 // Read from memory: the file may have been replaced since it was loaded.
 std::string build_id_at(const void* address) {
   BuildIdSearch search{to_native(address)};
+  const process::ForkDelay delay;  // A child would find the loader's lock taken for ever.
   dl_iterate_phdr(visit_loaded_file, &search);
   return std::string(search.id);
 }

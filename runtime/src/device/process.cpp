@@ -163,7 +163,9 @@ void check_not_inherited(const Backend& backend) {
   }
 }
 
-ForkDelay::ForkDelay() {
+// An inner one must not give way to a fork, which is waiting for the outer one.
+ForkDelay::ForkDelay() : is_outermost_(!is_delaying_forks) {
+  if (!is_outermost_) return;
   std::unique_lock lock(state().mutex);
   state().delays_changed.wait(lock, [] { return state().waiting_forks == 0; });
   ++state().fork_delays;
@@ -171,6 +173,7 @@ ForkDelay::ForkDelay() {
 }
 
 ForkDelay::~ForkDelay() {
+  if (!is_outermost_) return;
   const std::lock_guard lock(state().mutex);
   is_delaying_forks = false;
   --state().fork_delays;

@@ -27,13 +27,16 @@ void note_started(const Backend& backend);
 // Throws if this is a forked child and the parent had started a backend that does not survive it.
 void check_not_inherited(const Backend& backend);
 
-// While one lives, a fork by another thread waits.
+// While one lives, a fork by another thread waits. A thread may have several.
 class ForkDelay {
  public:
   ForkDelay();
   ~ForkDelay();
   ForkDelay(const ForkDelay&) = delete;
   ForkDelay& operator=(const ForkDelay&) = delete;
+
+ private:
+  bool is_outermost_;
 };
 
 // Runs `task` on a thread of its own, which exit waits for.

@@ -2,14 +2,22 @@
 
 #include <pthread.h>
 
+#include <cfenv>
 #include <system_error>
 
 #include "device/process.hpp"
 #include "journal/log.hpp"
 
 namespace gantry::core {
+namespace {
+
+thread_local bool is_on_large_stack = false;
+
+}  // namespace
 
 void on_large_stack(const std::function<void()>& work) {
+  // A plugin's answer may need a compile, which must share the ForkDelay of the call.
+  if (is_on_large_stack) return work();
   constexpr std::size_t kStackSize = std::size_t{32} << 20;
   struct Call {
     const std::function<void()>& work;
@@ -18,6 +26,8 @@ void on_large_stack(const std::function<void()>& work) {
   } call{work};
   const auto run = [](void* argument) -> void* {
     auto& self = *static_cast<Call*>(argument);
+    is_on_large_stack = true;
+    std::fesetenv(FE_DFL_ENV);
     self.deferral.serve_this_thread();
     self.failure.catch_from(self.work);
     return nullptr;

@@ -1,5 +1,6 @@
 // Calls into compilers. They recurse as deeply as a kernel nests, and the host's thread may have a
-// small stack, so each call gets a thread with a large one.
+// small stack, so each call gets a thread with a large one. That thread has the default
+// floating-point environment: the host's traps and rounding must not reach code that is cached.
 #pragma once
 
 #include <functional>
