@@ -7,6 +7,7 @@ gantry_add_test(ahead-of-time
   cache_test.cpp
   locale_test.cpp
   object_test.cpp
+  stand_in_test.cpp
   stored_test.cpp
   target_test.cpp
 )

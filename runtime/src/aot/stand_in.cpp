@@ -116,6 +116,7 @@ Ref<Device> open_stand_in(const std::shared_ptr<const Setup>& setup,
   const Backend& real = setup->registry().backend(compiler.backend);
   auto stand_in = std::make_unique<StandIn>(real, refusing_native_table(real), target.text);
   Backend& backend = stand_in->backend;
+  backend.factory.device = &kIdleDevice;  // Or exit and fork would take it for the real driver.
   backend.device = kIdleDevice;
   backend.queue = kIdleQueue;
   backend.factory.self = stand_in.get();
