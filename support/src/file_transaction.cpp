@@ -5,7 +5,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <cerrno>
 #include <random>
+#include <system_error>
 
 #include "gantry/support/context.hpp"
 
@@ -17,12 +19,17 @@ namespace fs = std::filesystem;
 // Past this many files, those that are complete take temporary names, and free their descriptors.
 constexpr std::size_t kMaxOpenFiles = 128;
 
-// Absolute, and free of symbolic links as far as it exists.
-fs::path real_path(const fs::path& path) {
-  std::error_code error;
-  fs::path real = fs::weakly_canonical(fs::absolute(path), error);
-  if (error) fail_io(error.message());
-  return real;
+// Absolute, and free of symbolic links, even of one to a file that is yet to be written.
+fs::path real_path(fs::path path) {
+  constexpr int kMaxLinks = 40;
+  for (int links = 0; links < kMaxLinks; ++links) {
+    std::error_code error;
+    path = fs::weakly_canonical(fs::absolute(path), error);
+    if (error) fail_io(error.message());
+    if (!fs::is_symlink(path)) return path;
+    path = path.parent_path() / fs::read_symlink(path);
+  }
+  fail_io(std::generic_category().message(ELOOP));
 }
 
 fs::path temporary_name(const fs::path& target) {
