@@ -108,6 +108,13 @@ TEST_F(Choosing, ADeviceIsNamedByIndexUuidOrLocalRank) {
                {"OMPI_COMM_WORLD_LOCAL_RANK", "'two'"});
 }
 
+TEST_F(Choosing, ALocalRankGetsASoftwareDriverOnlyIfThereIsNothingElse) {
+  set_variable("SLURM_LOCALID", "1");
+  EXPECT_EQ(pick("", "first:devices=gpu/software,device=local_rank"), "first/0");
+  EXPECT_EQ(pick("", "first:devices=software/gpu/gpu,device=local_rank"), "first/2");
+  EXPECT_EQ(pick("", "first:devices=software/software,device=local_rank"), "first/1");
+}
+
 TEST_F(Choosing, AWrongIndexIsAnErrorEvenInAListUnlessThereAreNoDevices) {
   const std::string list = "backend: [first, host]\nbackends:\n  first:\n    device_id: ";
   expect_parts(refusal(GANTRY_ERROR_CONFIG, list + "1"),

@@ -234,6 +234,9 @@ TEST_F(Configs, OptionsAreTypedAndAFailedSetChangesNothing) {
                             [&] { changed.get_integer("host", text_option); }),
                  {"not a number"});
   }
+  expect_parts(
+      failure_of(GANTRY_ERROR_INVALID_ARGUMENT, [&] { changed.get_integer("host", "share"); }),
+      {"the real number 0.5"});
   expect_parts(failure_of(GANTRY_ERROR_UNAVAILABLE, [&] { changed.get_text("hots", "simd"); }),
                {"'host'"});
 }

@@ -1,6 +1,7 @@
 // Finding and loading plugins, and running work through the ones that tests bring.
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <set>
 
 #include "gantry/support/file.hpp"
@@ -202,6 +203,20 @@ TEST_F(PlainC, AnotherPluginsPassRewritesItsPrograms) {
   EXPECT_THAT(evaluate(open().build("01", {}, "x.poly")), ElementsAre(0, 1, 2, 10));
   EXPECT_THAT(evaluate(open().build("01", {.defines = {"MORE"}}, "x.poly")),
               ElementsAre(1, 2, 3, 11));
+}
+
+TEST_F(PlainC, AnotherDriverOrDeviceCompilesItsProgramsAgain) {
+  install("fake");
+  const auto entries_after = [&](const std::string& backend) {
+    const Device device = Runtime{config("cache: {dir: cache}")}.device(backend);
+    device.build("01", {}, "x.poly").kernel("evaluate").max_group_size();
+    return std::ranges::count(fs::directory_iterator(path("cache")), ".gantry-cache",
+                              [](const auto& entry) { return entry.path().extension(); });
+  };
+  EXPECT_EQ(entries_after("first:version=1"), 1);
+  EXPECT_EQ(entries_after("first:version=1"), 1);
+  EXPECT_EQ(entries_after("first:version=2"), 2);
+  EXPECT_EQ(entries_after("first:version=2,devices=another"), 3);
 }
 
 TEST_F(PlainC, TheConfigSaysWhichPluginServesAnOperation) {

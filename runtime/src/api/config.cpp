@@ -1,8 +1,8 @@
+// gantry/c/config.h.
 #include "api/config.hpp"
 
 #include <fmt/core.h>
 
-#include <span>
 #include <utility>
 
 #include "api/boundary.hpp"
@@ -107,9 +107,8 @@ gantry_error* gantry_config_set_yaml(gantry_config* config, const char* text) {
 gantry_error* gantry_config_set_plugin_dirs(gantry_config* config, const char* const* folders,
                                             size_t count) {
   return change_config(config, [&] {
-    if (count != 0) required(folders, "the list of folders");
     std::vector<std::string> paths;
-    for (const char* entry : std::span(folders, count)) {
+    for (const char* entry : required_span(folders, count, "the list of folders")) {
       const std::string folder(required_text(entry, "a folder"));
       paths.push_back(folder == kDefaultPluginDir ? folder
                                                   : absolute_path(folder, {}, "plugin_dirs"));
@@ -165,6 +164,11 @@ gantry_error* gantry_config_get_number(const gantry_config* config, const char* 
                                        const char* option, int64_t* number) {
   return guard(number, [&] {
     const auto [type, value] = read_option(config, backend, option);
+    if (type == GANTRY_OPTION_REAL) {
+      throw gantry::Error(GANTRY_ERROR_INVALID_ARGUMENT,
+                          fmt::format("{} of backend '{}' is the real number {}; read it as text",
+                                      value.name, backend, value.text));
+    }
     const bool names_device =
         type == GANTRY_OPTION_DEVICE && value.number == GANTRY_AUTO && value.text != "auto";
     if (type == GANTRY_OPTION_STRING || names_device) {

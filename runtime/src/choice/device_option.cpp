@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <functional>
+#include <utility>
 
 #include "config/environment.hpp"
 
@@ -21,6 +22,13 @@ std::optional<std::size_t> device_option_position(const Backend& backend) {
 std::string uuid_setting(const DeviceInfo& device) {
   const std::string uuid = uuid_text(device->uuid);
   return uuid.empty() ? uuid : std::string(kUuidPrefix) + uuid;
+}
+
+// A software driver is often installed beside real GPUs, and no rank should be left with it.
+DeviceInfo device_of_local_rank(std::vector<DeviceInfo> devices) {
+  const auto is_software = [](const DeviceInfo& device) { return device->is_software; };
+  if (!std::ranges::all_of(devices, is_software)) std::erase_if(devices, is_software);
+  return devices[local_rank() % devices.size()];
 }
 
 [[noreturn]] void fail_no_such_device(const Backend& backend, const OptionValue& option,
@@ -57,7 +65,7 @@ std::vector<DeviceInfo> selected_devices(const Backend& backend, const OptionVal
     return devices;
   }
   const OptionValue& option = options.all()[*position];
-  if (option.text == kLocalRank) return {devices[local_rank() % devices.size()]};
+  if (option.text == kLocalRank) return {device_of_local_rank(std::move(devices))};
   for (const DeviceInfo& device : devices) {
     if (option.number == device->id || option.text == uuid_setting(device)) return {device};
   }

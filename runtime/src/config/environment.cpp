@@ -26,7 +26,7 @@ std::string variable_value(std::string_view reference, std::string_view place) {
                                reference));
   }
   if (!rest.empty()) return environment_value(name.c_str()).value_or(std::string(rest.substr(2)));
-  const char* value = std::getenv(name.c_str());
+  const char* value = secure_getenv(name.c_str());
   if (!value) fail_at(place, fmt::format("the environment variable {:.80} is not set", name));
   return value;
 }
@@ -45,7 +45,6 @@ std::string home_folder(std::string_view place) {
 }  // namespace
 
 std::optional<std::string> environment_value(const char* name) {
-  // A set-user-ID program must not take its plugin folders from its caller.
   const char* value = secure_getenv(name);
   if (!value || *value == '\0') return std::nullopt;
   return value;

@@ -1,4 +1,5 @@
-// What a config takes from the process's environment.
+// What a config takes from the process's environment. In a set-user-ID program that is nothing: it
+// must not take its plugin folders from its caller.
 #pragma once
 
 #include <cstdint>

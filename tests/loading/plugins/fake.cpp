@@ -1,5 +1,5 @@
 // Three backends, written with the SDK, whose drivers and devices are whatever their options say;
-// and a pass and an operation for the programs of plain.c.
+// and a pass, a compiler and an operation for the programs of plain.c.
 #include <cstdlib>
 #include <memory>
 #include <string>
@@ -78,6 +78,8 @@ struct FakeBackend {
             sdk::Option::boolean("enable_simd", true, "Whether").alias("simd"),
             sdk::Option::choice("driver", {"auto", "missing", "aborts", "throws"}, "Its state"),
             sdk::Option::string("devices", kIdentity.devices, "Words for each, between slashes"),
+            sdk::Option::string("version", "1", "The driver's"),
+            sdk::Option::real("share", "0.5", "How much"),
         }};
   }
 
@@ -88,12 +90,14 @@ struct FakeBackend {
       case Driver::Throws: throw std::logic_error("not a gantry::Error");
       case Driver::Auto: break;
     }
+    const std::string version(options.text("version"));
     std::uint8_t id = 0;
     for (const std::string_view words : scripted_devices(options)) {
       const std::string name(words);
       list.add({.id = id,
                 .uuid = {0xab, static_cast<std::uint8_t>(id)},
                 .name = name.c_str(),
+                .driver_version = version.c_str(),
                 .unusable_reason = says(words, "ancient") ? "it is too old" : nullptr,
                 .kind = says(words, "cpu") ? GANTRY_DEVICE_CPU : GANTRY_DEVICE_GPU,
                 .is_software = says(words, "software"),
@@ -130,6 +134,15 @@ struct IncrementPass {
   }
 };
 
+struct CachedCompiler {
+  static sdk::CompilerDescription describe() {
+    return {.backend = kFirst.name, .format = "coefficients", .is_cacheable = true};
+  }
+  static std::string compile(const gantry_compile_request& request) {
+    return std::string(sdk::view_of(request.ir));
+  }
+};
+
 // A rival to plain.c's operation, with a lower priority and an answer of its own: x + 7.
 struct RivalPower {
   static sdk::OperationDescription describe() {
@@ -154,5 +167,6 @@ GANTRY_PLUGIN("fake", "2.5", registrar) {
   registrar.add_backend<FakeBackend<kFirst>>();
   registrar.add_backend<FakeBackend<kSecond>>();
   registrar.add_pass<IncrementPass>();
+  registrar.add_compiler<CachedCompiler>();
   registrar.add_operation<RivalPower>();
 }
