@@ -4,21 +4,20 @@
 #include <algorithm>
 #include <deque>
 #include <ranges>
+#include <string_view>
 
 #include "aot/bundle.hpp"
 #include "aot/transcript.hpp"
+#include "api/lists.hpp"
 #include "api/objects.hpp"
 #include "gantry/c/transcript.h"
-#include "gantry/c_strings.hpp"
 #include "gantry/names.hpp"
-#include "gantry/support/text.hpp"
 
 using namespace gantry::core;
 
 struct gantry_bundle {
   explicit gantry_bundle(Bundle read)
-      : bundle(std::move(read)), targets(gantry::detail::c_strings(bundle.targets)) {
-    targets.push_back(nullptr);
+      : bundle(std::move(read)), targets(name_list(bundle.targets)) {
     for (const Bundle::Image& it : bundle.images) describe(it.backend, it.target, it.kernels);
     for (const Answers& it : bundle.answers)
       describe(it.backend, it.target, std::views::values(it.code));
@@ -68,7 +67,9 @@ bool gantry_bundle_built_with(const gantry_bundle* bundle, const char* feature) 
     return (bundle->info.features & *named) != 0;
   }
   return std::ranges::any_of(bundle->bundle.targets, [&](const std::string& target) {
-    return std::ranges::count(gantry::support::split(target, '-'), feature) != 0;
+    return std::ranges::any_of(std::views::split(target, '-'), [&](const auto& token) {
+      return std::ranges::equal(token, std::string_view(feature));
+    });
   });
 }
 

@@ -14,14 +14,14 @@
 static inline gantry_error* gantry_cuda_context(gantry_device* device, CUcontext* context) {
   uint64_t value = 0;
   gantry_error* error = gantry_device_native(device, "context", false, &value);
-  *context = (CUcontext)(uintptr_t)value;
+  if (!error) *context = (CUcontext)(uintptr_t)value;
   return error;
 }
 
 static inline gantry_error* gantry_cuda_stream(gantry_stream* stream, CUstream* native) {
   uint64_t value = 0;
   gantry_error* error = gantry_stream_native(stream, "stream", false, &value);
-  *native = (CUstream)(uintptr_t)value;
+  if (!error) *native = (CUstream)(uintptr_t)value;
   return error;
 }
 
@@ -29,7 +29,7 @@ static inline gantry_error* gantry_cuda_stream(gantry_stream* stream, CUstream* 
 static inline gantry_error* gantry_cuda_pointer(gantry_buffer* buffer, CUdeviceptr* pointer) {
   gantry_native_buffer native = {0, 0};
   gantry_error* error = gantry_buffer_native(buffer, "pointer", false, &native);
-  *pointer = native.value + native.offset;
+  if (!error) *pointer = native.value + native.offset;
   return error;
 }
 

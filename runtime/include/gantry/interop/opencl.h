@@ -15,7 +15,7 @@ static inline gantry_error* gantry_opencl_context(gantry_device* device, bool re
                                                   cl_context* context) {
   uint64_t value = 0;
   gantry_error* error = gantry_device_native(device, "context", retain, &value);
-  *context = (cl_context)(uintptr_t)value;
+  if (!error) *context = (cl_context)(uintptr_t)value;
   return error;
 }
 
@@ -23,7 +23,7 @@ static inline gantry_error* gantry_opencl_device(gantry_device* device, bool ret
                                                  cl_device_id* id) {
   uint64_t value = 0;
   gantry_error* error = gantry_device_native(device, "device", retain, &value);
-  *id = (cl_device_id)(uintptr_t)value;
+  if (!error) *id = (cl_device_id)(uintptr_t)value;
   return error;
 }
 
@@ -31,7 +31,7 @@ static inline gantry_error* gantry_opencl_queue(gantry_stream* stream, bool reta
                                                 cl_command_queue* queue) {
   uint64_t value = 0;
   gantry_error* error = gantry_stream_native(stream, "queue", retain, &value);
-  *queue = (cl_command_queue)(uintptr_t)value;
+  if (!error) *queue = (cl_command_queue)(uintptr_t)value;
   return error;
 }
 
@@ -46,9 +46,10 @@ static inline gantry_error* gantry_opencl_memory(gantry_buffer* buffer, bool ret
                                                  gantry_opencl_region* region) {
   gantry_native_buffer native = {0, 0};
   gantry_error* error = gantry_buffer_native(buffer, "memory", retain, &native);
+  if (error) return error;
   region->memory = (cl_mem)(uintptr_t)native.value;
   region->offset = native.offset;
-  return error;
+  return NULL;
 }
 
 // `queue`, which must be in order, becomes the default stream. If it is null, Gantry makes its own.

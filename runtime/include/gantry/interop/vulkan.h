@@ -52,14 +52,15 @@ static inline gantry_error* gantry_vulkan_get_device(gantry_device* device,
                                                      gantry_vulkan_device* native) {
   const char* const names[] = {"instance", "physical_device", "device", "features"};
   uint64_t values[4] = {0, 0, 0, 0};
-  gantry_error* error = NULL;
-  for (int i = 0; i < 4 && !error; ++i)
-    error = gantry_device_native(device, names[i], false, &values[i]);
+  for (int i = 0; i < 4; ++i) {
+    gantry_error* error = gantry_device_native(device, names[i], false, &values[i]);
+    if (error) return error;
+  }
   native->instance = (VkInstance)(uintptr_t)values[0];
   native->physical_device = (VkPhysicalDevice)(uintptr_t)values[1];
   native->device = (VkDevice)(uintptr_t)values[2];
   native->features = (const VkPhysicalDeviceFeatures2*)(uintptr_t)values[3];
-  return error;
+  return NULL;
 }
 
 // Gantry has recorded the barriers between its work and the host's, in both directions. Ask again
@@ -84,10 +85,11 @@ static inline gantry_error* gantry_vulkan_get_region(gantry_buffer* buffer,
   gantry_native_buffer start = {0, 0};
   gantry_error* error = gantry_buffer_native(buffer, "buffer", false, &handle);
   if (!error) error = gantry_buffer_native(buffer, "address", false, &start);
+  if (error) return error;
   region->buffer = (VkBuffer)handle.value;
   region->offset = handle.offset;
   region->address = start.value + start.offset;
-  return error;
+  return NULL;
 }
 
 // `queue` serves the device's default stream and all that Gantry creates.
