@@ -7,9 +7,11 @@ target_include_directories(gantry-headers INTERFACE
 target_compile_features(gantry-headers INTERFACE cxx_std_20)
 
 add_library(gantry SHARED
+  src/api/buffer.cpp
+  src/api/device.cpp
   src/api/error.cpp
   src/api/graph.cpp
-  src/api/memory.cpp
+  src/api/interop.cpp
   src/api/operation.cpp
   src/api/program.cpp
   src/api/runtime.cpp

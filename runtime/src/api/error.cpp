@@ -1,3 +1,4 @@
+// gantry/c/error.h, and the refusals of boundary.hpp.
 #include <cstdlib>
 #include <cstring>
 #include <string>

@@ -1,3 +1,4 @@
+// gantry/c/inspect.h.
 #include "gantry/c/inspect.h"
 
 #include <algorithm>

@@ -1,6 +1,7 @@
+// gantry/c/operation.h.
 #include "gantry/c/operation.h"
 
-#include <algorithm>
+#include <vector>
 
 #include "api/lists.hpp"
 #include "api/objects.hpp"
