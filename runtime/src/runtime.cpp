@@ -27,7 +27,7 @@ Ref<Device> Runtime::device(std::string_view backend_string) {
   Ref<Device> opened;
   const Choice choice =
       setup_->choose(request, [&](const Candidate& candidate) { opened = open(candidate); });
-  choice.value();
+  if (!choice.chosen) throw Error(GANTRY_ERROR_UNAVAILABLE, choice.failure);
   log_passed_over(choice, request);
   chosen_.emplace(request, opened.get());
   return opened;

@@ -72,11 +72,10 @@ std::vector<const Operation*> Setup::operation_versions(std::string_view name,
   std::erase_if(versions,
                 [&](const Operation* version) { return !version->is_called(choice.text); });
   if (versions.empty()) {
-    throw Error(
-        GANTRY_ERROR_NOT_FOUND,
-        fmt::format("{}{}operation '{}' has no version '{:.80}' for backend '{}', only {}{}",
-                    choice.place, choice.place.empty() ? "" : ": ", name, choice.text, backend,
-                    fmt::join(names, ", "), support::suggestion(choice.text, names)));
+    const std::string message = fmt::format(
+        "operation '{}' has no version '{:.80}' for backend '{}', only {}{}", name, choice.text,
+        backend, fmt::join(names, ", "), support::suggestion(choice.text, names));
+    throw Error(GANTRY_ERROR_NOT_FOUND, with_place(choice.place, message));
   }
   return versions;
 }

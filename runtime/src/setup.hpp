@@ -32,7 +32,7 @@ class Setup {
   Settings settings_with(std::string_view backend_string) const;
 
   // The versions of an operation that may serve `backend`, in the order to ask them; `ops` narrows
-  // them to one plugin's. Throws GANTRY_ERROR_NOT_FOUND if there are none.
+  // them to those that it names. Throws GANTRY_ERROR_NOT_FOUND if there are none.
   std::vector<const Operation*> operation_versions(std::string_view name,
                                                    std::string_view backend) const;
 

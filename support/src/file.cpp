@@ -3,12 +3,12 @@
 #include <array>
 #include <cerrno>
 #include <cstdio>
-#include <memory>
 #include <system_error>
 
 #include <fmt/core.h>
 
 #include "gantry/error.hpp"
+#include "gantry/support/byte_stream.hpp"
 #include "gantry/support/text.hpp"
 
 namespace gantry::support {
@@ -17,8 +17,7 @@ std::string read_file(const std::string& path, std::uint64_t limit) {
   const auto failure = [&](const std::string& cause) {
     return Error(GANTRY_ERROR_IO, fmt::format("cannot read {}: {}", path, cause));
   };
-  const std::unique_ptr<std::FILE, int (*)(std::FILE*)> file(std::fopen(path.c_str(), "rbe"),
-                                                             &std::fclose);
+  const FileHandle file(std::fopen(path.c_str(), "rbe"));
   if (!file) throw failure(std::generic_category().message(errno));
 
   std::string bytes;

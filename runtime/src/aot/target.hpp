@@ -12,7 +12,7 @@
 
 namespace gantry::core {
 
-// The one token that is the runtime's own: it changes how the source is read.
+// The runtime's own tokens. They change the IR, and so suit every backend.
 inline constexpr std::string_view kStrictFloat = "strict_float";
 inline constexpr std::string_view kChecked = "checked";
 

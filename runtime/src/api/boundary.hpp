@@ -3,10 +3,12 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <span>
 #include <string_view>
 
 #include "gantry/c/error.h"
+#include "gantry/c/launch.h"
 #include "gantry/error.hpp"
 #include "gantry/plugin/sink.h"
 #include "journal/log.hpp"
@@ -33,6 +35,12 @@ gantry_error* guard(Body&& body) noexcept {
 }
 
 [[noreturn]] void refuse_null(const char* what);
+[[noreturn]] void refuse_launch_flags();
+
+inline void check_launch_flags(std::uint32_t flags) {
+  if ((flags & ~std::uint32_t{GANTRY_LAUNCH_ROUND_UP | GANTRY_LAUNCH_DRY_RUN}) != 0)
+    refuse_launch_flags();
+}
 
 // `what` names the pointer in the message: "the buffer".
 template <typename T>

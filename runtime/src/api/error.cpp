@@ -26,6 +26,10 @@ void refuse_null(const char* what) {
   throw Error(GANTRY_ERROR_INVALID_ARGUMENT, std::string(what) + " is null");
 }
 
+void refuse_launch_flags() {
+  throw Error(GANTRY_ERROR_INVALID_ARGUMENT, "the launch has an unknown flag");
+}
+
 }  // namespace gantry::core
 
 gantry_status gantry_error_status(const gantry_error* error) {

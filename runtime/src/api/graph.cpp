@@ -14,10 +14,6 @@ Graph& graph_of(const gantry_graph* handle) {
   return static_cast<Graph&>(required(const_cast<gantry_graph*>(handle), "the graph"));
 }
 
-void check_flags(uint32_t flags, uint32_t known, const char* message) {
-  if ((flags & ~known) != 0) throw gantry::Error(GANTRY_ERROR_INVALID_ARGUMENT, message);
-}
-
 }  // namespace
 
 gantry_error* gantry_device_create_graph(gantry_device* device, uint32_t flags,
@@ -49,8 +45,7 @@ gantry_error* gantry_graph_launch(gantry_graph* graph, gantry_kernel* kernel,
                                   const gantry_range* range, uint32_t flags,
                                   const gantry_argument* arguments, size_t count) {
   return guard([&] {
-    check_flags(flags, GANTRY_LAUNCH_ROUND_UP | GANTRY_LAUNCH_DRY_RUN,
-                "the launch has an unknown flag");
+    check_launch_flags(flags);
     Step step = Step::launch(graph_of(graph).device(), object(kernel), required(range, "the range"),
                              (flags & GANTRY_LAUNCH_ROUND_UP) != 0,
                              required_span(arguments, count, "the list of arguments"));

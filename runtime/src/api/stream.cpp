@@ -29,9 +29,7 @@ gantry_error* gantry_stream_launch(gantry_stream* stream, gantry_kernel* kernel,
                                    const gantry_range* range, uint32_t flags,
                                    const gantry_argument* arguments, size_t count) {
   return guard([&] {
-    if (flags > (GANTRY_LAUNCH_ROUND_UP | GANTRY_LAUNCH_DRY_RUN)) {
-      throw gantry::Error(GANTRY_ERROR_INVALID_ARGUMENT, "the launch has an unknown flag");
-    }
+    check_launch_flags(flags);
     launch(object(stream), object(kernel).code(), required(range, "the range"), flags,
            required_span(arguments, count, "the list of arguments"));
   });

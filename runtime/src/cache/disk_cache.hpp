@@ -1,8 +1,7 @@
 // Bytes that are kept between processes, one file for each key.
 //
 // It takes no lock, so any number of threads and processes may share it, and be killed at any time.
-// It never fails: what cannot be read is a miss, and what cannot be written is logged, and not
-// kept.
+// What cannot be read is a miss, and what cannot be written is only logged.
 #pragma once
 
 #include <cstdint>

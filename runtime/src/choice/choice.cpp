@@ -150,11 +150,6 @@ std::string PassedOver::text() const {
   return fmt::format("{:.80}{}: {}", backend, which, reason);
 }
 
-const Candidate& Choice::value() const {
-  if (!chosen) throw Error(GANTRY_ERROR_UNAVAILABLE, failure);
-  return *chosen;
-}
-
 Choice choose_device(const Registry& registry, const Settings& settings, const OpenDevice& open) {
   return DeviceSearch(registry, settings, open).run();
 }

@@ -33,9 +33,6 @@ struct Choice {
   std::optional<Candidate> chosen;
   std::vector<PassedOver> passed_over;
   std::string failure;  // If nothing was chosen: a message with every reason.
-
-  // Throws `failure` as GANTRY_ERROR_UNAVAILABLE if nothing was chosen.
-  const Candidate& value() const;
 };
 
 // Opens a candidate, or throws gantry::Error to pass it over.

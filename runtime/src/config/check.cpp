@@ -52,10 +52,6 @@ std::vector<std::string> canonical_names(const std::vector<std::string>& names,
   return result;
 }
 
-std::string note_at(std::string_view place, std::string_view message) {
-  return place.empty() ? std::string(message) : fmt::format("{}: {}", place, message);
-}
-
 }  // namespace
 
 Settings checked(Settings settings, const Registry& registry) {
@@ -83,10 +79,10 @@ std::vector<std::string> absent_names(const Settings& settings, const Registry& 
   std::vector<std::string> notes;
   for (const BackendSection& section : settings.sections) {
     if (registry.find_backend(section.backend)) continue;
-    notes.push_back(
-        note_at(section.place,
-                fmt::format("the options of backend '{:.80}' are unused: it is {}", section.backend,
-                            registry.explain_missing_backend(section.backend))));
+    notes.push_back(with_place(
+        section.place,
+        fmt::format("the options of backend '{:.80}' are unused: it is {}", section.backend,
+                    registry.explain_missing_backend(section.backend))));
   }
   for (const auto& entry : settings.ops) {
     const OptionSetting& choice = entry.second;
@@ -94,10 +90,10 @@ std::vector<std::string> absent_names(const Settings& settings, const Registry& 
       return choice.name == version.factory.name && version.is_called(choice.text);
     });
     if (served) continue;
-    notes.push_back(
-        note_at(choice.place,
-                fmt::format("no installed plugin has a version '{:.80}' of the operation '{:.80}'",
-                            choice.text, choice.name)));
+    notes.push_back(with_place(
+        choice.place,
+        fmt::format("no installed plugin has a version '{:.80}' of the operation '{:.80}'",
+                    choice.text, choice.name)));
   }
   return notes;
 }

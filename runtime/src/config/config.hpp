@@ -50,7 +50,7 @@ struct Settings {
   std::optional<bool> cache_enabled;
   std::optional<std::string> cache_dir;
   std::optional<std::uint64_t> cache_max_size;
-  std::map<std::string, OptionSetting, std::less<>> ops;  // The text is a plugin's name.
+  std::map<std::string, OptionSetting, std::less<>> ops;  // The text names a version.
   std::optional<std::string> trace_file;                  // Empty means none.
   std::optional<std::uint64_t> trace_max_size;
   std::optional<bool> checked;

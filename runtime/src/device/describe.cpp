@@ -2,8 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
-
 #include "gantry/names.hpp"
 #include "gantry/support/text.hpp"
 
@@ -26,7 +24,7 @@ std::string describe_device(const Driver& driver, bool verbose) {
   add("kind", name_of(info.kind));
   add_known("vendor", info.vendor);
   add("platform", name_of(info.platform));
-  if (std::ranges::count(info.uuid, 0) != 16) add("uuid", uuid_text(info.uuid));
+  if (const std::string uuid = uuid_text(info.uuid); !uuid.empty()) add("uuid", uuid);
   add_known("driver", info.driver_version);
   add_known("toolkit", info.toolkit_version);
   if (info.compute_major != 0) {

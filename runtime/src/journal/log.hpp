@@ -47,8 +47,7 @@ class LogDeferral {
   LogDeferral& operator=(const LogDeferral&) = delete;
   ~LogDeferral();
 
-  // Makes it take the messages of this thread too, which ends while the deferral's own waits for
-  // it.
+  // Makes it take the messages of this thread too. The deferral's own thread waits for this one.
   void serve_this_thread() const noexcept;
 
  private:

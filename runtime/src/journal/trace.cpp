@@ -4,7 +4,6 @@
 #include <unistd.h>
 
 #include <set>
-#include <tuple>
 #include <utility>
 
 #include "failure.hpp"
@@ -64,7 +63,7 @@ void Trace::save_news() noexcept {
   try {
     save();
   } catch (...) {
-    std::ignore = failure_of([&] { log_.write(GANTRY_LOG_ERROR, current_failure().message); });
+    attempt([&] { log_.write(GANTRY_LOG_ERROR, current_failure().message); });
   }
 }
 

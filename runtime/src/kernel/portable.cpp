@@ -53,7 +53,7 @@ std::optional<BuiltProgram> cached_program(const DiskCache& cache, const CacheKe
   if (!found) return std::nullopt;
   std::optional<BuiltProgram> program;
   // What cannot be read is a miss.
-  std::ignore = failure_of([&] {
+  attempt([&] {
     auto entry = decode<ProgramEntry>(*found);
     if (!std::ranges::all_of(entry.dependencies, &Dependency::still_holds)) return;
     program = with_included_files(std::move(entry.program).restore(), entry.dependencies);

@@ -124,9 +124,12 @@ const char* declaration_fault(const gantry_option& option) {
 
 }  // namespace
 
+std::string with_place(std::string_view place, std::string_view message) {
+  return place.empty() ? std::string(message) : fmt::format("{}: {}", place, message);
+}
+
 void fail_at(std::string_view place, std::string_view message) {
-  throw Error(GANTRY_ERROR_CONFIG,
-              fmt::format("{}{}{}", place, place.empty() ? "" : ": ", message));
+  throw Error(GANTRY_ERROR_CONFIG, with_place(place, message));
 }
 
 OptionValues::OptionValues(std::vector<OptionValue> values) {

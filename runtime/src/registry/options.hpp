@@ -70,7 +70,9 @@ class OptionSchema {
   std::vector<gantry_option> options_;
 };
 
-// Throws GANTRY_ERROR_CONFIG, with `place` before the message unless it is empty.
+// The message, after `place` unless that is empty.
+std::string with_place(std::string_view place, std::string_view message);
+// Throws the same as GANTRY_ERROR_CONFIG.
 [[noreturn]] void fail_at(std::string_view place, std::string_view message);
 
 }  // namespace gantry::core
