@@ -101,6 +101,12 @@ TEST_F(Stored, RandomAttachmentsComeBackWhole) {
   }
 }
 
+TEST_F(Stored, ABundlePastItsLimitIsRefused) {
+  EXPECT_ERROR(INVALID_ARGUMENT, "the limit is 64 MiB",
+               write_bundle(Transcript::start(runtime, "host"),
+                            {{"big", std::string(GANTRY_MAX_SOURCE_SIZE, ' ')}}));
+}
+
 TEST_F(Stored, AParameterThatContradictsItselfIsRefused) {
   const std::string sound = emit("bundle", "host", "kernel void k(char tag) {}");
   // After the names come the dtype, the vector width and the size, of four bytes each.
