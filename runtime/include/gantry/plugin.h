@@ -32,7 +32,8 @@ typedef struct gantry_plugin {
   uint32_t struct_size;
   const char* name;
   const char* version;
-  // Called once for each runtime, perhaps from several threads. Touches no driver.
+  // Called whenever plugins are read, as for each runtime, perhaps from several threads at once.
+  // Touches no driver.
   gantry_status (*register_factories)(const gantry_registrar* registrar, const gantry_sink* error);
 } gantry_plugin;
 

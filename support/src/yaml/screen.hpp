@@ -2,8 +2,7 @@
 //
 // yaml-cpp queues every token of a bracketed collection before its first event, at some 130 bytes
 // a token, and it lets an open quote swallow the rest of the file.
-#ifndef GANTRY_SUPPORT_YAML_SCREEN_HPP
-#define GANTRY_SUPPORT_YAML_SCREEN_HPP
+#pragma once
 
 #include <string>
 
@@ -14,5 +13,3 @@ namespace gantry::yaml {
 void screen(std::string text, const std::string& file);
 
 }  // namespace gantry::yaml
-
-#endif  // GANTRY_SUPPORT_YAML_SCREEN_HPP

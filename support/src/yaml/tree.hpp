@@ -1,6 +1,5 @@
 // What a yaml::Node holds, and how the reader fails.
-#ifndef GANTRY_SUPPORT_YAML_TREE_HPP
-#define GANTRY_SUPPORT_YAML_TREE_HPP
+#pragma once
 
 #include <variant>
 #include <vector>
@@ -26,5 +25,3 @@ struct Node::Data {
 [[noreturn]] void fail_too_many_nodes(const std::string& file, Position position);
 
 }  // namespace gantry::yaml
-
-#endif  // GANTRY_SUPPORT_YAML_TREE_HPP

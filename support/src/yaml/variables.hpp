@@ -2,8 +2,7 @@
 //
 // Its punctuation goes through the parser as control characters, which YAML text may not hold.
 // Each takes one byte, so columns stay right.
-#ifndef GANTRY_SUPPORT_YAML_VARIABLES_HPP
-#define GANTRY_SUPPORT_YAML_VARIABLES_HPP
+#pragma once
 
 #include <string>
 
@@ -13,5 +12,3 @@ void mask_variables(std::string& text);
 void unmask_variables(std::string& scalar);
 
 }  // namespace gantry::yaml
-
-#endif  // GANTRY_SUPPORT_YAML_VARIABLES_HPP

@@ -50,7 +50,8 @@ GANTRY_API gantry_error* gantry_config_set_option(gantry_config* config, const c
 // The config's own value or else the default, in its canonical spelling.
 GANTRY_API gantry_error* gantry_config_get_text(const gantry_config* config, const char* backend,
                                                 const char* option, const gantry_sink* text);
-// The same as 0 or 1, an integer, an index or GANTRY_AUTO, or a choice's position.
+// The same as 0 or 1, an integer, an index or GANTRY_AUTO, or a choice's position. Any other
+// value, such as a real number, is an error.
 GANTRY_API gantry_error* gantry_config_get_number(const gantry_config* config, const char* backend,
                                                   const char* option, int64_t* number);
 

@@ -1,4 +1,4 @@
-// A runtime's log. Gantry prints nothing: its messages go to the host's logger, if there is one.
+// A runtime's log. Its messages are never printed: they go to the host's logger, if there is one.
 #ifndef GANTRY_C_LOG_H
 #define GANTRY_C_LOG_H
 

@@ -8,8 +8,7 @@
 
 #include "gantry/c/interop.h"
 
-// NOLINTBEGIN(modernize-use-nullptr,performance-no-int-to-ptr): this is C, and handles are
-// pointers.
+// NOLINTBEGIN(modernize-use-nullptr,performance-no-int-to-ptr): this is C, with native handles.
 
 static inline gantry_error* gantry_cuda_context(gantry_device* device, CUcontext* context) {
   uint64_t value = 0;

@@ -7,8 +7,7 @@
 
 #include "gantry/c/interop.h"
 
-// NOLINTBEGIN(modernize-use-nullptr,performance-no-int-to-ptr): this is C, and handles are
-// pointers.
+// NOLINTBEGIN(modernize-use-nullptr,performance-no-int-to-ptr): this is C, with native handles.
 
 // Held by whoever submits to a queue. Gantry takes it on any thread, its own included, so the host
 // must not call Gantry while holding it. Its layout never changes.

@@ -118,8 +118,7 @@ typedef struct gantry_device_factory {
   // Opens the device that `list` gave this id under the same options.
   gantry_status (*open)(void* self, gantry_option_values options, uint32_t id, void** device,
                         const gantry_sink* error);
-  // The table of an optional ability, such as GANTRY_EXTENSION_INTEROP, or null. May itself be
-  // null.
+  // May be null. Gives the table of an ability, such as GANTRY_EXTENSION_INTEROP, or null.
   const void* (*extension)(void* self, const char* name);
 } gantry_device_factory;
 

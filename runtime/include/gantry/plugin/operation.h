@@ -21,8 +21,7 @@ typedef struct gantry_operation_request {
   const gantry_operand* operands;  // Outputs first.
   gantry_option_values options;
   const gantry_device_info* device;
-  // No other version will be asked, so this one should not decline merely to let a faster one
-  // serve.
+  // No other version will be asked, so this one should not decline merely for being slow.
   bool is_last_resort;
 } gantry_operation_request;
 

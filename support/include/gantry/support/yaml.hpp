@@ -3,8 +3,7 @@
 // Aliases and merge keys are resolved. Repeated keys, a second document, an open quote, custom tags
 // and input past the limits below are refused. Every failure is a gantry::Error whose message
 // starts with "file:line:column: ".
-#ifndef GANTRY_SUPPORT_YAML_HPP
-#define GANTRY_SUPPORT_YAML_HPP
+#pragma once
 
 #include <cstddef>
 #include <cstdint>
@@ -84,5 +83,3 @@ Node parse(std::string_view text, std::string file);
 Node load_file(const std::string& path);
 
 }  // namespace gantry::yaml
-
-#endif  // GANTRY_SUPPORT_YAML_HPP
