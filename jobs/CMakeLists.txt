@@ -10,9 +10,10 @@ add_library(gantry-jobs SHARED
   src/buffers.cpp
   src/expression.cpp
   src/files/array_file.cpp
-  src/files/image.cpp
+  src/files/jpeg.cpp
   src/files/ndarray.cpp
   src/files/npy.cpp
+  src/files/png.cpp
   src/image_arguments.cpp
   src/job.cpp
   src/job_bundle.cpp

@@ -89,7 +89,7 @@ Evidence BufferSet::evidence_for(std::size_t index, const RowSource* source) {
     if (!slot.bound_shape.empty()) evidence.shape = slot.bound_shape;
   } else {
     if (!slot.unbound_evidence) {
-      slot.unbound_evidence = slot.input ? file_evidence(*slot.input) : own_evidence(spec);
+      slot.unbound_evidence = slot.input ? file_evidence(spec, *slot.input) : own_evidence(spec);
     }
     evidence = *slot.unbound_evidence;
   }

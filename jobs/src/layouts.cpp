@@ -128,14 +128,16 @@ class Declaration {
   const Evidence& data_;
 };
 
+std::size_t stated_rank(const BufferSpec& spec) { return spec.shape ? spec.shape->size() : 0; }
+
 }  // namespace
 
-Evidence file_evidence(const std::string& path) {
+Evidence file_evidence(const BufferSpec& spec, const std::string& path) {
   Evidence evidence{fmt::format("'{}'", path)};
   if (is_raw_file(path)) {
     evidence.bytes = raw_file_size(path);
   } else {
-    const ArrayLayout layout = peek_layout(path);
+    const ArrayLayout layout = peek_layout(path, stated_rank(spec));
     evidence.dtype = layout.dtype;
     evidence.shape = layout.shape;
   }
@@ -147,7 +149,7 @@ Evidence own_evidence(const BufferSpec& spec) {
     const ArrayLayout& layout = spec.bundled->data->layout();
     return {"the bundle's data", layout.dtype, layout.shape};
   }
-  if (spec.file) return file_evidence(*spec.file);
+  if (spec.file) return file_evidence(spec, *spec.file);
   if (!spec.values) return {};
   Evidence evidence{"'values'", spec.dtype};
   if (!spec.shape || spec.shape->size() == spec.values->shape.size()) {
@@ -171,7 +173,7 @@ std::optional<ArrayLayout> replaced_layout(const BufferSpec& spec) {
   if (spec.bundled) return spec.bundled->stated;
   if (spec.values) return ArrayLayout{*spec.dtype, spec.values->shape};
   if (spec.file && file_exists(*spec.file) && !is_raw_file(*spec.file))
-    return peek_layout(*spec.file);
+    return peek_layout(*spec.file, stated_rank(spec));
   return std::nullopt;
 }
 

@@ -23,7 +23,7 @@ struct Evidence {
 
 // Of the file or the values that the job gives the buffer.
 Evidence own_evidence(const BufferSpec& spec);
-Evidence file_evidence(const std::string& path);
+Evidence file_evidence(const BufferSpec& spec, const std::string& path);
 Evidence bound_evidence(const BufferSpec& spec, const Buffer& buffer);
 // For Evidence::replaced. The job's own file need not exist when it is replaced.
 std::optional<ArrayLayout> replaced_layout(const BufferSpec& spec);

@@ -48,6 +48,8 @@ TEST_F(JobErrors, AtTheTop) {
 TEST_F(JobErrors, InBuffers) {
   folder.write("raw.bin", "123456");
   folder.write("numpy.bin", folder.read("x.npy"));
+  folder.write("picture", "\x89PNG\r\n\x1a\n");
+  folder.write("scan.HDF5", "123456");
   expect_faults(
       "buffers:\n  x: {file: x.npy, shape: [h, w]}\n  b: ",
       {{"{dtype: float23, shape: [1]}", "did you mean 'float32'?"},
@@ -82,7 +84,9 @@ TEST_F(JobErrors, InBuffers) {
        {"{file: raw.bin, dtype: int32, shape: [n]}", "6 bytes, which is no whole multiple of 4"},
        {"{file: raw.bin, dtype: int8, shape: [5]}", "holds 6 bytes"},
        {"{file: raw.bin, dtype: int8, shape: [m, n]}", "cannot settle 'm'"},
-       {"{file: numpy.bin, dtype: int8}", "must end in .npy"}});
+       {"{file: numpy.bin, dtype: int8}", "must end in .npy"},
+       {"{file: picture, dtype: int8}", "must end in .png"},
+       {"{file: scan.HDF5, dtype: int8}", ".hdf5 files are not supported"}});
 }
 
 TEST_F(JobErrors, InAReplacedInput) {

@@ -48,6 +48,25 @@ TEST_F(Jobs, OptionsReplaceParamsAndInputs) {
   EXPECT_EQ(run(kScaleJob, options).layout("y").shape, Shape({1, 2}));
 }
 
+TEST_F(Jobs, AGreyImageHasAnAxisOfChannelsWhereTheShapeDoes) {
+  save(folder.path("grey.png"), array_of<std::uint8_t>({1, 2, 1}, {7, 9}));
+  save(folder.path("rgb.png"), array_of<std::uint8_t>({1, 1, 3}, {1, 2, 3}));
+  const Job job = run(R"(
+buffers:
+  flat: {file: grey.png, shape: [h, w]}
+  deep: {file: grey.png, shape: [h, w, 1]}
+  given: {file: rgb.png, shape: [h, w, channels]}
+)",
+                      {.inputs = {{"given", folder.path("grey.png")}}});
+  EXPECT_EQ(job.layout("flat").shape, Shape({1, 2}));
+  for (const char* name : {"deep", "given"}) {
+    EXPECT_EQ(job.layout(name).shape, Shape({1, 2, 1}));
+    EXPECT_THAT(job.buffer(name).read<std::uint8_t>(), ElementsAre(7, 9));
+  }
+  EXPECT_ERROR(CONFIG, "has the shape [1, 2, 1]", run("buffers: {a: {file: grey.png, shape: [h, w, 3]}}"));
+  EXPECT_ERROR(CONFIG, "has the shape [2, 3]", run("buffers: {a: {file: x.npy, shape: [h, w, c]}}"));
+}
+
 TEST_F(Jobs, BuffersStartAsDeclared) {
   folder.write("raw.bin", bytes_of<std::int16_t>({1, 2, 3, 4, 5, 6}));
   const Job job = run(R"(

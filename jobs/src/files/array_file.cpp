@@ -18,14 +18,19 @@ enum class FileFormat { Npy, Png, Jpeg, Raw };
 
 FileFormat format_of(const std::string& path) {
   // Taking one of these for raw bytes would be a silent misread.
-  constexpr std::string_view kOtherFormats[] = {".bmp", ".csv", ".exr",  ".gif", ".gz",   ".h5",
-                                                ".mat", ".npz", ".pgm",  ".ppm", ".tif",  ".tiff",
-                                                ".txt", ".tsv", ".json", ".wav", ".webp", ".zip"};
+  constexpr std::string_view kOtherFormats =
+      ".avif .bmp .dcm .dng .exr .gif .hdr .heic .jp2 .jxl .pam .pbm .pfm .pgm .pnm .ppm .psd .svg "
+      ".tga .tif .tiff .webp "
+      ".arrow .fit .fits .h5 .hdf .hdf5 .mat .nc .nii .npz .nrrd .parquet .pickle .pkl .pt .pth "
+      ".safetensors "
+      ".csv .json .tsv .txt .xls .xlsx .xml .yaml .yml "
+      ".avi .flac .mp3 .mp4 .ogg .wav "
+      ".7z .bz2 .gz .tar .xz .zip .zst ";
   const std::string extension = support::to_lower(std::filesystem::path(path).extension().string());
   if (extension == ".npy") return FileFormat::Npy;
   if (extension == ".png") return FileFormat::Png;
-  if (extension == ".jpg" || extension == ".jpeg") return FileFormat::Jpeg;
-  if (std::ranges::count(kOtherFormats, extension) > 0) {
+  if (extension == ".jpg" || extension == ".jpeg" || extension == ".jfif") return FileFormat::Jpeg;
+  if (!extension.empty() && kOtherFormats.find(extension + ' ') != std::string_view::npos) {
     fail_io(fmt::format("{} files are not supported; use .npy, .png or raw bytes", extension));
   }
   return FileFormat::Raw;
@@ -51,6 +56,14 @@ void read_described(const std::string& path, const ArraySink& sink) {
   }
 }
 
+// A grey image is [rows, columns, 1] to a shape that has an axis for channels.
+ArrayLayout with_rank(const std::string& path, ArrayLayout layout, std::size_t rank) {
+  const FileFormat format = format_of(path);
+  const bool is_image = format == FileFormat::Png || format == FileFormat::Jpeg;
+  if (is_image && rank == 3) layout.shape.resize(rank, 1);
+  return layout;
+}
+
 void write_array(std::FILE* stream, const ArrayFile& file) {
   const FileFormat format = format_of(file.path);
   if (format == FileFormat::Png) return write_png(stream, file.array);
@@ -73,21 +86,21 @@ std::uint64_t raw_file_size(const std::string& path) {
   return reading(path, [&] {
     InputFile file(path);
     const std::uint64_t size = file.remaining();
-    if (file.read_text(std::min(size, kNpyMagic.size())) == kNpyMagic) {
-      fail_io("it is a NumPy file, so its name must end in .npy");
-    }
+    const std::string start = file.read_text(std::min(size, kPngMagic.size()));
+    if (start.starts_with(kNpyMagic)) fail_io("it is a NumPy file, so its name must end in .npy");
+    if (start == kPngMagic) fail_io("it is a PNG file, so its name must end in .png");
     return size;
   });
 }
 
-ArrayLayout peek_layout(const std::string& path) {
+ArrayLayout peek_layout(const std::string& path, std::size_t rank) {
   return reading(path, [&] {
     ArrayLayout result;
     read_described(path, [&](ArrayLayout layout) {
       result = std::move(layout);
       return nullptr;
     });
-    return result;
+    return with_rank(path, std::move(result), rank);
   });
 }
 
@@ -96,7 +109,7 @@ NdArray load_array_as(const std::string& path, const ArrayLayout& layout) {
   NdArray array = is_raw ? NdArray(layout) : load_array(path);
   reading(path, [&] {
     if (is_raw) InputFile(path).read(array.bytes());
-    if (array.layout() != layout) fail_as_changed();
+    if (with_rank(path, array.layout(), layout.shape.size()) != layout) fail_as_changed();
   });
   return array;
 }

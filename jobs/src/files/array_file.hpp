@@ -13,8 +13,9 @@ bool file_exists(const std::string& path);
 bool is_raw_file(const std::string& path);
 std::uint64_t raw_file_size(const std::string& path);
 
-// Reads only the header of a file that is not raw.
-ArrayLayout peek_layout(const std::string& path);
+// Reads only the header of a file that is not raw. `rank` is the number of axes that the job asks
+// for, or 0: a grey image can have two or three.
+ArrayLayout peek_layout(const std::string& path, std::size_t rank);
 
 // Reads a file of any format, which must still have `layout`.
 NdArray load_array_as(const std::string& path, const ArrayLayout& layout);

@@ -16,6 +16,7 @@ using support::InputFile;
 using support::write_bytes;
 
 inline constexpr std::string_view kNpyMagic = "\x93NUMPY";
+inline constexpr std::string_view kPngMagic = "\x89PNG\r\n\x1a\n";
 
 // A reader calls this once it has read the header, and decodes the elements into the array that
 // comes back. Given none, it stops there.

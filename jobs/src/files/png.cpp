@@ -1,29 +1,15 @@
-// PNG through libpng and JPEG through TurboJPEG. Samples are passed on as they are stored: gamma,
-// colour profiles and orientation tags are not applied.
+// PNG, through libpng. Samples are passed on as they are stored, with no gamma or colour profile.
 #include <fmt/core.h>
 #include <png.h>
-#include <turbojpeg.h>
 
 #include <csetjmp>
 #include <exception>
 
 #include "files/formats.hpp"
+#include "files/image_layout.hpp"
 
 namespace gantry::jobs {
 namespace {
-
-constexpr std::uint64_t kMaxPixels = std::uint64_t{1} << 30;
-constexpr std::uint32_t kMaxSide = 1 << 24;
-
-ArrayLayout image_layout(gantry_dtype dtype, std::uint64_t rows, std::uint64_t columns,
-                         std::uint64_t channels) {
-  if (rows > kMaxSide || columns > kMaxSide || rows * columns > kMaxPixels) {
-    fail_io(fmt::format("{} by {} pixels passes the limit of 2^30 pixels, or 2^24 on a side",
-                        columns, rows));
-  }
-  if (channels == 1) return {dtype, {rows, columns}};
-  return {dtype, {rows, columns, channels}};
-}
 
 std::uint64_t channel_count(const ArrayLayout& layout) {
   return layout.shape.size() == 3 ? layout.shape[2] : 1;
@@ -165,34 +151,6 @@ void write_png(std::FILE* file, const NdArray& array) {
     for (std::uint64_t row = 0; row < rows; ++row) png_write_row(png, pixels + row * pitch);
     png_write_end(png, nullptr);
   });
-}
-
-void read_jpeg(InputFile& file, const ArraySink& sink) {
-  const std::string text = file.read_text(file.remaining());
-  const auto* const data = reinterpret_cast<const unsigned char*>(text.data());
-  const std::unique_ptr<void, int (*)(tjhandle)> decoder(tjInitDecompress(), tjDestroy);
-  const auto check = [&](int status) {
-    if (status != 0) fail_io(fmt::format("libjpeg: {}", tjGetErrorStr2(decoder.get())));
-  };
-
-  int columns = 0;
-  int rows = 0;
-  int subsampling = 0;
-  int colour_space = 0;
-  check(tjDecompressHeader3(decoder.get(), data, text.size(), &columns, &rows, &subsampling,
-                            &colour_space));
-  if (rows == 0) fail_io("the file holds no image");
-  if (colour_space == TJCS_CMYK || colour_space == TJCS_YCCK) {
-    fail_io("a CMYK JPEG is not supported; convert it to RGB");
-  }
-  const bool is_grey = colour_space == TJCS_GRAY;
-  NdArray* array = sink(image_layout(GANTRY_DTYPE_UINT8, rows, columns, is_grey ? 1 : 3));
-  if (!array) return;
-  // libjpeg only warns of a truncated file, and fills the rest in with grey.
-  check(tjDecompress2(decoder.get(), data, text.size(),
-                      reinterpret_cast<unsigned char*>(array->bytes().data()), columns, 0, rows,
-                      is_grey ? TJPF_GRAY : TJPF_RGB,
-                      TJFLAG_ACCURATEDCT | TJFLAG_STOPONWARNING | TJFLAG_LIMITSCANS));
 }
 
 }  // namespace gantry::jobs
