@@ -5,6 +5,7 @@
 #include "gantry/support/file.hpp"
 #include "job_bundle.hpp"
 #include "runner.hpp"
+#include "visit.hpp"
 
 namespace gantry {
 
@@ -15,6 +16,7 @@ class __attribute__((visibility("hidden"))) Job::State {
 
   template <typename Method, typename... Values>
   auto locked(Method method, const Values&... values) {
+    const jobs::Visit visit(runner.spec());
     const std::scoped_lock lock(mutex);
     return (runner.*method)(values...);
   }

@@ -7,6 +7,7 @@
 
 #include "context.hpp"
 #include "files/array_file.hpp"
+#include "visit.hpp"
 
 namespace gantry::jobs {
 namespace {
@@ -126,8 +127,13 @@ std::vector<Channel> Runner::open_channels(const BatchOptions& options,
                                            support::FileTransaction& files) const {
   const std::vector<ArrayLayout>& layouts = buffers_.frame().layouts;
   std::map<std::size_t, Channel> channels;
-  for (const auto& [name, source] : options.sources)
-    channels[spec_.buffer_index(name)].read = std::cref(source.read);
+  for (const auto& [name, source] : options.sources) {
+    Channel& channel = channels[spec_.buffer_index(name)];
+    channel.read = [this, &read = source.read](std::uint64_t first_row, std::span<std::byte> rows) {
+      const Visit visit(spec_);
+      read(first_row, rows);
+    };
+  }
   for (const auto& [name, sink] : options.sinks)
     channels[spec_.buffer_index(name)].write = std::cref(sink.write);
   for (std::size_t i = 0; i < layouts.size(); ++i) {

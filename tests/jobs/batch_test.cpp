@@ -147,6 +147,19 @@ TEST_F(Batches, LeaveNoFileWhenCancelledOrFailed) {
   EXPECT_EQ(job.run_batches(stream).rows, 23);
 }
 
+TEST_F(Batches, RefuseACallbackThatWouldWaitForItsOwnJob) {
+  Job job = open(kLinesJob);
+  const auto meddle = [&](auto...) { return job.buffer("histogram").size() != 0; };
+  for (const BatchOptions& options :
+       {BatchOptions{.sources = {{"lines", {{GANTRY_DTYPE_INT32, {2, 3}}, meddle}}}},
+        BatchOptions{.sinks = {{"sums", {meddle}}}}, BatchOptions{.progress = meddle}}) {
+    EXPECT_ERROR(INVALID_ARGUMENT, "none of its methods but set()", job.run_batches(stream, options));
+  }
+  Job other = open(kLinesJob);
+  const auto use_other = [&](auto...) { return other.run_batches(stream).rows == 23; };
+  EXPECT_EQ(job.run_batches(device.create_stream(), {.progress = use_other}).rows, 23);
+}
+
 TEST_F(Batches, RefuseWhatHasNoOneMeaning) {
   std::string fortran = folder.read("lines.npy");
   folder.write("fortran.npy", fortran.replace(fortran.find("False"), 5, "True "));
