@@ -8,6 +8,7 @@ add_library(gantry-jobs SHARED
   src/arguments.cpp
   src/batches.cpp
   src/buffers.cpp
+  src/cuts.cpp
   src/expression.cpp
   src/files/array_file.cpp
   src/files/jpeg.cpp
@@ -27,7 +28,8 @@ add_library(gantry-jobs SHARED
   src/scalar.cpp
   src/schedule.cpp
   src/spec.cpp
-  src/toolchain.cpp)
+  src/toolchain.cpp
+  src/traffic.cpp)
 add_library(gantry::jobs ALIAS gantry-jobs)
 gantry_configure_target(gantry-jobs)
 set_target_properties(gantry-jobs PROPERTIES

@@ -18,6 +18,7 @@ class StepArgument {
   StepArgument(const JobSpec& job, yaml::Node node);
 
   const yaml::Node& node() const { return node_; }
+  const gantry_parameter* parameter() const { return parameter_; }
   std::optional<std::size_t> buffer() const { return buffer_; }
   std::span<const Expression> numbers() const { return numbers_; }
 

@@ -3,127 +3,12 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <bit>
 #include <chrono>
-#include <numeric>
 
 #include "buffers.hpp"
 #include "context.hpp"
-#include "pipeline.hpp"
 
 namespace gantry::jobs {
-namespace {
-
-// So many batches are under way. With fewer, a stage would wait for a buffer while others idle.
-constexpr std::size_t kDepth = 3;
-
-// The memory through which one channel's batches pass.
-class Ring {
- public:
-  Ring(const Device& device, const ArrayLayout& batch)
-      : row_size_(batch.shape.front() == 0 ? 0 : element_count(batch) / batch.shape.front()) {
-    // The processor computes on the host's memory, so nothing is copied.
-    const bool is_shared = device.info().kind == GANTRY_DEVICE_CPU && !device.info().is_software;
-    for (std::size_t i = 0; i < kDepth; ++i) {
-      host_[i] = device.allocate(batch.dtype, element_count(batch), GANTRY_MEMORY_PINNED);
-      device_[i] = is_shared ? host_[i] : device.allocate(batch.dtype, element_count(batch));
-    }
-  }
-
-  bool needs_copies() const { return host_.front() != device_.front(); }
-  Buffer on_host(const Cuts& cuts, std::uint64_t batch) const { return part(host_, cuts, batch); }
-  Buffer on_device(const Cuts& cuts, std::uint64_t batch) const {
-    return part(device_, cuts, batch);
-  }
-  std::span<std::byte> bytes(const Cuts& cuts, std::uint64_t batch) const {
-    const Buffer rows = on_host(cuts, batch);
-    return {static_cast<std::byte*>(rows.host_address()), rows.bytes()};
-  }
-
- private:
-  Buffer part(const std::array<Buffer, kDepth>& of, const Cuts& cuts, std::uint64_t batch) const {
-    return of[batch % kDepth].view(0, cuts.size(batch) * row_size_);
-  }
-
-  std::uint64_t row_size_;  // In elements.
-  std::array<Buffer, kDepth> host_;
-  std::array<Buffer, kDepth> device_;
-};
-
-struct Lane {
-  const Channel& channel;
-  Ring ring;
-};
-
-// The stages that move rows. Each is left out if it has nothing to do.
-class Traffic {
- public:
-  Traffic(const Device& device, const std::vector<Lane>& lanes, const Cuts& cuts)
-      : device_(device), lanes_(lanes), cuts_(cuts) {}
-
-  void add_inbound(std::vector<Stage>& stages) const {
-    if (std::ranges::none_of(lanes_, [](const Lane& lane) { return bool(lane.channel.read); }))
-      return;
-    stages.emplace_back([this](std::uint64_t batch) {
-      for (const auto& [channel, ring] : lanes_) {
-        if (channel.read) channel.read(cuts_.first_row(batch), ring.bytes(cuts_, batch));
-      }
-      return true;
-    });
-    add_copies(stages, /*is_upload=*/true);
-  }
-
-  void add_copies(std::vector<Stage>& stages, bool is_upload) const {
-    if (lanes_.empty() || !lanes_.front().ring.needs_copies()) return;
-    stages.emplace_back([this, is_upload, stream = device_.create_stream()](std::uint64_t batch) {
-      for (const auto& [channel, ring] : lanes_) {
-        const Buffer host = ring.on_host(cuts_, batch);
-        const Buffer device = ring.on_device(cuts_, batch);
-        if (is_upload && channel.read) stream.copy(device, host);
-        if (!is_upload && channel.write) stream.copy(host, device);
-      }
-      stream.wait();
-      return true;
-    });
-  }
-
-  void write(std::uint64_t batch) const {
-    for (const auto& [channel, ring] : lanes_) {
-      if (channel.write) channel.write(cuts_.first_row(batch), ring.bytes(cuts_, batch));
-    }
-  }
-
- private:
-  const Device& device_;
-  const std::vector<Lane>& lanes_;
-  const Cuts& cuts_;
-};
-
-}  // namespace
-
-Cuts::Cuts(std::uint64_t rows, std::uint64_t size, Remainder remainder)
-    : full_size_(size), full_count_(rows / size) {
-  for (std::uint64_t left = rows % size; left != 0; left -= short_sizes_.back()) {
-    short_sizes_.push_back(remainder == Remainder::Whole ? left : std::bit_floor(left));
-  }
-}
-
-std::uint64_t Cuts::first_row(std::uint64_t batch) const {
-  const std::uint64_t full = std::min(batch, full_count_);
-  const auto earlier = std::span(short_sizes_).first(batch - full);
-  return std::accumulate(earlier.begin(), earlier.end(), full * full_size_);
-}
-
-std::uint64_t Cuts::size(std::uint64_t batch) const {
-  return batch < full_count_ ? full_size_ : short_sizes_[batch - full_count_];
-}
-
-std::vector<std::uint64_t> Cuts::sizes() const {
-  std::vector<std::uint64_t> sizes = short_sizes_;
-  if (full_count_ != 0) sizes.insert(sizes.begin(), full_size_);
-  if (sizes.empty()) sizes.push_back(0);
-  return sizes;
-}
 
 Frame Batcher::frame_of_batch(const Frame& whole, std::span<const Channel> channels,
                               std::uint64_t rows) const {
@@ -183,15 +68,30 @@ void Batcher::prepare(const Frame& whole, std::span<const Channel> channels,
   }
 }
 
-BatchReport Batcher::run(const Stream& stream, std::span<const Channel> channels, const Cuts& cuts,
-                         const decltype(BatchOptions::progress)& progress) {
+std::vector<Lane> Batcher::open_lanes(std::span<const Channel> channels, const Cuts& cuts) const {
   std::vector<Lane> lanes;
   lanes.reserve(channels.size());
   for (const Channel& channel : channels) {
     const ArrayLayout& largest = plans_.begin()->second.frame().layouts[channel.buffer];
     with_context([&] { return job_.buffers[channel.buffer].context(); },
-                 [&] { lanes.push_back({channel, Ring(tools_.device, largest)}); });
+                 [&] { lanes.emplace_back(tools_.device, channel, largest, cuts); });
+    Demands demands;
+    for (const auto& [rows, plan] : plans_) plan.add_demands(channel.buffer, demands);
+    lanes.back().borrow(memory_to_borrow(channel, demands.may_write, channels), demands.alignment);
   }
+  return lanes;
+}
+
+// The plans outlast the run, and must not go on naming memory that the host then frees.
+void Batcher::give_back(std::span<const Lane> lanes) {
+  for (auto& [rows, plan] : plans_) {
+    for (const Lane& lane : lanes) plan.set_buffer(lane.channel().buffer, lane.own_rows(rows));
+  }
+}
+
+BatchReport Batcher::run(const Stream& stream, std::span<const Channel> channels, const Cuts& cuts,
+                         const decltype(BatchOptions::progress)& progress) {
+  const std::vector<Lane> lanes = open_lanes(channels, cuts);
   stream.wait();
 
   BatchReport report;
@@ -199,13 +99,11 @@ BatchReport Batcher::run(const Stream& stream, std::span<const Channel> channels
     report.is_cancelled = progress && !progress(report.rows, cuts.rows());
     return !report.is_cancelled;
   };
-  const Traffic traffic(tools_.device, lanes, cuts);
   std::vector<Stage> stages;
-  traffic.add_inbound(stages);
+  add_inbound_stages(tools_.device, lanes, stages);
   stages.emplace_back([&](std::uint64_t batch) {
     Recording& plan = plans_.at(cuts.size(batch));
-    for (const auto& [channel, ring] : lanes)
-      plan.set_buffer(channel.buffer, ring.on_device(cuts, batch));
+    for (const Lane& lane : lanes) plan.set_buffer(lane.channel().buffer, lane.on_device(batch));
     const auto start = std::chrono::steady_clock::now();
     plan.replay(stream);
     stream.wait();
@@ -213,14 +111,20 @@ BatchReport Batcher::run(const Stream& stream, std::span<const Channel> channels
         std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
     return true;
   });
-  traffic.add_copies(stages, /*is_upload=*/false);
+  add_outbound_stages(tools_.device, lanes, stages);
   stages.emplace_back([&](std::uint64_t batch) {
-    traffic.write(batch);
+    for (const Lane& lane : lanes) lane.write(batch);
     report.rows += cuts.size(batch);
     ++report.batches;
     return goes_on();
   });
-  if (goes_on()) run_pipeline(stages, cuts.count(), kDepth);
+  try {
+    if (goes_on()) run_pipeline(stages, cuts.count(), kBatchesUnderWay);
+  } catch (...) {
+    give_back(lanes);
+    throw;
+  }
+  give_back(lanes);
   return report;
 }
 

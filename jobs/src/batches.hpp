@@ -3,36 +3,9 @@
 #define GANTRY_JOBS_BATCHES_HPP
 
 #include "recording.hpp"
+#include "traffic.hpp"
 
 namespace gantry::jobs {
-
-// How rows are cut into batches.
-class Cuts {
- public:
-  // What is left after the full batches is one batch, or else one for each power of two in it.
-  enum class Remainder { Whole, PowersOfTwo };
-
-  Cuts(std::uint64_t rows, std::uint64_t size, Remainder remainder);
-
-  std::uint64_t rows() const { return first_row(count()); }
-  std::uint64_t count() const { return full_count_ + short_sizes_.size(); }
-  std::uint64_t first_row(std::uint64_t batch) const;
-  std::uint64_t size(std::uint64_t batch) const;
-  // Each size that occurs, largest first. With no rows, it is 0 alone.
-  std::vector<std::uint64_t> sizes() const;
-
- private:
-  std::uint64_t full_size_;
-  std::uint64_t full_count_;
-  std::vector<std::uint64_t> short_sizes_;
-};
-
-// A streamed buffer that the host fills or sees. Either function may be null.
-struct Channel {
-  std::size_t buffer;
-  decltype(RowSource::read) read;
-  decltype(RowSink::write) write;
-};
 
 // It keeps the recordings of its last run, for the next. What it is given must outlive it.
 class Batcher {
@@ -55,6 +28,8 @@ class Batcher {
   Frame frame_of_batch(const Frame& whole, std::span<const Channel> channels,
                        std::uint64_t rows) const;
   Recording record(Frame frame, std::span<const Channel> channels) const;
+  std::vector<Lane> open_lanes(std::span<const Channel> channels, const Cuts& cuts) const;
+  void give_back(std::span<const Lane> lanes);
 
   const JobSpec& job_;
   const Toolchain& tools_;

@@ -1,11 +1,10 @@
-// Sources and sinks of rows in the host's memory.
+#include "memory_rows.hpp"
+
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <cstring>
 #include <thread>
-
-#include "gantry/job.hpp"
 
 namespace gantry {
 namespace {
@@ -13,7 +12,7 @@ namespace {
 // One thread copies more slowly than a GPU's link. Most cores are left to the other stages.
 void copy_rows(std::byte* to, std::span<const std::byte> rows) {
   constexpr std::size_t kLeastShare = std::size_t{2} << 20;
-  if (rows.empty()) return;
+  if (rows.empty() || to == rows.data()) return;
   const std::size_t most = rows.size() < 2 * kLeastShare
                                ? 1
                                : std::clamp(std::thread::hardware_concurrency() / 4, 1U, 4U);
@@ -27,6 +26,32 @@ void copy_rows(std::byte* to, std::span<const std::byte> rows) {
   copy_share(0);
 }
 
+struct MemoryReader {
+  void operator()(std::uint64_t first_row, std::span<std::byte> rows) const {
+    copy_rows(rows.data(), bytes.subspan(first_row * row_size, rows.size()));
+  }
+
+  std::span<const std::byte> bytes;
+  std::size_t row_size;
+};
+
+struct MemoryWriter {
+  // Rows come in order, so each batch follows the one before.
+  void operator()(std::uint64_t first_row, std::span<const std::byte> rows) {
+    const std::size_t start = first_row == 0 ? 0 : end;
+    end = start + rows.size();
+    if (end > bytes.size()) {
+      throw Error(GANTRY_ERROR_INVALID_ARGUMENT,
+                  fmt::format("the memory of a sink has {} bytes, and the rows need at least {}",
+                              bytes.size(), end));
+    }
+    copy_rows(bytes.data() + start, rows);
+  }
+
+  std::span<std::byte> bytes;
+  std::size_t end = 0;
+};
+
 }  // namespace
 
 RowSource RowSource::from_memory(ArrayLayout layout, std::span<const std::byte> bytes) {
@@ -37,24 +62,19 @@ RowSource RowSource::from_memory(ArrayLayout layout, std::span<const std::byte> 
   }
   const std::size_t row_size =
       bytes.empty() || layout.shape.empty() ? 0 : bytes.size() / layout.shape.front();
-  return {std::move(layout), [bytes, row_size](std::uint64_t first_row, std::span<std::byte> rows) {
-            copy_rows(rows.data(), bytes.subspan(first_row * row_size, rows.size()));
-          }};
+  return {std::move(layout), MemoryReader{bytes, row_size}};
 }
 
-RowSink RowSink::to_memory(std::span<std::byte> bytes) {
-  // Rows come in order, so each batch follows the one before.
-  return {[bytes, end = std::size_t{0}](std::uint64_t first_row,
-                                        std::span<const std::byte> rows) mutable {
-    const std::size_t start = first_row == 0 ? 0 : end;
-    end = start + rows.size();
-    if (end > bytes.size()) {
-      throw Error(GANTRY_ERROR_INVALID_ARGUMENT,
-                  fmt::format("the memory of a sink has {} bytes, and the rows need at least {}",
-                              bytes.size(), end));
-    }
-    copy_rows(bytes.data() + start, rows);
-  }};
+RowSink RowSink::to_memory(std::span<std::byte> bytes) { return {MemoryWriter{bytes}}; }
+
+std::span<const std::byte> jobs::memory_of(const RowSource& source) {
+  const auto* reader = source.read.target<MemoryReader>();
+  return reader != nullptr ? reader->bytes : std::span<const std::byte>();
+}
+
+std::span<const std::byte> jobs::memory_of(const RowSink& sink) {
+  const auto* writer = sink.write.target<MemoryWriter>();
+  return writer != nullptr ? writer->bytes : std::span<std::byte>();
 }
 
 }  // namespace gantry

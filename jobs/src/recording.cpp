@@ -207,6 +207,16 @@ void Recording::set_buffer(std::size_t index, const Buffer& buffer) {
   }
 }
 
+// Of an operation's operand, or a native kernel's untyped parameter, nothing is known.
+void Recording::add_demands(std::size_t index, Demands& demands) const {
+  for (const Use& use : uses_of_buffer_[index]) {
+    const gantry_parameter* parameter = use.argument.parameter();
+    const bool is_known = parameter != nullptr && parameter->kind != GANTRY_PARAMETER_UNKNOWN;
+    demands.may_write |= !is_known || (parameter->access & GANTRY_ACCESS_WRITE) != 0;
+    if (is_known) demands.alignment = std::max(demands.alignment, parameter->alignment);
+  }
+}
+
 void Recording::replay(const Stream& stream) const {
   with_context([&] { return job_->path; }, [&] { replay(stream, schedule_.run); });
 }

@@ -9,6 +9,12 @@
 
 namespace gantry::jobs {
 
+// What steps ask of a buffer's memory.
+struct Demands {
+  bool may_write = false;
+  std::uint32_t alignment = 16;  // Enough for a pixel, and for wide loads.
+};
+
 // The JobSpec must outlive this. After a method has failed, it is fit only to be destroyed.
 class Recording {
  public:
@@ -33,6 +39,7 @@ class Recording {
   // that fails, which old and new values may do together: only a new recording can tell.
   bool try_update(const Frame& frame);
   void set_buffer(std::size_t index, const Buffer& buffer);
+  void add_demands(std::size_t index, Demands& demands) const;
 
   void replay(const Stream& stream) const;
   JobSummary summary() const;

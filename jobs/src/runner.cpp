@@ -7,6 +7,7 @@
 
 #include "context.hpp"
 #include "files/array_file.hpp"
+#include "memory_rows.hpp"
 #include "visit.hpp"
 
 namespace gantry::jobs {
@@ -133,9 +134,13 @@ std::vector<Channel> Runner::open_channels(const BatchOptions& options,
       const Visit visit(spec_);
       read(first_row, rows);
     };
+    channel.source_memory = memory_of(source);
   }
-  for (const auto& [name, sink] : options.sinks)
-    channels[spec_.buffer_index(name)].write = std::cref(sink.write);
+  for (const auto& [name, sink] : options.sinks) {
+    Channel& channel = channels[spec_.buffer_index(name)];
+    channel.write = std::cref(sink.write);
+    channel.sink_memory = memory_of(sink);
+  }
   for (std::size_t i = 0; i < layouts.size(); ++i) {
     if (!spec_.buffers[i].is_streamed || buffers_.frame().is_private[i]) continue;
     Channel& channel = channels[i];

@@ -106,6 +106,65 @@ TEST_F(Batches, TakeTheHostsSourcesAndSinks) {
   EXPECT_EQ(builds, builds_before);
 }
 
+class BatchesInMemory : public Batches {
+ protected:
+  static constexpr std::size_t kRows = 10;
+
+  // Streams `kRows` rows of `width` from x, at `from` in `memory`, to y at `to`.
+  void stream_rows(Job& job, std::size_t from, std::size_t to, std::size_t width = 4) {
+    const auto rows_at = [&](std::size_t start) {
+      return std::as_writable_bytes(std::span(memory).subspan(start, kRows * width));
+    };
+    job.run_batches(
+        stream, {.sources = {{"x", RowSource::from_memory({GANTRY_DTYPE_INT32, {kRows, width}}, rows_at(from))}},
+                 .sinks = {{"y", RowSink::to_memory(rows_at(to))}}});
+  }
+  Job job_of(const std::string& steps) {
+    folder.write("wide.cl", R"(
+      kernel void wide(global int8* y, global const int8* x) { y[get_global_id(0)] += x[get_global_id(0)]; }
+      kernel void distance(global int* y, global const int* x) { *y = (ulong)y / 4 - (ulong)x / 4; })");
+    std::iota(memory.begin(), memory.end(), 0);
+    return open(fmt::format(R"(
+programs: [k.cl, wide.cl]
+buffers: {{x: {{dtype: int32, shape: [h, w]}}, y: {{dtype: int32, shape: [h, w], fill: 1000}}}}
+steps: [{}]
+batch: {{over: h, size: 3}}
+)", steps));
+  }
+
+  alignas(128) std::array<int, 256> memory{};
+};
+
+TEST_F(BatchesInMemory, AreNotCopiedOnTheProcessor) {
+  Job job = job_of("{kernel: distance, global: [1], args: [y, x]}");
+  stream_rows(job, 0, 100);
+  EXPECT_THAT(std::span(memory).subspan(100, 2), ElementsAre(100, 1000));
+  EXPECT_EQ(memory[100 + 9 * 4], 100);
+}
+
+TEST_F(BatchesInMemory, GiveTheSameRowsWhereverTheyLie) {
+  struct Case {
+    const char* steps;
+    int added;
+  };
+  const Case cases[] = {
+      {"{kernel: wide, global: [h], args: [y, x]}", 1000},
+      {"{kernel: add, global: [h*w], args: [x, 5]}, {kernel: copy, global: [h*w], args: [y, x]}", 5},
+      {"{op: convert, args: [y, x]}", 0}};
+  // Apart, swapped, misaligned for any vector or for int8 alone, and in each other's place.
+  const std::pair<int, int> places[] = {{0, 128}, {128, 0}, {1, 131}, {4, 132}, {0, 0}, {8, 0}};
+  for (const auto& [steps, added] : cases) {
+    Job job = job_of(steps);
+    for (const auto& [from, to] : places) {
+      std::iota(memory.begin(), memory.end(), 0);
+      auto expected = memory;
+      std::iota(&expected[to], &expected[to + kRows * 8], from + added);
+      stream_rows(job, from, to, 8);
+      EXPECT_EQ(memory, expected) << steps << " from " << from << " to " << to;
+    }
+  }
+}
+
 TEST_F(Batches, NeedMemoryForAFewAloneAndOverlap) {
   constexpr std::uint64_t kRows = std::uint64_t{1} << 40;
   std::atomic<std::uint64_t> rows_read = 0;
