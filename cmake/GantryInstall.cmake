@@ -22,6 +22,16 @@ foreach(target IN LISTS plugins)
   install(TARGETS ${target} LIBRARY DESTINATION lib/gantry COMPONENT ${component})
 endforeach()
 
+# A folder for each component, as no file may be in two packages.
+include(GantryLicences)
+list(TRANSFORM plugins REPLACE "^gantry-" "plugin-" OUTPUT_VARIABLE components)
+if(GANTRY_BUILD_TESTS)
+  list(APPEND components conformance)
+endif()
+foreach(component runtime cli ${components})
+  gantry_install_licences_of(${component} share/gantry/licences/${component} COMPONENT ${component})
+endforeach()
+
 # The IR is an export of its own, as only it needs another package: fmt.
 foreach(target gantry-ir gantry-builtins)
   if(TARGET ${target})

@@ -22,3 +22,24 @@ install(CODE [[
     endif()
   endforeach()
 ]] ${component})
+
+# The licences of what is linked in, of the libraries in lib/, and of nanobind.
+include(GantryLicences)
+list(TRANSFORM plugins REPLACE "^gantry-" "plugin-" OUTPUT_VARIABLE parts)
+foreach(part runtime cli ${parts})
+  gantry_install_licences_of(${part} gantry/licences ${component})
+endforeach()
+install(CODE [[
+  set(package "${CMAKE_INSTALL_PREFIX}/gantry")
+  file(GLOB libraries RELATIVE "$ENV{DESTDIR}${package}/lib" "$ENV{DESTDIR}${package}/lib/*.so*")
+  list(FILTER libraries EXCLUDE REGEX "^libgantry")
+  list(TRANSFORM libraries PREPEND "*/")
+  gantry_install_licences("${package}/licences" ${libraries})
+]] ${component})
+file(GLOB nanobind_licences "${NB_DIR}-*.dist-info/licenses/*")
+install(FILES ${nanobind_licences} DESTINATION gantry/licences/nanobind ${component})
+# nanobind carries robin-map, whose licence is only in the comment that opens its headers.
+file(READ "${NB_DIR}/ext/robin_map/include/tsl/robin_map.h" header)
+string(REGEX REPLACE "\n#ifndef.*" "\n" notice "${header}")
+file(WRITE "${CMAKE_CURRENT_BINARY_DIR}/licences/robin-map/LICENSE" "${notice}")
+install(DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}/licences" DESTINATION gantry ${component})

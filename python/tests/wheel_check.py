@@ -87,3 +87,10 @@ def test_it_needs_only_the_systems_basic_libraries(home: Path) -> None:
                 f"{program} needs {name}"
             )
     assert {"py.typed", "_core.pyi", "installed.pyi"} <= {file.name for file in package.iterdir()}
+
+
+def test_it_holds_the_licences_of_what_it_bundles(home: Path) -> None:
+    (folder,) = home.glob("env/lib/*/site-packages/gantry/licences")
+    linked_in = ("clang", "cli11", "json", "llvm", "nanobind", "robin-map")
+    for name in (*linked_in, "fmt", "png", "turbojpeg", "xxhash", "yaml"):
+        assert any("Copyright" in file.read_text() for file in folder.glob(f"*{name}*/*")), name

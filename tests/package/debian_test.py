@@ -37,7 +37,8 @@ class Packages(unittest.TestCase):
         runtime = f"libgantry0 (= {self.field('libgantry0', 'Version')})"
         for plugin in PLUGINS:
             package = f"gantry-plugin-{plugin}"
-            self.assertEqual(self.contents(package), [f"./usr/lib/gantry/gantry-{plugin}.so"])
+            code = [path for path in self.contents(package) if f"/licences/plugin-{plugin}/" not in path]
+            self.assertEqual(code, [f"./usr/lib/gantry/gantry-{plugin}.so"])
             self.assertIn(runtime, self.field(package, "Depends"))
 
     def test_they_ask_for_what_they_link_or_open(self) -> None:
@@ -58,6 +59,18 @@ class Packages(unittest.TestCase):
         for library in ("libgantry", "libgantry-jobs"):
             shlibs = run("dpkg-deb", "--info", self.files[f"{library}0"], "shlibs")
             self.assertRegex(shlibs, rf"^{library} 0 {library}0 \(>?= [\d.]+\)$")
+
+    def test_they_hold_the_licences_of_what_is_linked_into_them(self) -> None:
+        for package, licence in [
+            ("libgantry0", "nlohmann-json.*/copyright"),
+            ("gantry", "libcli11.*/copyright"),
+            ("gantry-plugin-cpu", "llvm.*/Apache-2.0"),
+            ("gantry-plugin-clang", "libclang.*/copyright"),
+            ("gantry-plugin-vulkan", "glslang.*/copyright"),
+            ("gantry-conformance", ".*(gtest|googletest).*/copyright"),
+        ]:
+            if package in self.files:
+                self.assertRegex("\n".join(self.contents(package)), f"/licences/.*/{licence}")
 
     def test_no_file_is_in_two(self) -> None:
         paths = [path for package in self.files for path in self.contents(package)]
