@@ -6,8 +6,8 @@
 
 namespace gantry::jobs {
 
-// The memory given to RowSource::from_memory or RowSink::to_memory, and none for any other function.
-// These functions leave rows alone that are already in their place in it.
+// The memory given to RowSource::from_memory or RowSink::to_memory, and none for any other
+// function. These functions leave rows alone that are already in their place in it.
 std::span<const std::byte> memory_of(const RowSource& source);
 std::span<const std::byte> memory_of(const RowSink& sink);
 

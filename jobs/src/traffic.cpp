@@ -13,7 +13,8 @@ bool share_bytes(std::span<const std::byte> one, std::span<const std::byte> othe
 }
 
 void add_copies(const Device& device, std::span<const Lane> lanes,
-                void (Lane::*copy)(const Stream&, std::uint64_t) const, std::vector<Stage>& stages) {
+                void (Lane::*copy)(const Stream&, std::uint64_t) const,
+                std::vector<Stage>& stages) {
   if (std::ranges::none_of(lanes, &Lane::needs_copies)) return;
   stages.emplace_back([lanes, copy, stream = device.create_stream()](std::uint64_t batch) {
     for (const Lane& lane : lanes) (lane.*copy)(stream, batch);
@@ -37,7 +38,8 @@ std::span<const std::byte> memory_to_borrow(const Channel& channel, bool steps_m
   return users == 1 ? memory : std::span<const std::byte>();
 }
 
-Lane::Lane(const Device& device, const Channel& channel, const ArrayLayout& largest, const Cuts& cuts)
+Lane::Lane(const Device& device, const Channel& channel, const ArrayLayout& largest,
+           const Cuts& cuts)
     : device_(device),
       channel_(channel),
       cuts_(cuts),
@@ -52,7 +54,8 @@ Lane::Lane(const Device& device, const Channel& channel, const ArrayLayout& larg
 }
 
 void Lane::borrow(std::span<const std::byte> memory, std::uint32_t alignment) {
-  if (device_.backend() != "cpu" || memory.size() < cuts_.rows() * row_size_ * size_of(dtype_)) return;
+  if (device_.backend() != "cpu" || memory.size() < cuts_.rows() * row_size_ * size_of(dtype_))
+    return;
   borrowed_ = memory;
   alignment_ = alignment;
 }
@@ -63,7 +66,8 @@ Buffer Lane::part(const Ring& ring, std::uint64_t batch) const {
 
 std::byte* Lane::borrowed_address(std::uint64_t batch) const {
   if (borrowed_.empty()) return nullptr;
-  const std::byte* start = borrowed_.data() + (cuts_.first_row(batch) * row_size_ * size_of(dtype_));
+  const std::byte* start =
+      borrowed_.data() + (cuts_.first_row(batch) * row_size_ * size_of(dtype_));
   // A source's memory is borrowed only if nothing writes to it.
   return to_native(start) % alignment_ == 0 ? const_cast<std::byte*>(start) : nullptr;
 }
@@ -77,7 +81,8 @@ Buffer Lane::on_device(std::uint64_t batch) const {
 std::span<std::byte> Lane::on_host(std::uint64_t batch) const {
   const Buffer rows = part(host_, batch);
   std::byte* const address = borrowed_address(batch);
-  return {address != nullptr ? address : static_cast<std::byte*>(rows.host_address()), rows.bytes()};
+  return {address != nullptr ? address : static_cast<std::byte*>(rows.host_address()),
+          rows.bytes()};
 }
 
 void Lane::read(std::uint64_t batch) const {
@@ -96,8 +101,10 @@ void Lane::write(std::uint64_t batch) const {
   if (channel_.write) channel_.write(cuts_.first_row(batch), on_host(batch));
 }
 
-void add_inbound_stages(const Device& device, std::span<const Lane> lanes, std::vector<Stage>& stages) {
-  if (std::ranges::none_of(lanes, [](const Lane& lane) { return bool(lane.channel().read); })) return;
+void add_inbound_stages(const Device& device, std::span<const Lane> lanes,
+                        std::vector<Stage>& stages) {
+  if (std::ranges::none_of(lanes, [](const Lane& lane) { return bool(lane.channel().read); }))
+    return;
   stages.emplace_back([lanes](std::uint64_t batch) {
     for (const Lane& lane : lanes) lane.read(batch);
     return true;
@@ -105,7 +112,8 @@ void add_inbound_stages(const Device& device, std::span<const Lane> lanes, std::
   add_copies(device, lanes, &Lane::upload, stages);
 }
 
-void add_outbound_stages(const Device& device, std::span<const Lane> lanes, std::vector<Stage>& stages) {
+void add_outbound_stages(const Device& device, std::span<const Lane> lanes,
+                         std::vector<Stage>& stages) {
   add_copies(device, lanes, &Lane::download, stages);
 }
 

@@ -70,8 +70,10 @@ class Lane {
 
 // The stages that come before the steps, and those between the steps and the writing. One that has
 // nothing to do is left out.
-void add_inbound_stages(const Device& device, std::span<const Lane> lanes, std::vector<Stage>& stages);
-void add_outbound_stages(const Device& device, std::span<const Lane> lanes, std::vector<Stage>& stages);
+void add_inbound_stages(const Device& device, std::span<const Lane> lanes,
+                        std::vector<Stage>& stages);
+void add_outbound_stages(const Device& device, std::span<const Lane> lanes,
+                         std::vector<Stage>& stages);
 
 }  // namespace gantry::jobs
 

@@ -115,9 +115,10 @@ class BatchesInMemory : public Batches {
     const auto rows_at = [&](std::size_t start) {
       return std::as_writable_bytes(std::span(memory).subspan(start, kRows * width));
     };
-    job.run_batches(
-        stream, {.sources = {{"x", RowSource::from_memory({GANTRY_DTYPE_INT32, {kRows, width}}, rows_at(from))}},
-                 .sinks = {{"y", RowSink::to_memory(rows_at(to))}}});
+    job.run_batches(stream,
+                    {.sources = {{"x", RowSource::from_memory({GANTRY_DTYPE_INT32, {kRows, width}},
+                                                              rows_at(from))}},
+                     .sinks = {{"y", RowSink::to_memory(rows_at(to))}}});
   }
   Job job_of(const std::string& steps) {
     folder.write("wide.cl", R"(
@@ -129,7 +130,8 @@ programs: [k.cl, wide.cl]
 buffers: {{x: {{dtype: int32, shape: [h, w]}}, y: {{dtype: int32, shape: [h, w], fill: 1000}}}}
 steps: [{}]
 batch: {{over: h, size: 3}}
-)", steps));
+)",
+                            steps));
   }
 
   alignas(128) std::array<int, 256> memory{};
@@ -149,7 +151,8 @@ TEST_F(BatchesInMemory, GiveTheSameRowsWhereverTheyLie) {
   };
   const Case cases[] = {
       {"{kernel: wide, global: [h], args: [y, x]}", 1000},
-      {"{kernel: add, global: [h*w], args: [x, 5]}, {kernel: copy, global: [h*w], args: [y, x]}", 5},
+      {"{kernel: add, global: [h*w], args: [x, 5]}, {kernel: copy, global: [h*w], args: [y, x]}",
+       5},
       {"{op: convert, args: [y, x]}", 0}};
   // Apart, swapped, misaligned for any vector or for int8 alone, and in each other's place.
   const std::pair<int, int> places[] = {{0, 128}, {128, 0}, {1, 131}, {4, 132}, {0, 0}, {8, 0}};
@@ -212,7 +215,8 @@ TEST_F(Batches, RefuseACallbackThatWouldWaitForItsOwnJob) {
   for (const BatchOptions& options :
        {BatchOptions{.sources = {{"lines", {{GANTRY_DTYPE_INT32, {2, 3}}, meddle}}}},
         BatchOptions{.sinks = {{"sums", {meddle}}}}, BatchOptions{.progress = meddle}}) {
-    EXPECT_ERROR(INVALID_ARGUMENT, "none of its methods but set()", job.run_batches(stream, options));
+    EXPECT_ERROR(INVALID_ARGUMENT, "none of its methods but set()",
+                 job.run_batches(stream, options));
   }
   Job other = open(kLinesJob);
   const auto use_other = [&](auto...) { return other.run_batches(stream).rows == 23; };

@@ -63,8 +63,10 @@ buffers:
     EXPECT_EQ(job.layout(name).shape, Shape({1, 2, 1}));
     EXPECT_THAT(job.buffer(name).read<std::uint8_t>(), ElementsAre(7, 9));
   }
-  EXPECT_ERROR(CONFIG, "has the shape [1, 2, 1]", run("buffers: {a: {file: grey.png, shape: [h, w, 3]}}"));
-  EXPECT_ERROR(CONFIG, "has the shape [2, 3]", run("buffers: {a: {file: x.npy, shape: [h, w, c]}}"));
+  EXPECT_ERROR(CONFIG, "has the shape [1, 2, 1]",
+               run("buffers: {a: {file: grey.png, shape: [h, w, 3]}}"));
+  EXPECT_ERROR(CONFIG, "has the shape [2, 3]",
+               run("buffers: {a: {file: x.npy, shape: [h, w, c]}}"));
 }
 
 TEST_F(Jobs, BuffersStartAsDeclared) {
