@@ -45,6 +45,12 @@ def dense(data: Any, dtype: "np.dtype[Any] | None") -> NDArray[Any]:
     return np.asarray(values, values.dtype.newbyteorder("="), order="C")
 
 
+def check_whole(numbers: Any, dtype: "np.dtype[Any]") -> None:
+    """Refuses a list that NumPy would round on its way into integers."""
+    if dtype.kind in "biu" and not np.array_equal(np.asarray(numbers, dtype), numbers):
+        raise InvalidArgumentError(f"not all of the numbers fit {dtype}")
+
+
 def view_in_place(array: Array) -> NDArray[Any]:
     """The memory of an array that the host can reach. By way of bytes, as DLPack has no records."""
     raw = np.from_dlpack(array.reshape(-1).view("uint8"), copy=False)

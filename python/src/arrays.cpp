@@ -133,7 +133,10 @@ void check_destination(const Foreign& destination, const ArrayObject& source) {
 
 nb::object dtype_for_list(const ArrayObject& array, nb::handle data) {
   if (Foreign::is_array(data) || nb::hasattr(data, "__array__")) return nb::none();
-  return array.element.numpy_dtype();
+  static constinit const Import check_whole{"gantry._numpy", "check_whole"};
+  nb::object dtype = array.element.numpy_dtype();
+  check_whole(data, dtype);
+  return dtype;
 }
 
 void fill(Self<ArrayObject> array, nb::handle value, nb::handle stream) {

@@ -57,16 +57,17 @@ RowSource row_source(nb::handle given, std::vector<nb::object>& kept) {
 
 RowSink row_sink(const std::string& name, nb::handle given, std::vector<nb::object>& kept) {
   const std::string label = "the sink '" + name + "'";
+  const auto whole = std::make_shared<ArrayLayout>();
+  const auto start = [given, label, whole](const ArrayLayout& layout) {
+    *whole = layout;
+    const nb::gil_scoped_acquire gil;
+    if (PyObject_CheckBuffer(given.ptr()) != 0)
+      check_layout(label.c_str(), Foreign::view(given), layout);
+  };
   if (const auto memory = dense_memory_of(given); memory && !memory->is_read_only) {
     kept.push_back(memory->owner);
-    RowSink sink = RowSink::to_memory(bytes_of(*memory));
-    sink.start = [given, label](const ArrayLayout& layout) {
-      const nb::gil_scoped_acquire gil;
-      check_layout(label.c_str(), Foreign::view(given), layout);
-    };
-    return sink;
+    return {.write = RowSink::to_memory(bytes_of(*memory)).write, .start = start};
   }
-  const auto whole = std::make_shared<ArrayLayout>();
   return {.write =
               [given, whole](std::uint64_t first, std::span<const std::byte> bytes) {
                 const nb::gil_scoped_acquire gil;
@@ -78,7 +79,7 @@ RowSink row_sink(const std::string& name, nb::handle given, std::vector<nb::obje
                   given[nb::slice(first, first + layout.shape[0])] = rows;
                 }
               },
-          .start = [whole](const ArrayLayout& layout) { *whole = layout; }};
+          .start = start};
 }
 
 std::function<bool(std::uint64_t, std::uint64_t)> progress_of(nb::handle progress) {
@@ -86,7 +87,8 @@ std::function<bool(std::uint64_t, std::uint64_t)> progress_of(nb::handle progres
     if (is_exiting()) return false;
     const nb::gil_scoped_acquire gil;
     if (PyErr_CheckSignals() != 0) throw nb::python_error();
-    return progress.is_none() || !progress(done, rows).is(Py_False);
+    const nb::object answer = progress.is_none() ? nb::none() : progress(done, rows);
+    return answer.is_none() || static_cast<bool>(nb::bool_(answer));
   };
 }
 

@@ -1,5 +1,5 @@
 # The stubs are checked twice: by mypy against the package and its tests, which use all of the API,
-# and by test_stubs.py against the module.
+# and by test_manual.py against the module.
 set(python "${Python_EXECUTABLE}" -B)
 set(pytest ${python} -m pytest --quiet -p no:cacheprovider)
 add_test(NAME python COMMAND ${pytest} "${CMAKE_CURRENT_SOURCE_DIR}")

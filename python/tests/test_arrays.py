@@ -195,3 +195,13 @@ def test_python_sees_an_arrays_values(cpu: gantry.Device) -> None:
     copies = [copying.copy(array), copying.deepcopy(array)]
     array.fill(7)
     assert [copy.tolist() for copy in copies] == [[[0, 2.5]]] * 2
+
+
+def test_a_list_is_not_rounded_into_integers(cpu: gantry.Device) -> None:
+    array = cpu.zeros(2, "int32")
+    array.write([1.0, 2])
+    with pytest.raises(gantry.InvalidArgumentError, match="fit int32"):
+        array[:] = [3, 4.5]
+    with pytest.raises(gantry.InvalidArgumentError, match="fit int32"):
+        cpu.stream().upload(array, [0.5, 1])
+    assert array.tolist() == [1, 2]

@@ -158,8 +158,10 @@ def test_a_streamed_job_stops_and_saves_nothing(cpu: gantry.Device, job_file: Pa
     assert job.run_batches(out_dir=folder, progress=lambda done, _: done == 0).is_cancelled
     with pytest.raises(ZeroDivisionError):
         job.run_batches(out_dir=folder, progress=lambda done, _: 1 / (done - 2))
-    with pytest.raises(gantry.Error, match=r"the sink 'y' is int32 \[5, 4\], but must be float32"):
-        job.run_batches(sinks={"y": np.zeros(X.shape, np.int32)})
+    assert job.run_batches(out_dir=folder, progress=lambda done, _: np.int64(done) == 0).is_cancelled
+    for sink in (np.zeros((5, 4), np.int32), np.zeros((4, 5), np.int32).T):
+        with pytest.raises(gantry.Error, match=r"the sink 'y' is int32 \[5, 4\], but must be float32"):
+            job.run_batches(sinks={"y": sink})
     assert not (folder / "y.npy").exists()
     assert job.run_batches(out_dir=folder).saved == [str(folder / "y.npy")]
 
