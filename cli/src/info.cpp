@@ -21,7 +21,7 @@ struct Survey {
   std::optional<std::vector<OperationInfo>> operations;
   std::vector<std::string> notes;
   ChoiceReport choice;
-  std::string failure;  // Why nothing is chosen.
+  std::string failure;  // Why nothing is chosen, or why its operations cannot be listed.
 };
 
 BackendSurvey survey_backend(const Runtime& runtime, const BackendReport& backend) {
@@ -188,7 +188,7 @@ int show_info(const Runtime& runtime, const InfoRequest& request) {
   } else {
     print_survey(survey);
   }
-  if (survey.choice.chosen) return kExitDone;
+  if (survey.failure.empty()) return kExitDone;
   std::fflush(stdout);
   throw Error(GANTRY_ERROR_UNAVAILABLE, survey.failure);
 }
