@@ -25,6 +25,7 @@ set(bindings
   src/bind_array.cpp
   src/bind_config.cpp
   src/bind_device.cpp
+  src/bind_enums.cpp
   src/bind_graph.cpp
   src/bind_job.cpp
   src/bind_program.cpp

@@ -78,8 +78,7 @@ gantry_argument Call::image_argument(const ImageObject& image, const gantry_para
       (image.order && channel_count(*image.order) != channels)) {
     refuse(
         "%s: '%s' takes an array with %zu axes and then, perhaps, the 1 to 4 channels of its "
-        "order, "
-        "not one of shape %R",
+        "order, not one of shape %R",
         subject_, name, axes, to_tuple(shape).ptr());
   }
   auto& converted = keep(gantry_image{pixels.buffer.handle(),

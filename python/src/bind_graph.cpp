@@ -176,10 +176,9 @@ void bind_graph(nb::module_& module) {
           "prepare", [](const GraphObject& self) { unlocked([&] { self.graph.prepare(); }); },
           "Fuses, compiles and allocates now what the next replay would.")
       .def(
-          "summary", [](const GraphObject& self) -> As<"gantry.Summary"> {
-            const GraphSummary summary = unlocked([&] { return self.graph.summary(); });
-            return report("Summary", summary.command_count, summary.temporary_bytes,
-                          to_str(summary.explanation));
+          "summary",
+          [](const GraphObject& self) {
+            return summary_report(unlocked([&] { return self.graph.summary(); }));
           },
           "Prepares the graph, and says what was fused, and why not otherwise.")
       .def("replay", replay_graph, "stream"_a = nb::none(),

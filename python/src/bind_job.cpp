@@ -28,8 +28,8 @@ struct JobObject : MoveOnly {
   std::shared_ptr<Timeline> last_timeline;  // The job keeps that stream open.
   std::unique_ptr<Job> job;
   std::shared_ptr<Pace> pace = std::make_shared<Pace>();
-  std::map<std::string, std::uint64_t>
-      whole_params;  // Those that have been set, for the weight of a run.
+  // Those that have been set, for the weight of a run.
+  std::map<std::string, std::uint64_t> whole_params;
 };
 
 std::map<std::string, std::string> texts_by_name(nb::handle mapping,
@@ -143,10 +143,9 @@ void bind_job_results(nb::class_<JobObject>& job) {
           },
           "name"_a, "The shape and dtype of any of its buffers.")
       .def(
-          "summary", [](const JobObject& self) -> As<"gantry.Summary"> {
-            const JobSummary summary = unlocked([&] { return self.job->summary(); });
-            return report("Summary", summary.command_count, summary.temporary_bytes,
-                          to_str(summary.explanation));
+          "summary",
+          [](const JobObject& self) {
+            return summary_report(unlocked([&] { return self.job->summary(); }));
           },
           "What was fused, and why not otherwise.")
       .def(

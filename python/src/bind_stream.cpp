@@ -73,8 +73,8 @@ StreamHint queue_wait(StreamSelf self, const As<"gantry.Event | gantry.Stream">&
   } else {
     refuse("wait_for takes an Event or a Stream, not %s", Py_TYPE(awaited.ptr())->tp_name);
   }
-  self.p->timeline->keep(awaited,
-                         0);  // The runtime keeps that stream open, so its timeline stays too.
+  // The runtime keeps that stream open, so its timeline stays too.
+  self.p->timeline->keep(awaited, 0);
   self.p->timeline->forecast().add_unknown();
   return same_stream(self);
 }

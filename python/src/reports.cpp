@@ -1,27 +1,7 @@
 #include "reports.hpp"
 
-#include "bindings.hpp"
-#include "gantry/image_names.hpp"
-
 namespace gantry::python {
 namespace {
-
-constexpr auto kOptionTypeNames = std::to_array<Named<gantry_option_type>>({
-    {GANTRY_OPTION_BOOL, "bool"},
-    {GANTRY_OPTION_INTEGER, "integer"},
-    {GANTRY_OPTION_REAL, "real"},
-    {GANTRY_OPTION_STRING, "string"},
-    {GANTRY_OPTION_CHOICE, "choice"},
-    {GANTRY_OPTION_INDEX, "index"},
-    {GANTRY_OPTION_DEVICE, "device"},
-});
-
-template <typename Names>
-std::vector<std::string> names_or_unknown(const Names& names) {
-  std::vector<std::string> all = all_names(names);
-  all.emplace_back("unknown");
-  return all;
-}
 
 nb::object triple(const std::uint32_t (&sizes)[3]) {
   return to_tuple({sizes[0], sizes[1], sizes[2]});
@@ -133,35 +113,6 @@ nb::object to_report(const Verdict& verdict) {
 nb::object to_report(const Compiled& compiled) {
   return report("Compiled", nb::bytes(compiled.bytes.data(), compiled.bytes.size()),
                 to_str(compiled.warnings), to_list(compiled.included_files));
-}
-
-void bind_enums(nb::module_& module) {
-  define_enum(module, "AddressMode", "What a read outside an image gives.",
-              all_names(kAddressModeNames));
-  define_enum(module, "AddressSpace",
-              "Where a parameter lives, or what it points to. A value is private.",
-              names_or_unknown(kAddressSpaceNames));
-  define_enum(module, "ChannelOrder", "The channels of a pixel, as they lie in memory.",
-              all_names(kChannelOrderNames));
-  define_enum(module, "DType", "The types of number that Gantry knows, in NumPy's spelling.",
-              all_names(kDtypeNames));
-  define_enum(module, "DeviceKind", "What sort of processor a device is.",
-              all_names(kDeviceKindNames));
-  define_enum(module, "Feature", "An ability that a device may lack.", all_names(kFeatureNames));
-  define_enum(module, "FilterMode", "How an image is read between its pixels.",
-              all_names(kFilterModeNames));
-  define_enum(module, "LogLevel", "How much a message matters.", all_names(kLogLevelNames));
-  define_enum(module, "MemoryKind", "Where an array lies. Kernels take device and pinned memory.",
-              all_names(kMemoryKindNames));
-  define_enum(module, "OptionType", "The values that an option takes.",
-              all_names(kOptionTypeNames));
-  define_enum(module, "Platform", "Whose driver serves a device.", all_names(kPlatformNames));
-  define_enum(module, "PluginStatus", "What became of a plugin's file.",
-              all_names(kPluginStatusNames));
-  define_enum(module, "Role", "What a kernel's parameter is to its caller.",
-              names_or_unknown(kRoleNames));
-  define_enum(module, "VersionStatus", "Whether a version of an operation serves on a device.",
-              all_names(kVersionStatusNames));
 }
 
 }  // namespace gantry::python

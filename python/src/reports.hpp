@@ -1,4 +1,4 @@
-// What Gantry reports, as the dataclasses of gantry/_reports.py, and the enumerations in them.
+// What Gantry reports, as the dataclasses of gantry/_reports.py.
 #pragma once
 
 #include "convert.hpp"
@@ -8,6 +8,16 @@
 #include "gantry/operation.hpp"
 
 namespace gantry::python {
+
+inline constexpr auto kOptionTypeNames = std::to_array<Named<gantry_option_type>>({
+    {GANTRY_OPTION_BOOL, "bool"},
+    {GANTRY_OPTION_INTEGER, "integer"},
+    {GANTRY_OPTION_REAL, "real"},
+    {GANTRY_OPTION_STRING, "string"},
+    {GANTRY_OPTION_CHOICE, "choice"},
+    {GANTRY_OPTION_INDEX, "index"},
+    {GANTRY_OPTION_DEVICE, "device"},
+});
 
 // Makes the dataclass `type` of its fields, in their order.
 template <typename... Fields>
@@ -27,6 +37,13 @@ nb::object to_report(const VersionInfo& version);
 nb::object to_report(const Verdict& verdict);
 nb::object to_report(const Compiled& compiled);
 nb::object to_features(std::uint64_t features);
+
+// Of a graph or a job.
+template <typename Summary>
+As<"gantry.Summary"> summary_report(const Summary& summary) {
+  return report("Summary", summary.command_count, summary.temporary_bytes,
+                to_str(summary.explanation));
+}
 
 template <typename List>
 nb::object to_reports(const List& values) {
