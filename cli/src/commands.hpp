@@ -41,8 +41,6 @@ struct CompileRequest {
   std::string depfile;
   CompileOptions options;
   JobOptions job;
-
-  bool is_job() const;  // By the file's extension.
 };
 
 struct InspectRequest {
@@ -50,6 +48,8 @@ struct InspectRequest {
   BuildOptions build;
   bool as_json = false;
 };
+
+bool is_job_file(const std::string& path);  // By its extension.
 
 int check_job(const Config& config, const CheckRequest& request);
 int compile_program(const Runtime& runtime, const CompileRequest& request);

@@ -45,9 +45,9 @@ void save_depfile(const CompileRequest& request, const std::string& output,
 
 }  // namespace
 
-bool CompileRequest::is_job() const {
-  const std::string name = support::to_lower(file);
-  return name.ends_with(".yaml") || name.ends_with(".yml");
+bool is_job_file(const std::string& path) {
+  const std::string name = support::to_lower(path);
+  return name.ends_with(".yaml") || name.ends_with(".yml") || name.ends_with(".json");
 }
 
 int compile_program(const Runtime& runtime, const CompileRequest& request) {
@@ -60,8 +60,9 @@ int compile_program(const Runtime& runtime, const CompileRequest& request) {
         fmt::format("the output would replace {}; name another with {}", request.file, flag));
   }
   const auto [bytes, warnings, included_files] =
-      request.is_job() ? compile_job(runtime, request.file, request.options.targets, request.job)
-                       : compile_file(runtime, request.file, request.options);
+      is_job_file(request.file)
+          ? compile_job(runtime, request.file, request.options.targets, request.job)
+          : compile_file(runtime, request.file, request.options);
   fmt::print(stderr, "{}", warnings);
   if (!request.depfile.empty()) save_depfile(request, path, included_files);
   if (path == kStandardOutput) {

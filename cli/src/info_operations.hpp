@@ -1,5 +1,6 @@
 // The operations, as `gantry info --ops` shows them.
-#pragma once
+#ifndef GANTRY_CLI_INFO_OPERATIONS_HPP
+#define GANTRY_CLI_INFO_OPERATIONS_HPP
 
 #include "gantry/operation.hpp"
 #include "report.hpp"
@@ -11,3 +12,5 @@ Json operation_json(const OperationInfo& operation);
 void print_operation(const OperationInfo& operation);
 
 }  // namespace gantry::cli
+
+#endif  // GANTRY_CLI_INFO_OPERATIONS_HPP

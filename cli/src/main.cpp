@@ -134,7 +134,7 @@ void check_compile_options(const CLI::App& command, const CompileRequest& reques
       if (command.count(flag) != 0) throw CLI::ValidationError(flag, reason);
     }
   };
-  if (!request.is_job())
+  if (!is_job_file(request.file))
     return refuse({"--set", "--input", "--keep"}, "it is for a job, in a .yaml file");
   refuse({"-D", "-I", "--option"}, "a job gives that under 'programs'");
   refuse({"--kernel", "--ir-only"}, "it is for a program, not a job");
@@ -181,6 +181,10 @@ CLI::App* add_inspect(CLI::App& app, InspectRequest& request) {
       app.add_subcommand("inspect", "Show a program's kernels, and what a bundle was built for");
   add_program(*inspect, request.file, request.build);
   inspect->add_flag("--json", request.as_json, "Print one JSON object");
+  inspect->callback([&request] {
+    if (!is_job_file(request.file)) return;
+    throw CLI::ValidationError("FILE", "it is a job; inspect one of its programs, or its bundle");
+  });
   return inspect;
 }
 

@@ -104,7 +104,7 @@ TEST_F(Cli, WrongUsageExitsWithTwo) {
        {"", "frobnicate", "run", "info extra", "info --bogus", "run a.yaml b.yaml",
         "run a.yaml --set step", "run a.yaml --input =x", "run a.yaml --repeat -1",
         "run a.yaml --repeat many", "compile a.cl --set n=1", "compile a.yaml -DN",
-        "compile a.yaml --emit ir"}) {
+        "compile a.yaml --emit ir", "compile a.json -DN", "inspect a.YML"}) {
     const Outcome outcome = gantry(arguments);
     EXPECT_EQ(outcome.status, 2) << arguments;
     EXPECT_EQ(outcome.out, "") << arguments;
