@@ -10,7 +10,6 @@ gantry_add_static_library(gantry-ir
   src/gpu/coarsen.cpp
   src/gpu/dispatch.cpp
   src/gpu/divisions.cpp
-  src/gpu/exits.cpp
   src/gpu/expand.cpp
   src/gpu/interface.cpp
   src/gpu/join_stores.cpp

@@ -26,7 +26,6 @@ GpuKernel lower_for_gpu(const Module& program, const gantry_kernel_info& kernel,
   if (knows(GANTRY_FACT_LOCAL_SIZE)) std::ranges::copy(facts.local_size, lowered.local_size.data());
   const bool holds_constants = target.holds_constants && target.holds_constants(lowered.module);
 
-  split_loop_exits(function);
   split_accesses(function);
   widen_halves(function);
   saturate_conversions(function, target.saturates_f32_to_i32);

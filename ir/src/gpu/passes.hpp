@@ -33,9 +33,6 @@ void guard_ragged_groups(GpuKernel& kernel);
 // Computes ids and sizes from the hardware's ids and from slots, in 32 bits if they are small.
 void lower_launch_queries(GpuKernel& kernel, std::uint32_t facts);
 
-// Gives each operand of a loop condition `a && b` an exit of its own.
-void split_loop_exits(Function& kernel);
-
 // Cuts loads and stores into the widest aligned pieces that hardware moves at once.
 void split_accesses(Function& kernel);
 
