@@ -10,13 +10,14 @@ gantry_add_static_library(gantry-ir
   src/gpu/coarsen.cpp
   src/gpu/dispatch.cpp
   src/gpu/divisions.cpp
-  src/gpu/expand.cpp
   src/gpu/interface.cpp
   src/gpu/join_stores.cpp
   src/gpu/launch.cpp
   src/gpu/lower.cpp
   src/gpu/numbers.cpp
   src/gpu/private_memory.cpp
+  src/gpu/restrict.cpp
+  src/gpu/rewrite.cpp
   src/gpu/row_plan.cpp
   src/gpu/signed_fields.cpp
   src/manifest/bounds.cpp

@@ -8,6 +8,7 @@ if(NOT LLVM_FOUND OR NOT GANTRY_CLANG_RESOURCE_INCLUDE_DIR
 endif()
 
 gantry_add_static_library(gantry-clang-frontend
+  src/calls.cpp
   src/constants.cpp
   src/device_builtins.cpp
   src/emitter.cpp
@@ -18,6 +19,7 @@ gantry_add_static_library(gantry-clang-frontend
   src/layout.cpp
   src/operators.cpp
   src/options.cpp
+  src/parameters.cpp
   src/places.cpp
   src/printf.cpp
   src/program.cpp

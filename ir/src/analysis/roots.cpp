@@ -29,9 +29,8 @@ PointerFlow trace_pointers(const Function& kernel) {
       const Block& body = instruction.blocks.front();
       connect(operands, body.parameters);
       connect(body.yields, body.parameters);
-      for (const Instruction& exit : body.instructions) {
-        if (exit.op == Op::BreakIf)
-          connect(std::span{exit.operands}.subspan(1), instruction.results);
+      for (const Instruction* exit : exits_of(instruction)) {
+        connect(std::span{exit->operands}.subspan(1), instruction.results);
       }
     } else {
       for (const Block& arm : instruction.blocks) connect(arm.yields, instruction.results);

@@ -63,7 +63,7 @@ std::vector<Value> split_load(Builder& builder, const Instruction& load) {
 }
 
 void split_store(Builder& builder, const Instruction& store) {
-  const std::span<const Value> scalars = std::span(store.operands).subspan(1);
+  const std::span<const Value> scalars = moved_values(store);
   const Type scalar = builder.type_of(scalars.front());
   for (const AccessRun& run : plan_runs(store, scalar, scalars.size())) {
     const std::vector<Value> words = regroup(
@@ -79,32 +79,6 @@ void split_store(Builder& builder, const Instruction& store) {
 }
 
 }  // namespace
-
-std::vector<Value> regroup(Builder& builder, std::span<const Value> values, Type type) {
-  const Type old_type = builder.type_of(values.front());
-  if (old_type == type) return {values.begin(), values.end()};
-  const unsigned old_width = bit_width(old_type);
-  const unsigned width = bit_width(type);
-  const Type wider = integer_type(std::max(old_width, width));
-  const auto widened_at = [&](std::size_t bit) {
-    const Value bits = builder.reinterpret(values[bit / old_width], integer_type(old_width));
-    return builder.resize(bits, wider, false);
-  };
-  const auto shifted = [&](Op op, Value value, unsigned count) {
-    return count == 0 ? value : builder.binary(op, value, builder.constant(wider, count));
-  };
-
-  std::vector<Value> regrouped;
-  for (std::size_t bit = 0; bit < values.size() * old_width; bit += width) {
-    Value bits = shifted(Op::UnsignedShiftRight, widened_at(bit), bit % old_width);
-    for (unsigned part = old_width; part < width; part += old_width) {
-      bits = builder.binary(Op::Or, bits, shifted(Op::ShiftLeft, widened_at(bit + part), part));
-    }
-    const Value narrowed = builder.resize(bits, integer_type(width), false);
-    regrouped.push_back(builder.reinterpret(narrowed, type));
-  }
-  return regrouped;
-}
 
 void split_accesses(Function& kernel) {
   expand_instructions(kernel, [](Builder& builder, const Instruction& access) -> Expansion {

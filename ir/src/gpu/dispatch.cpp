@@ -5,7 +5,7 @@
 #include <span>
 
 #include "gantry/ir/evaluate.hpp"
-#include "gpu/passes.hpp"
+#include "gantry/ir/gpu/rewrite.hpp"
 
 namespace gantry::ir {
 namespace {

@@ -1,6 +1,6 @@
 #include "gantry/ir/passes/float_atomics.hpp"
 
-#include "gpu/passes.hpp"
+#include "gantry/ir/gpu/rewrite.hpp"
 
 namespace gantry::ir {
 namespace {

@@ -73,7 +73,7 @@ class StatementPrinter {
   }
 
   void print_store(const Instruction& store) {
-    const std::span<const Value> values = std::span(store.operands).subspan(1);
+    const std::span<const Value> values = moved_values(store);
     line("{};", dialect_.store(access_of(store, values), expressions_.operands(values)));
   }
 
@@ -96,8 +96,6 @@ class StatementPrinter {
     for (std::size_t i = 0; i < choice.blocks.size(); ++i) {
       if (i + 1 == choice.blocks.size()) {
         line("default:");
-      } else if (choice.cases[i].empty()) {
-        continue;
       } else {
         for (const std::uint64_t bits : choice.cases[i]) {
           line("case {}:", expressions_.literal(type, as_unsigned(selector.type, bits)));

@@ -19,8 +19,8 @@ namespace gantry::frontend {
 namespace {
 
 constexpr const char* kUsage =
-    "usage: gantry-cl-to-ir FILE [--locations | --kernel NAME | --builtins OUT] [-- "
-    "BUILD_OPTION...]\n"
+    "usage: gantry-cl-to-ir FILE [--locations | --kernel NAME | --builtins OUT]"
+    " [-- BUILD_OPTION...]\n"
     "Prints the IR of FILE's kernels, for a device with every feature.\n"
     "  --locations     show each instruction's place in the source\n"
     "  --kernel NAME   show that kernel as a backend with all built-ins of its own gets it\n"

@@ -5,6 +5,8 @@
 #include <cmath>
 #include <utility>
 
+#include "gantry/ir/gpu/rewrite.hpp"
+
 namespace gantry::frontend {
 namespace {
 
@@ -141,26 +143,13 @@ Value Emitter::bitcast(Value value, Type type) {
 }
 
 Values Emitter::reinterpret(const Values& values, Shape to) {
-  const unsigned from_bits = bit_width(type_of(values.front()));
-  const unsigned to_bits = bit_width(to.type);
-  const Type word = ir::integer_type(to_bits);
-  const auto source = [&](unsigned bit) {
-    const unsigned index = bit / from_bits;
-    return index < values.size() ? bits_of(values[index]) : zero(ir::integer_type(from_bits));
-  };
-  const auto shifted = [&](Op op, Value value, unsigned count) {
-    return count == 0 ? value : binary(op, value, constant_like(value, count));
-  };
-  return each_component(to.width, [&](unsigned index) {
-    const unsigned first = index * to_bits;
-    Value bits =
-        resize(shifted(Op::UnsignedShiftRight, source(first), first % from_bits), word, false);
-    for (unsigned filled = from_bits; filled < to_bits; filled += from_bits) {
-      const Value part = resize(source(first + filled), word, false);
-      bits = binary(Op::Or, bits, shifted(Op::ShiftLeft, part, filled));
-    }
-    return bitcast(bits, to.type);
-  });
+  const Type from = type_of(values.front());
+  const std::uint64_t bytes = std::uint64_t{to.width} * byte_size(to.type);
+  Values source = values;
+  source.resize(ir::align_up(bytes, byte_size(from)) / byte_size(from), zero(from));
+  Values regrouped = ir::regroup(*this, source, to.type);
+  regrouped.resize(to.width);
+  return regrouped;
 }
 
 Value Emitter::widen_half(Value value) {

@@ -65,12 +65,14 @@ class FunctionLowering {
     std::vector<const Stmt*> statements;
   };
 
-  // function.cpp: signatures and calls.
+  // function.cpp: signatures.
   void read_kernel_parameters(const clang::FunctionDecl& definition);
   void read_helper_parameters(const clang::FunctionDecl& definition);
   Value new_parameter(Type type);
   std::uint32_t add_hidden_parameter(ir::Parameter parameter);
   Value implicit(Implicit what);
+
+  // calls.cpp.
   Values call_function(std::uint32_t index, Values operands);
   Values call_work_group_builtin(const BuiltinCall& call);
   Values call(const clang::CallExpr& expression);

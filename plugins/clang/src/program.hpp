@@ -16,9 +16,6 @@ namespace gantry::frontend {
 // Throws SourceError.
 ir::Module lower_program(const clang::ASTContext& context, EntryPoints entry_points);
 
-// A kernel's parameter as the manifest shows it.
-ir::Parameter describe_parameter(const clang::ParmVarDecl& declaration, const Layout& layout);
-
 // Counts one level of recursion for as long as it lives.
 class Nested {
  public:

@@ -116,8 +116,8 @@ class ClockWatch : public clang::PPCallbacks {
 
 std::string extensions_flag(std::uint64_t features) {
   std::string flag =
-      "-cl-ext=-all,+cl_khr_3d_image_writes,+cl_khr_byte_addressable_store,+cl_clang_storage_class_"
-      "specifiers,"
+      "-cl-ext=-all,+cl_khr_3d_image_writes,+cl_khr_byte_addressable_store,"
+      "+cl_clang_storage_class_specifiers,"
       "+cl_khr_global_int32_base_atomics,+cl_khr_global_int32_extended_atomics,"
       "+cl_khr_local_int32_base_atomics,+cl_khr_local_int32_extended_atomics";
   for (const OptionalFeature& optional : kOptionalFeatures) {

@@ -1,6 +1,7 @@
-#include <utility>
+#include "gantry/ir/gpu/rewrite.hpp"
 
-#include "gpu/passes.hpp"
+#include <algorithm>
+#include <utility>
 
 namespace gantry::ir {
 
@@ -27,6 +28,32 @@ void expand_instructions(Function& function,
     update(block.yields);
   };
   visit(function.body);
+}
+
+std::vector<Value> regroup(Builder& builder, std::span<const Value> values, Type type) {
+  const Type old_type = builder.type_of(values.front());
+  if (old_type == type) return {values.begin(), values.end()};
+  const unsigned old_width = bit_width(old_type);
+  const unsigned width = bit_width(type);
+  const Type wider = integer_type(std::max(old_width, width));
+  const auto widened_at = [&](std::size_t bit) {
+    const Value bits = builder.reinterpret(values[bit / old_width], integer_type(old_width));
+    return builder.resize(bits, wider, false);
+  };
+  const auto shifted = [&](Op op, Value value, unsigned count) {
+    return count == 0 ? value : builder.binary(op, value, builder.constant(wider, count));
+  };
+
+  std::vector<Value> regrouped;
+  for (std::size_t bit = 0; bit < values.size() * old_width; bit += width) {
+    Value bits = shifted(Op::UnsignedShiftRight, widened_at(bit), bit % old_width);
+    for (unsigned part = old_width; part < width; part += old_width) {
+      bits = builder.binary(Op::Or, bits, shifted(Op::ShiftLeft, widened_at(bit + part), part));
+    }
+    const Value narrowed = builder.resize(bits, integer_type(width), false);
+    regrouped.push_back(builder.reinterpret(narrowed, type));
+  }
+  return regrouped;
 }
 
 std::optional<ByteOfWord> as_byte_of_word(const Function& function, const Definitions& definitions,
