@@ -22,6 +22,16 @@ static Wide NAME(exact_product)(Real a, Real b) {
   return (Wide)(product, fma(a, b, -product));
 }
 
+#if BITS == 32
+// The fma of three halves, whose product is exact. An inexact sum is made odd, so that it cannot
+// pass for a tie when it is rounded again, to a half.
+float odd_fma__f32(float a, float b, float c) {
+  const Wide sum = exact_sum__f32(a * b, c);
+  const uint truncated = as_uint(sum.x) - (signbit(sum.x) != signbit(sum.y));
+  return islessgreater(sum.y, 0.0f) ? as_float(truncated | 1) : sum.x;
+}
+#endif
+
 static Wide NAME(wide_add)(Wide a, Wide b) {
   const Wide sum = NAME(exact_sum)(a.x, b.x);
   return NAME(ordered_sum)(sum.x, sum.y + (a.y + b.y));

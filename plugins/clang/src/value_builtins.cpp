@@ -178,6 +178,7 @@ Values operands_at(const BuiltinCall& call, unsigned index) {
 }
 
 std::string name_to_call(const BuiltinCall& call) {
+  if (call.name == "fma" && call.result.type == Type::F16) return "odd_fma";
   const bool may_relax = call.is_relaxed && call.result.type == Type::F32;
   for (const auto& [function, prefix] : kRelaxedPrefixes) {
     if (may_relax && call.name == function) return std::string(prefix).append(function);

@@ -132,5 +132,17 @@ TEST_P(Halves, ArithmeticRoundsCorrectly) {
   expect_halves("arithmetic", columns, as_halves(pairs.a), as_halves(pairs.b));
 }
 
+// 1.5 times an odd significand lies half-way between two halves, so the least addend decides.
+TEST_P(Halves, FmaRoundsOnce) {
+  GANTRY_SKIP_WITHOUT(GANTRY_FEATURE_FP16);
+  const Pairs pairs(std::vector<HalfBits>{0, kSign, 1, kSign | 1, 0x3c00, 0xbe00, 0x6401, 0x6403,
+                                          0xe401, 0xe403, 0x7bff, kInfinity, 0x7e00});
+  const auto columns = tabulate<Column>(pairs.size(), [&](std::size_t i) -> Column {
+    const double x = value_of(pairs.a[i]), y = value_of(pairs.b[i]);
+    return {{x, y}, {{"fma", rounded(x * 1.5 + y)}}};
+  });
+  expect_halves("fused", columns, as_halves(pairs.a), as_halves(pairs.b));
+}
+
 }  // namespace
 }  // namespace gantry::conformance

@@ -33,4 +33,9 @@ kernel void arithmetic(global half* out, global const half* xs, global const hal
   out[AT(7)] = nan(as_ushort(x));
 }
 
+kernel void fused(global half* out, global const half* xs, global const half* ys) {
+  int i = get_global_id(0);
+  out[AT(0)] = fma(xs[i], 1.5h, ys[i]);
+}
+
 #endif
