@@ -53,6 +53,12 @@ TEST(Diagnostics, WhatIsNotSupportedIsNamedWithItsLine) {
        "'f' calls itself"},
       {"\nconstant int a = 1; constant long p = (long)&a;" + kernel_with("*o = p;"),
        "only numbers known when compiling"},
+      {"\nconstant int2 both = (int2)1 && (int2)2;" + kernel_with("*o = both.x;"),
+       "only numbers known when compiling"},
+      {"constant union U { constant char* p; long n; } u = {\"a\"};" +
+           kernel_with("union U copy = u; *o = *copy.p;"),
+       "copy its member"},
+      {kernel_with("int a[3] = {[0 ... 2] = n++}; *o = a[n];"), "may not have side effects"},
       {"typedef struct { int a[2000]; } S;\nkernel void k(S s) {}", "at most 4096 bytes"},
   };
   for (const auto& [source, message] : cases) {

@@ -186,6 +186,18 @@ TEST(Lowering, SpeculatedArithmeticMayWrap) {
   EXPECT_THAT(results, ElementsAre(0, 1, 7, -5));
 }
 
+TEST(Lowering, VectorLogicInATableGivesAllOnes) {
+  const ir::Module kernel = prepared(R"(kernel void k(global int2* o, int n) {
+    const int2 either = (int2)(0, 2) || (int2)0;
+    const int2 direct[] = {(int2)(1, 0) && (int2)2}, named[] = {either};
+    o[0] = direct[n];
+    o[1] = named[n];
+  })");
+  alignas(8) std::array<int, 4> results{};
+  interpret(kernel, std::span(results), 0);
+  EXPECT_THAT(results, ElementsAre(-1, 0, 0, -1));
+}
+
 TEST(Lowering, UnrollHintsOutliveThePasses) {
   for (const auto& [hint, expected] :
        {std::pair{"_Pragma(\"unroll 4\")", "loop unroll 4 "},

@@ -24,6 +24,23 @@ bool points_to_constant_data(const clang::APValue& value) {
                                    value.getLValueBase().dyn_cast<const Expr*>());
 }
 
+// Whether `expression`, or a variable that it reads, has && or || of vectors.
+bool has_vector_logic(const Expr& expression) {
+  llvm::SmallVector<const Stmt*> pending{&expression};
+  llvm::SmallPtrSet<const Stmt*, 16> seen;
+  while (!pending.empty()) {
+    const Stmt* node = pending.pop_back_val();
+    if (node == nullptr || !seen.insert(node).second) continue;
+    const auto* logic = dyn_cast<clang::BinaryOperator>(node);
+    if (logic != nullptr && logic->isLogicalOp() && logic->getType()->isVectorType()) return true;
+    const auto* name = dyn_cast<clang::DeclRefExpr>(node);
+    const auto* variable = name != nullptr ? dyn_cast<clang::VarDecl>(name->getDecl()) : nullptr;
+    if (variable != nullptr) pending.push_back(variable->getAnyInitializer());
+    llvm::append_range(pending, node->children());
+  }
+  return false;
+}
+
 }  // namespace
 
 std::string spelling_of(QualType type) {
@@ -132,6 +149,9 @@ void Layout::flatten_into(FlatInitializer& flat, const Expr& initializer,
   const auto* list = dyn_cast<clang::InitListExpr>(inner);
   if (list == nullptr || !is_aggregate(type)) return flat.pieces.push_back({offset, inner});
   if (list->isStringLiteralInit()) return flatten_into(flat, *list->getInit(0), offset);
+  if (list->hadArrayRangeDesignator()) {  // Clang marks only those with side effects.
+    fail(list->getBeginLoc(), "the value for a range of elements may not have side effects");
+  }
 
   flat.leaves_zeros |= list->hasArrayFiller() || type->isUnionType();
   std::vector<const clang::FieldDecl*> fields;
@@ -178,6 +198,8 @@ std::optional<std::vector<std::uint64_t>> evaluate_components(const Expr& expres
     return std::nullopt;
   }
   const clang::APValue& value = result.Val;
+  // Clang's evaluator makes a vector's && and || give 1, where OpenCL C has -1.
+  if (value.isVector() && has_vector_logic(expression)) return std::nullopt;
   std::vector<std::uint64_t> components;
   for (unsigned index = 0; index < (value.isVector() ? value.getVectorLength() : 1); ++index) {
     const auto bits = bits_of_number(value.isVector() ? value.getVectorElt(index) : value);

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <set>
 
 #include "function.hpp"
 
@@ -26,6 +27,27 @@ bool is_private_table(const clang::VarDecl* variable) {
   if (variable == nullptr || !variable->hasInit() || is_constant_data(*variable)) return false;
   const QualType type = variable->getType();
   return type->isArrayType() && type.isConstQualified() && !type.isVolatileQualified();
+}
+
+// Unions are copied as plain words, which would leave an address code undecoded.
+bool has_constant_pointer_in_union(QualType whole) {
+  std::vector<std::pair<QualType, bool>> pending{{whole, false}};
+  std::set<std::pair<const clang::RecordDecl*, bool>> seen;
+  while (!pending.empty()) {
+    const auto [type, is_in_union] = pending.back();
+    pending.pop_back();
+    const clang::Type* element = type->getBaseElementTypeUnsafe();
+    if (is_in_union && element->isPointerType() &&
+        element->getPointeeType().getAddressSpace() == clang::LangAS::opencl_constant) {
+      return true;
+    }
+    const clang::RecordDecl* record = element->getAsRecordDecl();
+    if (record == nullptr || !seen.emplace(record, is_in_union).second) continue;
+    for (const clang::FieldDecl* field : record->fields()) {
+      pending.emplace_back(field->getType(), is_in_union || record->isUnion());
+    }
+  }
+  return false;
 }
 
 }  // namespace
@@ -309,6 +331,10 @@ void FunctionLowering::for_each_word(QualType type, std::uint64_t alignment,
 }
 
 void FunctionLowering::copy(const Place& to, const Place& from) {
+  if (emit_.type_of(from.address) == Type::ConstantPointer &&
+      has_constant_pointer_in_union(from.type)) {
+    fail(where_, "a union with a pointer cannot be copied from constant data; copy its member");
+  }
   if (layout_.is_small(to.type) || holds_address_codes(from))
     return store_leaves(to, load_leaves(from));
   for_each_word(to.type, std::min(to.alignment, from.alignment), [&](Value offset, Type word) {
