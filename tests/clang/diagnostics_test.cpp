@@ -36,6 +36,9 @@ TEST(Diagnostics, WhatIsNotSupportedIsNamedWithItsLine) {
       {kernel_with("printf(\"%d %f\", n);"), "no argument for '%f'"},
       {kernel_with("printf(\"%v2hld\", (int4)n);"), "cannot print 'int4'"},
       {kernel_with("printf(\"%s\", o);"), "must be a string literal"},
+      {kernel_with("printf(\"" + repeated("%s", 9) + '"' + repeated(R"(, n ? "a" : "b")", 9) +
+                   ");"),
+       "at most 256 combinations"},
       {kernel_with("switch (n) { case 0: return; if (*o) { case 1: ++*o; } }"),
        "case label inside"},
       {kernel_with("switch (n) { case 1 ... 9999: ++*o; }"), "at most 1024 values"},

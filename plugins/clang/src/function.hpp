@@ -84,6 +84,7 @@ class FunctionLowering {
   void read_image_parameter(const clang::ParmVarDecl& parameter);
   Values image(const Expr& expression);
   Values call_image_builtin(const clang::CallExpr& expression, llvm::StringRef name);
+  Value choose_text(const Expr& argument, std::vector<std::string>& texts);
   Value call_printf(const clang::CallExpr& expression);
 
   // statements.cpp. The flags that come back are only meaningful for the jumps in `needed`.

@@ -47,6 +47,12 @@ TEST_P(Printing, Formats) {
                            "1,-2,3,42|0xff,0x2a|1.8,2.0,3.0|18446744073709551615,0"));
 }
 
+TEST_P(Printing, EachWorkItemChoosesItsStrings) {
+  EXPECT_THAT(output_of([&] { run(named("choices"), {.global = {4}}); }),
+              testing::UnorderedElementsAre("choices 0 even|zero", "choices 1 odd |few",
+                                            "choices 2 even|few", "choices 3 odd |many"));
+}
+
 TEST_P(Printing, DoublesKeepTheirDigits) {
   GANTRY_SKIP_WITHOUT(GANTRY_FEATURE_FP64);
   const Program program = device().build(

@@ -13,6 +13,14 @@ kernel void formats(int n, float x) {
          (float3)(x, 2, 3), (ulong2)(-1, 0));
 }
 
+kernel void choices(void) {
+  int i = get_global_id(0);
+  printf("%s %d %-4s|%s\n", __func__, i, i & 1 ? "odd" : "even",
+         i == 0  ? "zero"
+         : i < 3 ? "few"
+                 : "many");
+}
+
 int say(int round, int value) { return printf("%d:%d\n", round, value); }
 
 kernel void some_items(int round) {
