@@ -38,8 +38,7 @@ struct GpuTarget {
 // A prepared kernel in which, moreover:
 // - Op::Argument reads the whole of slot `index`, and is never a local pointer;
 // - the only launch queries are LocalId, LocalSize and GroupId, and they mean the hardware's,
-// within
-//   one dispatch;
+//   within one dispatch;
 // - a load or store moves 1, 2 or 4 numbers, never pointers, at an address that is a multiple of
 //   their total size, 16 bytes at most; only 32 and 64-bit numbers come several at a time;
 // - an F16 is only loaded, stored, passed on, bitcast, or converted to F32 and from F32 or F64;
