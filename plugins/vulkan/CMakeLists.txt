@@ -13,19 +13,25 @@ foreach(needed Vulkan::Headers SPIRV-Headers::SPIRV-Headers SPIRV-Tools-static g
 endforeach()
 
 gantry_add_plugin(vulkan
+  compiler/arithmetic.cpp
   compiler/banks.cpp
   compiler/compiler.cpp
   compiler/dialect.cpp
   compiler/glslang.cpp
-  compiler/passes.cpp
+  compiler/lavapipe_limits.cpp
+  compiler/mesa_faults.cpp
+  compiler/nvidia_faults.cpp
+  compiler/requirements.cpp
+  compiler/rewriting.cpp
   compiler/spirv.cpp
   compiler/target.cpp
   compiler/tuning.cpp
   device/api.cpp
   device/batch.cpp
   device/context.cpp
+  device/description.cpp
   device/device.cpp
-  device/fusion.cpp
+  device/fma_probe.cpp
   device/interop.cpp
   device/kernel.cpp
   device/memory.cpp

@@ -7,6 +7,7 @@
 #include <optional>
 
 #include "compiler/compiler.hpp"
+#include "device/description.hpp"
 #include "device/device.hpp"
 #include "gantry/sdk.hpp"
 
@@ -23,19 +24,19 @@ class Backend {
   }
 
   void list(sdk::Options /*options*/, sdk::DeviceList devices) {
-    const Instance vulkan = instance();
-    const std::vector<VkPhysicalDevice> found = physical_devices(vulkan);
+    const Instance opened = instance();
+    const std::vector<VkPhysicalDevice> found = physical_devices(opened);
     if (found.empty()) throw Error(GANTRY_ERROR_UNAVAILABLE, "no Vulkan driver found a device");
-    for (VkPhysicalDevice device : found) PhysicalDevice(vulkan, device).describe(devices);
+    for (VkPhysicalDevice device : found) vulkan::describe({opened, device}, devices);
   }
 
   std::unique_ptr<Device> open(sdk::Options /*options*/, std::uint32_t id) {
-    const Instance vulkan = instance();
-    const std::vector<VkPhysicalDevice> found = physical_devices(vulkan);
+    const Instance opened = instance();
+    const std::vector<VkPhysicalDevice> found = physical_devices(opened);
     if (id >= found.size()) {
       throw Error(GANTRY_ERROR_UNAVAILABLE, fmt::format("Vulkan device {} has gone", id));
     }
-    return std::make_unique<Device>(PhysicalDevice(vulkan, found[id]));
+    return std::make_unique<Device>(PhysicalDevice(opened, found[id]));
   }
 
   std::unique_ptr<Device> adopt(sdk::Options /*options*/, sdk::NativeHandles handles,

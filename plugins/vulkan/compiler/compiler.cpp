@@ -1,6 +1,6 @@
 #include "compiler/compiler.hpp"
 
-#include <fmt/core.h>
+#include <algorithm>
 
 #include "compiler/dialect.hpp"
 #include "compiler/glslang.hpp"
@@ -9,7 +9,6 @@
 #include "compiler/tuning.hpp"
 #include "gantry/ir/builtins.hpp"
 #include "gantry/ir/serialize.hpp"
-#include "gantry/ir/text.hpp"
 #include "gantry/ir/walk.hpp"
 
 namespace gantry::vulkan {
@@ -27,20 +26,6 @@ bool needs_fused_fma(const ir::Function& kernel) {
     needs |= instruction.name.starts_with("fma.") || instruction.name.starts_with("exact_");
   });
   return needs;
-}
-
-// lavapipe ignores the conditions below 80 levels, and says nothing. Built-ins take a few of those.
-void check_nesting(const ir::Module& module, const ir::Block& block, unsigned depth = 0) {
-  constexpr unsigned kMostLevels = 72;
-  for (const ir::Instruction& instruction : block.instructions) {
-    if (depth == kMostLevels && !instruction.blocks.empty()) {
-      throw Error(GANTRY_ERROR_UNSUPPORTED,
-                  fmt::format("{}: branches and loops nest more than {} levels deep here, which "
-                              "lavapipe gets wrong; each `else if` is a level, so use a `switch`",
-                              ir::describe(module, instruction.location), kMostLevels));
-    }
-    for (const ir::Block& nested : instruction.blocks) check_nesting(module, nested, depth + 1);
-  }
 }
 
 struct Generated {
@@ -71,7 +56,7 @@ Generated generate(const gantry_compile_request& request) {
   if (target.is_nvidia) avoid_nvidia_faults(kernel.module);
   if (target.cuts_loops) {
     shader.loops = guard_loops(kernel.module);
-    check_nesting(kernel.module, kernel.function().body);
+    check_nesting(kernel.module);
   }
   shader.push = PushLayout::of(kernel.interface.block_size, !shader.loops.empty());
 

@@ -34,6 +34,9 @@ void avoid_nvidia_faults(ir::Module& module);
 // results. Gives each loop's place.
 std::vector<std::string> guard_loops(ir::Module& module);
 
+// Throws if the kernel nests deeper than lavapipe can follow.
+void check_nesting(const ir::Module& module);
+
 // The optional features that the kernel uses.
 std::vector<Requirement> requirements_of(const ir::Module& module);
 

@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "device/fusion.hpp"
+#include "device/fma_probe.hpp"
 
 namespace gantry::vulkan {
 
@@ -21,7 +21,7 @@ std::unique_ptr<Queue> Device::create_queue() {
 
 std::unique_ptr<Kernel> Device::load(std::string_view code, const gantry_kernel_info& info) {
   Shader shader = unpack(code);
-  const Fusion fused = shader.needs_fused_fma ? fusion() : Fusion{};
+  const FusedFma fused = shader.needs_fused_fma ? fused_fma() : FusedFma{};
   std::unique_ptr<Allocation> constants = upload(std::exchange(shader.interface.constants, {}));
   return std::make_unique<Kernel>(context_, info.name, std::move(shader), fused,
                                   std::move(constants));
@@ -37,10 +37,10 @@ std::unique_ptr<Kernel> Device::load_native(std::string_view code,
   return std::make_unique<Kernel>(context_, info.name, native_shader(code, info));
 }
 
-Fusion Device::fusion() {
-  const std::scoped_lock lock(fusion_mutex_);
-  if (!fusion_) fusion_ = probe_fusion(context_, allocator_);
-  return *fusion_;
+FusedFma Device::fused_fma() {
+  const std::scoped_lock lock(fused_fma_mutex_);
+  if (!fused_fma_) fused_fma_ = probe_fma(context_, allocator_);
+  return *fused_fma_;
 }
 
 // Null for no bytes.

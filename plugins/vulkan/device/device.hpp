@@ -51,15 +51,15 @@ class Device {
   void unwrap(void* allocation) const noexcept;
 
  private:
-  Fusion fusion();
+  FusedFma fused_fma();
   std::unique_ptr<Allocation> upload(std::string bytes);
 
   Context context_;
   Allocator allocator_{context_};
   std::string target_ = context_.physical().target().text();
   FeatureChain enabled_{context_.physical().features};
-  std::mutex fusion_mutex_;
-  std::optional<Fusion> fusion_;  // Probed when a kernel first needs to know.
+  std::mutex fused_fma_mutex_;
+  std::optional<FusedFma> fused_fma_;  // Probed when a kernel first needs to know.
 };
 
 }  // namespace gantry::vulkan

@@ -1,6 +1,7 @@
 // The members of Device that share objects with the host.
 #include <fmt/core.h>
 
+#include "device/description.hpp"
 #include "device/device.hpp"
 
 namespace gantry::vulkan {
@@ -51,7 +52,7 @@ std::unique_ptr<Device> Device::adopt(sdk::NativeHandles handles, sdk::DeviceLis
   }
   auto device =
       std::make_unique<Device>(physical, handles.required<VkDevice>("device"), queue_from(handles));
-  physical.describe(list);
+  describe(physical, list);
   return device;
 }
 

@@ -12,12 +12,12 @@
 
 namespace gantry::vulkan {
 
-Kernel::Kernel(const Context& context, std::string name, Shader shader, Fusion fusion,
+Kernel::Kernel(const Context& context, std::string name, Shader shader, FusedFma fused_fma,
                std::unique_ptr<Allocation> constants)
     : context_(context),
       name_(std::move(name)),
       shader_(std::move(shader)),
-      fusion_(fusion),
+      fused_fma_(fused_fma),
       constants_(std::move(constants)) {
   const PhysicalDevice& physical = context.physical();
   for (const auto& [feature, place] : shader_.requirements) {
@@ -130,8 +130,8 @@ Owned<VkPipeline> Kernel::create_pipeline(const Specialisation& key) const {
   }
   if (!shader_.is_native) {
     specialise(kDynamicLocalBytesId, key[3]);
-    specialise(kFusesFloatsId, fusion_.of_floats);
-    specialise(kFusesDoublesId, fusion_.of_doubles);
+    specialise(kFusesFloatsId, fused_fma_.of_floats);
+    specialise(kFusesDoublesId, fused_fma_.of_doubles);
   }
   const VkSpecializationInfo constants{static_cast<std::uint32_t>(entries.size()), entries.data(),
                                        bytes_of(values).size(), values.data()};

@@ -14,7 +14,7 @@
 namespace gantry::vulkan {
 
 // Whether the device's `fma` rounds once.
-struct Fusion {
+struct FusedFma {
   bool of_floats = false;
   bool of_doubles = false;
 };
@@ -23,7 +23,7 @@ class Kernel {
  public:
   // `constants` holds those of the shader's interface, if it has any. Throws if the device lacks a
   // feature that the shader needs.
-  Kernel(const Context& context, std::string name, Shader shader, Fusion fusion = {},
+  Kernel(const Context& context, std::string name, Shader shader, FusedFma fused_fma = {},
          std::unique_ptr<Allocation> constants = nullptr);
 
   std::uint32_t max_group_size() const {
@@ -55,7 +55,7 @@ class Kernel {
   const Context& context_;
   std::string name_;
   Shader shader_;
-  Fusion fusion_;
+  FusedFma fused_fma_;
   std::unique_ptr<Allocation> constants_;
   Owned<VkShaderModule> module_;
   Owned<VkDescriptorSetLayout> set_layout_;

@@ -4,12 +4,13 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "compiler/target.hpp"
 #include "device/api.hpp"
 #include "features.hpp"
-#include "gantry/sdk/device.hpp"
+#include "gantry/c/base.h"
 
 namespace gantry::vulkan {
 
@@ -26,7 +27,7 @@ struct PhysicalDevice {
   std::optional<std::uint32_t> memory_type(gantry_memory_kind kind, std::uint32_t allowed) const;
   // Whether the host can use memory of this type as its own, at its usual speed.
   bool is_host_memory(std::uint32_t type) const;
-  void describe(sdk::DeviceList list) const;
+  bool has_extension(std::string_view wanted) const;
 
   Instance instance;
   VkPhysicalDevice handle;

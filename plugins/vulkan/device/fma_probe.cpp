@@ -1,4 +1,4 @@
-#include "device/fusion.hpp"
+#include "device/fma_probe.hpp"
 
 #include <fmt/core.h>
 
@@ -32,7 +32,7 @@ struct Probe {
 
 }  // namespace
 
-Fusion probe_fusion(const Context& context, Allocator& allocator) {
+FusedFma probe_fma(const Context& context, Allocator& allocator) {
   const Target target = context.physical().target();
   const std::string source =
       fmt::format("#version 460\n#define HAS_DOUBLES {:d}{}", target.has_doubles, kProbe);

@@ -6,6 +6,6 @@
 namespace gantry::vulkan {
 
 // Runs a kernel and waits for it.
-Fusion probe_fusion(const Context& context, Allocator& allocator);
+FusedFma probe_fma(const Context& context, Allocator& allocator);
 
 }  // namespace gantry::vulkan
