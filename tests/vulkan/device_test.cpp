@@ -119,5 +119,18 @@ TEST_F(VulkanDevice, ALostDeviceFailsEveryWaitEvenIfTheDriverSaysNothing) {
   EXPECT_THAT(failure_of([&] { stream().fill(x, 7).wait(); }), HasSubstr("device was lost"));
 }
 
+TEST_F(VulkanDevice, AWaitThatSucceedsWithNoProgressMeansALostDevice) {
+  const Buffer x = device().upload(counting(4));
+  disguise().counts_nothing = true;
+  EXPECT_THAT(failure_of([&] { stream().fill(x, 7).wait(); }), HasSubstr("device was lost"));
+}
+
+TEST_F(VulkanDevice, AWaitOutlastsTheDriversTimeouts) {
+  const Buffer x = device().allocate<int>(1 << 22, GANTRY_MEMORY_PINNED);
+  disguise().early_timeouts = 3;
+  stream().fill(x, 7).wait();
+  EXPECT_EQ(static_cast<const int*>(x.host_address())[(1 << 22) - 1], 7);
+}
+
 }  // namespace
 }  // namespace gantry::test

@@ -71,9 +71,6 @@ Functions::value_type passed_on(Name name, Result (* /*type*/)(Owner, Inputs...)
       --saboteur.live_objects;
       next(owner, inputs...);
     } else {
-      if constexpr (kSort == Sort::Poll) {
-        if (saboteur.is_lost) NEXT(owner, vkDeviceWaitIdle)(owner);
-      }
       return sabotaged<kSort>([&] { return next(owner, inputs...); });
     }
   };
@@ -185,6 +182,23 @@ VkResult submit_to_queue(VkQueue queue, std::uint32_t count, const VkSubmitInfo*
   return NEXT(queue, vkQueueSubmit)(queue, 1, &emptied, fence);
 }
 
+VkResult read_semaphore(VkDevice device, VkSemaphore semaphore, std::uint64_t* value) {
+  if (saboteur.is_lost) NEXT(device, vkDeviceWaitIdle)(device);
+  const VkResult result = sabotaged<Sort::Poll>(
+      [&] { return NEXT(device, vkGetSemaphoreCounterValue)(device, semaphore, value); });
+  if (disguise().counts_nothing) *value = 0;
+  return result;
+}
+
+VkResult wait_for_semaphores(VkDevice device, const VkSemaphoreWaitInfo* info,
+                             std::uint64_t timeout) {
+  if (disguise().early_timeouts > 0) {
+    --disguise().early_timeouts;
+    return VK_TIMEOUT;
+  }
+  return sabotaged<Sort::Wait>([&] { return NEXT(device, vkWaitSemaphores)(device, info, timeout); });
+}
+
 template <typename Owner>
 PFN_vkVoidFunction find_function(Owner owner, const char* name) {
   const auto own = own_functions().find(name);
@@ -205,7 +219,9 @@ const Functions& own_functions() {
                      {"vkGetPhysicalDeviceMemoryProperties2", any(get_memory)},
                      {"vkGetPhysicalDeviceProperties", any(get_properties)},
                      {"vkGetPhysicalDeviceProperties2", any(get_more_properties)},
-                     {"vkQueueSubmit", any(submit_to_queue)},
+                     {"vkGetSemaphoreCounterValue", any(read_semaphore)},
+{"vkQueueSubmit", any(submit_to_queue)},
+{"vkWaitSemaphores", any(wait_for_semaphores)},
                      PASS_ON(Ender, vkDestroyDevice),
                      PASS_ON(Ender, vkDestroyPipeline),
                      PASS_ON(Ender, vkFreeMemory),
@@ -219,8 +235,6 @@ const Functions& own_functions() {
                      PASS_ON(Plain, vkResetCommandPool),
                      PASS_ON(Plain, vkResetEvent),
                      PASS_ON(Wait, vkGetEventStatus),
-                     PASS_ON(Poll, vkGetSemaphoreCounterValue),
-                     PASS_ON(Wait, vkWaitSemaphores),
                      PASS_ON_OBJECT(Buffer),
                      PASS_ON_OBJECT(CommandPool),
                      PASS_ON_OBJECT(Event),

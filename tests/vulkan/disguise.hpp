@@ -14,6 +14,9 @@ struct Disguise {
   std::atomic<bool> lacks_addresses = false;
   // Submissions run nothing, and still signal their semaphores.
   std::atomic<bool> is_lost = false;
+  // Semaphores read as zero, and waits for them still succeed.
+  std::atomic<bool> counts_nothing = false;
+  std::atomic<int> early_timeouts = 0;  // So many waits end at once.
 
   std::atomic<int> devices_created = 0;
   std::atomic<int> pipelines = 0;

@@ -44,6 +44,18 @@ TEST_F(VulkanNative, BindingsComeFirstAndPushConstantsFollow) {
   EXPECT_THAT(y.read<float>(), ElementsAre(2, 21, 301, 5));
 }
 
+TEST_F(VulkanNative, AReplayOfSeveralPartsIsOneSubmission) {
+  const Kernel add = glsl("layout(binding = 0) buffer B { int x; }; void main() { ++x; }").kernel("main");
+  const Buffer x = device().upload(std::vector{0});
+  const Graph graph = device().graph();
+  for (int i = 0; i < 200; ++i) graph.launch(add, {.global = {1}}, x);
+  stream().replay(graph).wait();
+  const int before = disguise().submissions;
+  stream().replay(graph).wait();
+  EXPECT_EQ(disguise().submissions, before + 1);
+  EXPECT_THAT(x.read<int>(), ElementsAre(400));
+}
+
 TEST_F(VulkanNative, ReferencesTakeBuffersAndTheLaunchMayGiveTheLocalSize) {
   const ScratchFolder folder;
   folder.write("include/step.h", "#define STEP 10\n");

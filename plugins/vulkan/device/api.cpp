@@ -33,6 +33,7 @@ std::string reason_for(VkResult result) {
     case VK_ERROR_OUT_OF_HOST_MEMORY: return "the host is out of memory";
     case VK_ERROR_OUT_OF_DEVICE_MEMORY: return "the device is out of memory";
     case VK_ERROR_TOO_MANY_OBJECTS: return "the driver's limit on such objects is reached";
+    case VK_ERROR_MEMORY_MAP_FAILED: return "the host has no room to map the memory";
     case VK_ERROR_INITIALIZATION_FAILED: return "the driver failed to initialise it";
     case VK_ERROR_INCOMPATIBLE_DRIVER: return "no driver is installed";
     case VK_ERROR_LAYER_NOT_PRESENT: return "a layer that the environment asks for is missing";
@@ -47,6 +48,7 @@ gantry_status status_for(VkResult result) {
   switch (result) {
     case VK_ERROR_OUT_OF_HOST_MEMORY:
     case VK_ERROR_OUT_OF_DEVICE_MEMORY:
+    case VK_ERROR_MEMORY_MAP_FAILED:
     case VK_ERROR_TOO_MANY_OBJECTS: return GANTRY_ERROR_OUT_OF_MEMORY;
     default: return GANTRY_ERROR_DEVICE;
   }

@@ -63,7 +63,7 @@ std::uint64_t Device::native(std::string_view name, bool /*retain*/) {
 }
 
 std::uint64_t Device::native(Queue& queue, std::string_view name, bool /*retain*/) const {
-  const LockedQueue& shared = queue.share();
+  const LockedQueue& shared = queue.timeline().share();
   if (name == "queue_family") return *context_.physical().queue_family;
   return name == "queue" ? to_native(shared.handle) : to_native(&shared.turn);
 }

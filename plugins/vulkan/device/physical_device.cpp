@@ -10,6 +10,9 @@ namespace {
 
 constexpr VkMemoryPropertyFlags kMappable =
     VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT | VK_MEMORY_PROPERTY_HOST_COHERENT_BIT;
+// A memory type with any other property needs a feature that Gantry does not enable, or an image.
+constexpr VkMemoryPropertyFlags kOrdinaryMemory =
+    kMappable | VK_MEMORY_PROPERTY_HOST_CACHED_BIT | VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT;
 
 // One without graphics starts work sooner, but is not worth the loss of timestamps.
 std::optional<std::uint32_t> best_compute_family(
@@ -94,7 +97,8 @@ std::optional<std::uint32_t> PhysicalDevice::memory_type(gantry_memory_kind kind
   std::optional<std::uint32_t> first;
   for (std::uint32_t type = 0; type < memory.memoryTypeCount; ++type) {
     if ((allowed >> type & 1) == 0) continue;
-    if ((memory.memoryTypes[type].propertyFlags & needed) != needed) continue;
+    const VkMemoryPropertyFlags flags = memory.memoryTypes[type].propertyFlags;
+    if ((flags & needed) != needed || (flags & ~kOrdinaryMemory) != 0) continue;
     if (!prefers_host || is_host_memory(type)) return type;
     if (!first) first = type;
   }

@@ -50,6 +50,7 @@ double Mark::seconds_since(const Mark& start) const {
 
 void Queue::submit(std::span<const gantry_command> commands) {
   for (const gantry_command& command : commands) sdk::dispatch(command, *this);
+  timeline_.schedule();
 }
 
 void Queue::launch(const gantry_launch_command& command) {

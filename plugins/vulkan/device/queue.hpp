@@ -38,8 +38,8 @@ class Queue {
     return std::make_unique<Mark>(physical_, timeline_, timed);
   }
   Timeline& timeline() { return timeline_; }
-  const LockedQueue& share() { return timeline_.share(); }
 
+  // For `submit`, or else followed by `finish`.
   void launch(const gantry_launch_command& command);
   void copy(const gantry_copy_command& command);
   void upload(const gantry_transfer_command& command);

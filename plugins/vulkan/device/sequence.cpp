@@ -46,6 +46,7 @@ void Sequence::replay(Queue& queue, const sdk::Replay& now) {
       batch.add(commands);
     });
   });
+  queue.timeline().schedule();
 }
 
 }  // namespace gantry::vulkan

@@ -86,6 +86,10 @@ bool Timeline::reached(Serial serial, bool wait) {
   const std::scoped_lock lock(mutex_);
   or_break([&] { check(result, "finish the queued work"); });
   collect();
+  // On a lost device, a wait may succeed though the semaphore stands still.
+  if (wait && collected_ < serial) {
+    or_break([] { fail(VK_ERROR_DEVICE_LOST, "finish the queued work"); });
+  }
   return collected_ >= serial;
 }
 
@@ -110,7 +114,9 @@ Batch& Timeline::open_batch() {
 }
 
 void Timeline::schedule() {
-  if (running_.empty() || open_->is_full()) return submit();
+  const std::scoped_lock lock(mutex_);
+  if (!open_) return;
+  if (running_.empty()) return submit();
   if (!submitter_.joinable()) submitter_ = std::thread([this] { submit_late_batches(); });
   if (std::exchange(is_submitter_asleep_, false)) batch_opened_.notify_one();
 }
@@ -169,8 +175,12 @@ VkResult Timeline::wait_for(Serial serial) const {
   }
   const VkSemaphoreWaitInfo info{
       VK_STRUCTURE_TYPE_SEMAPHORE_WAIT_INFO, nullptr, 0, 1, &semaphore, &serial};
-  return support::retry([&] { return vk_.vkWaitSemaphores(vk_.device(), &info, UINT64_MAX); },
-                        lacks_memory);
+  VkResult result = VK_TIMEOUT;
+  while (result == VK_TIMEOUT) {  // A driver may shorten even this timeout.
+    result = support::retry([&] { return vk_.vkWaitSemaphores(vk_.device(), &info, UINT64_MAX); },
+                            lacks_memory);
+  }
+  return result;
 }
 
 // No work is reported complete before it is collected, so the kernels that it names still exist.
@@ -181,10 +191,10 @@ void Timeline::collect() {
     check(read_counter(completed), "finish the queued work");
     while (collected_ < completed && !running_.empty()) {
       const std::optional<Error> error = running_.front()->collect();
-      ++collected_;
-      if (error) failures_.emplace(collected_, *error);
+      if (error) failures_.emplace(collected_ + 1, *error);
       if (spare_.size() < kMostSpareBatches) spare_.push_back(std::move(running_.front()));
       running_.pop_front();
+      ++collected_;  // Last, so that a lack of memory above leaves the count in step.
     }
   });
 }

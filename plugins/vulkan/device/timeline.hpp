@@ -1,8 +1,8 @@
 // The batches of one Gantry queue, numbered in order, from recording to completion.
 //
-// A submission costs far more than a command. So a command is submitted at once only if the
-// timeline is known to be idle. Those that follow share a batch, which goes when it is full, when
-// someone waits, or after a moment, from a thread of the timeline's own.
+// A submission costs far more than a command. So the commands of one call are submitted at once
+// only if the timeline is known to be idle. Those that follow share a batch, which goes when it is
+// full, when someone waits, or after a moment, from a thread of the timeline's own.
 #pragma once
 
 #include <condition_variable>
@@ -33,8 +33,10 @@ class Timeline {
   void record(Commands&& commands) {
     const std::scoped_lock lock(mutex_);
     commands(open_batch());
-    schedule();
+    if (open_->is_full()) submit();
   }
+  // Sees to it that what has been recorded runs soon, with no further call.
+  void schedule();
   // Submits what has been recorded. Once the serial is reached, so is all earlier work on the
   // queue. With `ticks`, the device's clock is read at that point.
   Serial flush(std::shared_ptr<std::uint64_t> ticks = nullptr);
@@ -50,7 +52,6 @@ class Timeline {
 
  private:
   Batch& open_batch();
-  void schedule();
   void submit();
   void hand_to_queue(Batch& batch);
   VkResult read_counter(Serial& completed) const;
