@@ -148,7 +148,24 @@ class VulkanArithmetic : public VulkanTest {
       }
     }
   }
+
+  std::uint32_t widths_rounded_to_nearest() {
+    const Buffer x = device().upload(std::vector{1.F, 0x1.8p-24F});
+    stream().launch(kernel("kernel void k(global float* x) { x[0] += x[1]; }"), {.global = {1}}, x);
+    EXPECT_EQ(x.read<float>()[0], 1 + 0x1p-23F);
+    return disguise().rounded_widths;
+  }
 };
+
+// A device that is not asked may round towards zero.
+TEST_F(VulkanArithmetic, RoundingToTheNearestIsAskedFor) {
+  EXPECT_NE(widths_rounded_to_nearest() & 32, 0);
+}
+
+TEST_F(VulkanArithmetic, WidthsThatShareTheirRoundingAreAskedForTogether) {
+  disguise().ties_rounding = true;
+  EXPECT_EQ(widths_rounded_to_nearest(), 16 + 32 + 64);
+}
 
 TEST_F(VulkanArithmetic, FloatsRoundCorrectly) { expect_correct_rounding<float>("float"); }
 TEST_F(VulkanArithmetic, DoublesRoundCorrectly) { expect_correct_rounding<double>("double"); }

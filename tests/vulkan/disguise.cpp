@@ -6,6 +6,7 @@
 #include <functional>
 #include <map>
 #include <mutex>
+#include <spirv/unified1/spirv.hpp>
 #include <string_view>
 #include <utility>
 
@@ -133,9 +134,9 @@ void get_more_properties(VkPhysicalDevice physical, VkPhysicalDeviceProperties2*
   get_properties(physical, &chain->properties);
   auto* driver = find_struct<VkPhysicalDeviceVulkan12Properties>(
       chain, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_PROPERTIES);
-  if (driver != nullptr && disguise().is_discrete) {
-    driver->driverID = VK_DRIVER_ID_NVIDIA_PROPRIETARY;
-  }
+  if (driver == nullptr) return;
+  if (disguise().is_discrete) driver->driverID = VK_DRIVER_ID_NVIDIA_PROPRIETARY;
+  if (disguise().ties_rounding) driver->roundingModeIndependence = VK_SHADER_FLOAT_CONTROLS_INDEPENDENCE_NONE;
 }
 
 void get_memory(VkPhysicalDevice physical, VkPhysicalDeviceMemoryProperties2* chain) {
@@ -159,6 +160,19 @@ VkResult allocate_memory(VkDevice device, const VkMemoryAllocateInfo* info,
   ++disguise().allocations;
   return sabotaged<Sort::Maker>(
       [&] { return NEXT(device, vkAllocateMemory)(device, info, allocator, memory); });
+}
+
+VkResult create_shader(VkDevice device, const VkShaderModuleCreateInfo* info,
+                       const VkAllocationCallbacks* allocator, VkShaderModule* shader) {
+  constexpr std::size_t kHeaderWords = 5;
+  std::uint32_t widths = 0;
+  for (std::size_t at = kHeaderWords; at < info->codeSize / 4; at += info->pCode[at] >> spv::WordCountShift) {
+    const std::uint32_t* const words = info->pCode + at;
+    const bool is_mode = (words[0] & spv::OpCodeMask) == spv::OpExecutionMode;
+    if (is_mode && words[2] == spv::ExecutionModeRoundingModeRTE) widths += words[3];
+  }
+  disguise().rounded_widths = widths;
+  return sabotaged<Sort::Maker>([&] { return NEXT(device, vkCreateShaderModule)(device, info, allocator, shader); });
 }
 
 VkResult create_pipelines(VkDevice device, VkPipelineCache cache, std::uint32_t count,
@@ -213,7 +227,8 @@ const Functions& own_functions() {
                      {"vkCreateComputePipelines", any(create_pipelines)},
                      {"vkCreateDevice", any(create_device)},
                      {"vkCreateInstance", any(create_instance)},
-                     {"vkGetDeviceProcAddr", any(&find_function<VkDevice>)},
+                     {"vkCreateShaderModule", any(create_shader)},
+{"vkGetDeviceProcAddr", any(&find_function<VkDevice>)},
                      {"vkGetInstanceProcAddr", any(&find_function<VkInstance>)},
                      {"vkGetPhysicalDeviceFeatures2", any(get_features)},
                      {"vkGetPhysicalDeviceMemoryProperties2", any(get_memory)},
@@ -224,7 +239,8 @@ const Functions& own_functions() {
 {"vkWaitSemaphores", any(wait_for_semaphores)},
                      PASS_ON(Ender, vkDestroyDevice),
                      PASS_ON(Ender, vkDestroyPipeline),
-                     PASS_ON(Ender, vkFreeMemory),
+                     PASS_ON(Ender, vkDestroyShaderModule),
+PASS_ON(Ender, vkFreeMemory),
                      PASS_ON(Plain, vkAllocateCommandBuffers),
                      PASS_ON(Plain, vkBeginCommandBuffer),
                      PASS_ON(Plain, vkBindBufferMemory),
@@ -240,8 +256,7 @@ const Functions& own_functions() {
                      PASS_ON_OBJECT(Event),
                      PASS_ON_OBJECT(PipelineLayout),
                      PASS_ON_OBJECT(QueryPool),
-                     PASS_ON_OBJECT(Semaphore),
-                     PASS_ON_OBJECT(ShaderModule)};
+                     PASS_ON_OBJECT(Semaphore)};
   return own;
 }
 

@@ -12,6 +12,7 @@ struct Disguise {
   std::atomic<bool> is_discrete = true;
   std::atomic<bool> lacks_doubles = false;
   std::atomic<bool> lacks_addresses = false;
+  std::atomic<bool> ties_rounding = false;  // All widths of floats share one setting.
   // Submissions run nothing, and still signal their semaphores.
   std::atomic<bool> is_lost = false;
   // Semaphores read as zero, and waits for them still succeed.
@@ -22,6 +23,8 @@ struct Disguise {
   std::atomic<int> pipelines = 0;
   std::atomic<int> submissions = 0;
   std::atomic<int> allocations = 0;
+  // The sum of the widths for which the last shader asked for rounding to the nearest.
+  std::atomic<std::uint32_t> rounded_widths = 0;
 };
 
 inline constexpr std::uint32_t kDisguisedGroupCounts[3] = {4096, 5, 3};

@@ -85,22 +85,27 @@ std::string Compiler::compile(const gantry_compile_request& request) const {
 
 std::vector<sdk::CodeTarget> Compiler::resolve(const sdk::Tokens& tokens) const {
   const auto has = [&](std::string_view token) { return std::ranges::count(tokens, token) != 0; };
-  const bool has_doubles = has("vk_float64");
-  const Target target{
-      .has_doubles = has_doubles, .keeps_specials_32 = true, .keeps_specials_64 = has_doubles};
+  Target target{.has_doubles = has("vk_float64")};
+  target.keeps_specials = target.rounds_to_nearest = target.widths();
   std::uint64_t features = GANTRY_FEATURE_ATOMICS;
-  if (has_doubles) features |= GANTRY_FEATURE_FP64;
+  if (target.has_doubles) features |= GANTRY_FEATURE_FP64;
   if (has("vk_float16")) features |= GANTRY_FEATURE_FP16;
   if (has("vk_atomics64")) features |= GANTRY_FEATURE_INT64_ATOMICS;
   return {{target.text(), GANTRY_CODE_INTERMEDIATE, features}};
 }
 
-// What `resolve` gives suits a driver with no faults to avoid. Any other compiles the IR.
+// What `resolve` gives suits a driver with no faults to avoid, whose own code would treat floats
+// alike. Any other compiles the IR.
 std::uint32_t Compiler::fit(std::string_view built, std::string_view device) const {
+  const Target code = Target::parse(built);
   const Target gpu = Target::parse(device);
-  if (gpu.is_mesa || gpu.is_nvidia || gpu.cuts_loops || !gpu.keeps_specials_32) return 0;
-  if (!Target::parse(built).has_doubles) return 1;
-  return gpu.keeps_specials_64 && !gpu.keeps_subnormals_64 ? 2 : 0;
+  if (gpu.is_mesa || gpu.is_nvidia || gpu.cuts_loops || (code.has_doubles && !gpu.has_doubles)) return 0;
+  // Halves are listed only where they share a setting with the other widths.
+  const Widths relevant = code.widths() | 16;
+  for (const auto control : {&Target::keeps_specials, &Target::keeps_subnormals, &Target::rounds_to_nearest}) {
+    if (code.*control != (gpu.*control & relevant)) return 0;
+  }
+  return code.has_doubles ? 2 : 1;
 }
 
 std::string Compiler::emit(const gantry_emit_request& request) const {

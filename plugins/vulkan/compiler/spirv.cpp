@@ -26,25 +26,21 @@ Additions strict_float_additions(std::span<const SpirvInstruction> instructions,
                                  const Target& target) {
   Additions added;
   std::uint32_t entry = 0;
-  const auto ask = [&](spv::Capability capability, spv::ExecutionMode mode, std::uint32_t width) {
-    append(added.capabilities, spv::OpCapability, Spirv{capability});
-    append(added.modes, spv::OpExecutionMode, Spirv{entry, mode, width});
-  };
   for (const auto& [op, operands] : instructions) {
     if (op == spv::OpEntryPoint) entry = operands[1];
     if (op == spv::OpExtInst && operands[3] == GLSLstd450Fma) {
       append(added.decorations, spv::OpDecorate, Spirv{operands[1], spv::DecorationNoContraction});
     }
-    if (op != spv::OpTypeFloat) continue;
-    const std::uint32_t width = operands[1];
-    if (width == 32 ? target.keeps_specials_32 : target.keeps_specials_64) {
-      ask(spv::CapabilitySignedZeroInfNanPreserve, spv::ExecutionModeSignedZeroInfNanPreserve,
-          width);
-    }
-    if (width == 32 ? target.keeps_subnormals_32 : target.keeps_subnormals_64) {
-      ask(spv::CapabilityDenormPreserve, spv::ExecutionModeDenormPreserve, width);
-    }
   }
+  const auto ask = [&](spv::Capability capability, spv::ExecutionMode mode, Widths widths) {
+    if (widths != 0) append(added.capabilities, spv::OpCapability, Spirv{capability});
+    for (const Widths width : kFloatWidths) {
+      if ((widths & width) != 0) append(added.modes, spv::OpExecutionMode, Spirv{entry, mode, width});
+    }
+  };
+  ask(spv::CapabilitySignedZeroInfNanPreserve, spv::ExecutionModeSignedZeroInfNanPreserve, target.keeps_specials);
+  ask(spv::CapabilityDenormPreserve, spv::ExecutionModeDenormPreserve, target.keeps_subnormals);
+  ask(spv::CapabilityRoundingModeRTE, spv::ExecutionModeRoundingModeRTE, target.rounds_to_nearest);
   return added;
 }
 

@@ -25,8 +25,8 @@ struct SpirvInstruction {
 // Views into `code`.
 std::vector<SpirvInstruction> instructions_of(const Spirv& code);
 
-// Tells the driver what GLSL cannot: to keep special and subnormal values, at each width that the
-// target allows, and to leave each `fma` as it is.
+// Tells the driver what GLSL cannot: to keep special and subnormal values and to round to the
+// nearest, at each width that the target allows, and to leave each `fma` as it is.
 Spirv with_strict_floats(const Spirv& code, const Target& target);
 
 }  // namespace gantry::vulkan

@@ -27,6 +27,18 @@ std::optional<std::uint32_t> best_compute_family(
   return first;
 }
 
+// Widths that share one setting must be asked for together.
+Widths widths_to_ask(Widths used, Widths supported, VkShaderFloatControlsIndependence apart) {
+  Widths asked = 0;
+  for (const Widths width : kFloatWidths) {
+    Widths tied = 16 | 32 | 64;
+    if (apart == VK_SHADER_FLOAT_CONTROLS_INDEPENDENCE_ALL) tied = width;
+    if (apart == VK_SHADER_FLOAT_CONTROLS_INDEPENDENCE_32_BIT_ONLY) tied = width == 32 ? 32 : 16 | 64;
+    if ((width & used) != 0 && (tied & used & ~supported) == 0) asked |= tied & supported;
+  }
+  return asked;
+}
+
 }  // namespace
 
 PhysicalDevice::PhysicalDevice(const Instance& owner, VkPhysicalDevice device)
@@ -70,20 +82,35 @@ std::string PhysicalDevice::unusable_reason() const {
 
 Target PhysicalDevice::target() const {
   const bool is_lavapipe = of_1_2.driverID == VK_DRIVER_ID_MESA_LLVMPIPE;
-  const bool has_doubles = features.has(Feature::Float64);
-  // Where widths share one setting, asking for it on some widths only is not allowed.
-  const VkShaderFloatControlsIndependence apart = of_1_2.denormBehaviorIndependence;
-  return {.has_doubles = has_doubles,
-          .keeps_specials_32 = of_1_2.shaderSignedZeroInfNanPreserveFloat32 != VK_FALSE,
-          .keeps_specials_64 = has_doubles && of_1_2.shaderSignedZeroInfNanPreserveFloat64,
-          .keeps_subnormals_32 = of_1_2.shaderDenormPreserveFloat32 &&
-                                 apart != VK_SHADER_FLOAT_CONTROLS_INDEPENDENCE_NONE,
-          .keeps_subnormals_64 = has_doubles && of_1_2.shaderDenormPreserveFloat64 &&
-                                 apart == VK_SHADER_FLOAT_CONTROLS_INDEPENDENCE_ALL,
-          .divides_exactly = is_lavapipe,
-          .is_mesa = std::string_view(of_1_2.driverInfo).starts_with("Mesa"),
-          .is_nvidia = of_1_2.driverID == VK_DRIVER_ID_NVIDIA_PROPRIETARY,
-          .cuts_loops = is_lavapipe};
+  Target target{.has_doubles = features.has(Feature::Float64),
+                .divides_exactly = is_lavapipe,
+                .is_mesa = std::string_view(of_1_2.driverInfo).starts_with("Mesa"),
+                .is_nvidia = of_1_2.driverID == VK_DRIVER_ID_NVIDIA_PROPRIETARY,
+                .cuts_loops = is_lavapipe};
+  const Widths used = target.widths();
+  target.keeps_specials = widths_with(spv::ExecutionModeSignedZeroInfNanPreserve) & used;
+  target.keeps_subnormals = widths_to_ask(used, widths_with(spv::ExecutionModeDenormPreserve), of_1_2.denormBehaviorIndependence);
+  target.rounds_to_nearest = widths_to_ask(used, widths_with(spv::ExecutionModeRoundingModeRTE), of_1_2.roundingModeIndependence);
+  return target;
+}
+
+Widths PhysicalDevice::widths_with(spv::ExecutionMode control) const {
+  const auto widths = [](VkBool32 halves, VkBool32 floats, VkBool32 doubles) {
+    return (halves ? 16U : 0) | (floats ? 32U : 0) | (doubles ? 64U : 0);
+  };
+  switch (control) {
+    case spv::ExecutionModeDenormPreserve:
+      return widths(of_1_2.shaderDenormPreserveFloat16, of_1_2.shaderDenormPreserveFloat32, of_1_2.shaderDenormPreserveFloat64);
+    case spv::ExecutionModeDenormFlushToZero:
+      return widths(of_1_2.shaderDenormFlushToZeroFloat16, of_1_2.shaderDenormFlushToZeroFloat32, of_1_2.shaderDenormFlushToZeroFloat64);
+    case spv::ExecutionModeSignedZeroInfNanPreserve:
+      return widths(of_1_2.shaderSignedZeroInfNanPreserveFloat16, of_1_2.shaderSignedZeroInfNanPreserveFloat32, of_1_2.shaderSignedZeroInfNanPreserveFloat64);
+    case spv::ExecutionModeRoundingModeRTE:
+      return widths(of_1_2.shaderRoundingModeRTEFloat16, of_1_2.shaderRoundingModeRTEFloat32, of_1_2.shaderRoundingModeRTEFloat64);
+    case spv::ExecutionModeRoundingModeRTZ:
+      return widths(of_1_2.shaderRoundingModeRTZFloat16, of_1_2.shaderRoundingModeRTZFloat32, of_1_2.shaderRoundingModeRTZFloat64);
+    default: return 0;
+  }
 }
 
 // Vulkan lists the plainest types first, so among equals the first is taken.

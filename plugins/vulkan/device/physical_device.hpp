@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <spirv/unified1/spirv.hpp>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -23,6 +24,8 @@ struct PhysicalDevice {
   // Why Gantry cannot run on it, or nothing.
   std::string unusable_reason() const;
   Target target() const;
+  // Those for which a shader may ask for this float control.
+  Widths widths_with(spv::ExecutionMode control) const;
   // Of the memory types in the set `allowed`, the one that suits `kind` best.
   std::optional<std::uint32_t> memory_type(gantry_memory_kind kind, std::uint32_t allowed) const;
   // Whether the host can use memory of this type as its own, at its usual speed.
