@@ -4,8 +4,8 @@ find_package(SPIRV-Headers CONFIG QUIET)
 find_package(SPIRV-Tools CONFIG QUIET)
 find_package(SPIRV-Tools-opt CONFIG QUIET)
 find_package(glslang CONFIG QUIET)
-foreach(needed Vulkan::Headers SPIRV-Headers::SPIRV-Headers SPIRV-Tools-static glslang::SPIRV
-        gantry::builtins)
+foreach(needed Vulkan::Headers SPIRV-Headers::SPIRV-Headers SPIRV-Tools-opt SPIRV-Tools-static
+        glslang::SPIRV gantry::builtins)
   if(NOT TARGET ${needed})
     message(STATUS "Leaving out the vulkan plugin: ${needed} was not found")
     return()
@@ -41,6 +41,7 @@ gantry_add_plugin(vulkan
   device/sequence.cpp
   device/timeline.cpp
   features.cpp
+  native/needs.cpp
   native/program.cpp
   native/reflection.cpp
   plugin.cpp
@@ -58,6 +59,7 @@ target_link_libraries(gantry-vulkan PRIVATE
   glslang::glslang
   glslang::glslang-default-resource-limits
   SPIRV-Headers::SPIRV-Headers
+  SPIRV-Tools-opt
   SPIRV-Tools-static
   Threads::Threads
   Vulkan::Headers

@@ -23,6 +23,8 @@ enum class Feature : std::uint8_t {
   Storage16,
   BufferInt64Atomics,
   SharedInt64Atomics,
+  SubgroupExtendedTypes,
+  SubgroupDynamicBroadcast,
   ScalarBlockLayout,
 };
 

@@ -65,6 +65,17 @@ PushLayout PushLayout::of(std::uint32_t block_size, bool reports_cut_loops) {
   return layout;
 }
 
+void LocalMemoryBound::add(std::uint64_t size, std::uint64_t alignment) {
+  sizes_.push_back(size);
+  alignment_ = std::max(alignment_, alignment);
+}
+
+std::uint64_t LocalMemoryBound::bytes() const {
+  std::uint64_t total = 0;
+  for (const std::uint64_t size : sizes_) total += ir::align_up(size, alignment_);
+  return total;
+}
+
 std::string pack(const Shader& shader) {
   WordWriter out;
   out.add(std::string(bytes_of(shader.code)));

@@ -3,6 +3,7 @@
 
 #include <array>
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -20,6 +21,9 @@ inline constexpr std::array<std::uint32_t, 3> kLocalSizeIds{0, 1, 2};
 inline constexpr std::uint32_t kDynamicLocalBytesId = 3;
 inline constexpr std::uint32_t kFusesFloatsId = 4;
 inline constexpr std::uint32_t kFusesDoublesId = 5;
+
+// A value for each of some specialisation constants, by id.
+using ConstantValues = std::map<std::uint32_t, std::uint32_t>;
 
 // Where the argument block goes. What does not fit in push constants is read from a buffer.
 struct PushLayout {
@@ -46,12 +50,23 @@ struct Binding {
 
 inline constexpr std::uint32_t kMostDescriptors = 1024;
 
+// Counts `shared` variables. A driver may lay them out in any order, and the padding counts too.
+class LocalMemoryBound {
+ public:
+  void add(std::uint64_t size, std::uint64_t alignment);
+  std::uint64_t bytes() const;
+
+ private:
+  std::vector<std::uint64_t> sizes_;
+  std::uint64_t alignment_ = 1;  // The largest.
+};
+
 struct Shader {
   Spirv code;
   std::string entry = "main";
   ir::KernelInterface interface;
   PushLayout push;
-  std::vector<Requirement> requirements;
+  std::vector<Requirement> requirements;  // A native shader's are checked when it is built.
   // For each axis whose local size the launch gives, the specialisation constant that takes it.
   std::array<std::optional<std::uint32_t>, 3> local_size_ids;
   std::array<std::uint32_t, 3> local_size{};  // On the other axes.

@@ -259,6 +259,23 @@ TEST_F(VulkanKernels, LocalMemoryMixesSizesAndAtomics) {
   }
 }
 
+// The three variables fit, but not with the wide one in the middle.
+TEST_F(VulkanKernels, LocalMemoryIsCountedWithItsPadding) {
+  const Buffer x = device().upload(counting(4));
+  const auto run = [&] {
+    const Kernel full = kernel(fmt::format(R"(kernel void k(global int4* x) {{
+      local int before[1], after[1];
+      local int4 wide[{}];
+      int id = get_local_id(0);
+      before[id] = x->x, after[id] = x->y, wide[x->z] = *x;
+      barrier(CLK_LOCAL_MEM_FENCE);
+      *x = wide[x->w] + before[x->x] + after[x->x];
+    }})", device().info().local_memory / 16 - 1));
+    stream().launch(full, {.global = {1}}, x).wait();
+  };
+  EXPECT_THAT(failure_of(run), HasSubstr("bytes of local memory"));
+}
+
 TEST_F(VulkanKernels, ALoopsBoundIsReadAgainIfItCanChange) {
   const Kernel count = kernel(R"(kernel void k(global int* out, global const int* bound) {
     int trips = 0;

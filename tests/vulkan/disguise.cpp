@@ -123,6 +123,7 @@ VkResult create_device(VkPhysicalDevice physical, const VkDeviceCreateInfo* info
 
 void get_properties(VkPhysicalDevice physical, VkPhysicalDeviceProperties* properties) {
   NEXT(physical, vkGetPhysicalDeviceProperties)(physical, properties);
+  if (disguise().is_modest) properties->limits.maxPerStageResources = 2;
   if (!disguise().is_discrete) return;
   properties->deviceType = VK_PHYSICAL_DEVICE_TYPE_DISCRETE_GPU;
   properties->limits.maxMemoryAllocationCount = 4096;
@@ -132,9 +133,14 @@ void get_properties(VkPhysicalDevice physical, VkPhysicalDeviceProperties* prope
 void get_more_properties(VkPhysicalDevice physical, VkPhysicalDeviceProperties2* chain) {
   NEXT(physical, vkGetPhysicalDeviceProperties2)(physical, chain);
   get_properties(physical, &chain->properties);
+  auto* subgroups = find_struct<VkPhysicalDeviceVulkan11Properties>(chain, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_1_PROPERTIES);
+  if (subgroups != nullptr && disguise().is_modest) {
+    subgroups->subgroupSupportedOperations = VK_SUBGROUP_FEATURE_BASIC_BIT | VK_SUBGROUP_FEATURE_BALLOT_BIT;
+  }
   auto* driver = find_struct<VkPhysicalDeviceVulkan12Properties>(
       chain, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_PROPERTIES);
   if (driver == nullptr) return;
+  if (disguise().is_modest) driver->shaderDenormFlushToZeroFloat32 = VK_FALSE;
   if (disguise().is_discrete) driver->driverID = VK_DRIVER_ID_NVIDIA_PROPRIETARY;
   if (disguise().ties_rounding) driver->roundingModeIndependence = VK_SHADER_FLOAT_CONTROLS_INDEPENDENCE_NONE;
 }
@@ -152,7 +158,11 @@ void get_features(VkPhysicalDevice physical, VkPhysicalDeviceFeatures2* chain) {
   if (disguise().lacks_doubles) chain->features.shaderFloat64 = VK_FALSE;
   auto* later = find_struct<VkPhysicalDeviceVulkan12Features>(
       chain, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES);
-  if (later != nullptr && disguise().lacks_addresses) later->bufferDeviceAddress = VK_FALSE;
+  if (later == nullptr) return;
+  if (disguise().lacks_addresses) later->bufferDeviceAddress = VK_FALSE;
+  if (disguise().is_modest) {
+    later->shaderSubgroupExtendedTypes = later->subgroupBroadcastDynamicId = later->shaderSharedInt64Atomics = VK_FALSE;
+  }
 }
 
 VkResult allocate_memory(VkDevice device, const VkMemoryAllocateInfo* info,

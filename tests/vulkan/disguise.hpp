@@ -12,6 +12,9 @@ struct Disguise {
   std::atomic<bool> is_discrete = true;
   std::atomic<bool> lacks_doubles = false;
   std::atomic<bool> lacks_addresses = false;
+  // Subgroups only have ballots and plain broadcasts, local memory has no 64-bit atomics, floats
+  // cannot be told to flush, and a shader has two buffers at most.
+  std::atomic<bool> is_modest = false;
   std::atomic<bool> ties_rounding = false;  // All widths of floats share one setting.
   // Submissions run nothing, and still signal their semaphores.
   std::atomic<bool> is_lost = false;

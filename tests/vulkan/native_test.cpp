@@ -11,6 +11,9 @@ class VulkanNative : public VulkanTest {
   Program glsl(const std::string& source, const BuildOptions& options = {}) {
     return device().build("#version 460\n" + source, options, "k.comp");
   }
+  std::string refusal_of(const std::string& source) {
+    return failure_of([&] { glsl(source).kernel("main").max_group_size(); });
+  }
 };
 
 constexpr const char* kScale = R"(
@@ -117,20 +120,72 @@ TEST_F(VulkanNative, SpirvRunsAndIsRefusedWhenCutShort) {
 
 TEST_F(VulkanNative, WhatCannotBeSuppliedIsRefusedByName) {
   disguise().lacks_doubles = true;
-  const auto refusal = [&](const std::string& source) {
-    return failure_of([&] { glsl(source).kernel("main").max_group_size(); });
-  };
-  EXPECT_THAT(refusal("\nvoid main() { missing(); }"), HasSubstr("k.comp:3"));
-  EXPECT_THAT(refusal("layout(set = 1, binding = 0) buffer B { int x; }; void main() { x = 1; }"),
+  EXPECT_THAT(refusal_of("\nvoid main() { missing(); }"), HasSubstr("k.comp:3"));
+  EXPECT_THAT(refusal_of("layout(set = 1, binding = 0) buffer B { int x; }; void main() { x = 1; }"),
               HasSubstr("outside descriptor set 0"));
-  EXPECT_THAT(refusal("layout(binding = 4, r32f) uniform image2D image; void main() {}"),
+  EXPECT_THAT(refusal_of("layout(binding = 4, r32f) uniform image2D image; void main() {}"),
               HasSubstr("binding 4"));
   EXPECT_THAT(
-      refusal("layout(binding = 0) buffer B { int x; }; layout(binding = 0) buffer C { int y; };"
+      refusal_of("layout(binding = 0) buffer B { int x; }; layout(binding = 0) buffer C { int y; };"
               "layout(binding = 1) buffer D { int z; } d[2]; void main() {}"),
       HasSubstr("binding 1"));
-  EXPECT_THAT(refusal("layout(binding = 0) buffer B { double x; }; void main() { x *= x; }"),
+  EXPECT_THAT(refusal_of("layout(binding = 0) buffer B { double x; }; void main() { x *= x; }"),
               AllOf(HasSubstr("shaderFloat64"), HasSubstr(device().name())));
+  EXPECT_THAT(refusal_of("layout(binding = 3) buffer B { int x; }; layout(binding = 3) uniform C { int y; };"
+                         "void main() { x = y; }"), HasSubstr("binding 3 as both"));
+  EXPECT_THAT(refusal_of("#extension GL_EXT_debug_printf : require\n"
+                         "void main() { debugPrintfEXT(\"here\"); }"), HasSubstr("SPV_KHR_non_semantic_info"));
+  EXPECT_THAT(refusal_of("#extension GL_EXT_null_initializer : require\n"
+                         "shared int x = {}; void main() { ++x; }"), HasSubstr("start as zero"));
+}
+
+constexpr const char* kWideNumbers = R"(
+  #extension GL_EXT_shader_atomic_int64 : require
+  #extension GL_EXT_shader_explicit_arithmetic_types_int64 : require
+  #extension GL_EXT_shader_subgroup_extended_types_int64 : require
+  #extension GL_EXT_spirv_intrinsics : require
+  #extension GL_KHR_shader_subgroup_arithmetic : require
+  #extension GL_KHR_shader_subgroup_ballot : require
+  layout(binding = 0) buffer B { int64_t wide; uint narrow; };
+  shared int64_t total;
+  )";
+
+TEST_F(VulkanNative, WhatTheDeviceLacksIsRefusedByName) {
+  disguise().is_modest = true;
+  const std::pair<const char*, const char*> cases[] = {
+      {"void main() { narrow = subgroupAdd(narrow); }", "arithmetic operations on subgroups"},
+      {"void main() { wide = subgroupBroadcastFirst(wide); }", "shaderSubgroupExtendedTypes"},
+      {"void main() { narrow = subgroupBroadcast(narrow, narrow); }", "subgroupBroadcastDynamicId"},
+      {"void main() { wide = atomicAdd(total, 1l); }", "shaderSharedInt64Atomics"},
+      {"spirv_execution_mode(capabilities = [4465], 4460, 32); void main() {}", "mode 4460"},
+      {"layout(binding = 1) buffer C { int c; }; layout(binding = 2) buffer D { int d; }; void main() {}", "more than 2 buffers"},
+  };
+  for (const auto& [source, reason] : cases) {
+    EXPECT_THAT(refusal_of(std::string(kWideNumbers) + source), AllOf(HasSubstr(reason), HasSubstr(device().name())));
+  }
+}
+
+TEST_F(VulkanNative, SubgroupsTakeWideNumbers) {
+  const Kernel broadcast = glsl(std::string(kWideNumbers) + "void main() { wide = subgroupBroadcast(wide + 1, narrow); }").kernel("main");
+  const Buffer x = device().upload(std::vector<std::int64_t>{std::int64_t{1} << 40, 0});
+  stream().launch(broadcast, {.global = {1}}, x);
+  EXPECT_THAT(x.read<std::int64_t>(), ElementsAre((std::int64_t{1} << 40) + 1, 0));
+}
+
+TEST_F(VulkanNative, LocalMemoryIsCountedWithItsPaddingAndForEachLocalSize) {
+  const Kernel tiled = glsl(R"(
+    layout(local_size_x_id = 0, local_size_y_id = 0) in;
+    layout(binding = 0) buffer B { int x; };
+    shared ivec3 tile[gl_WorkGroupSize.x * gl_WorkGroupSize.y * 256];
+    void main() { tile[gl_LocalInvocationIndex].x = 5; barrier(); x = tile[3].x; })").kernel("main");
+  const Buffer x = device().upload(std::vector{0});
+  const auto run = [&](std::uint64_t width, std::uint64_t height) {
+    stream().launch(tiled, {.global = {width, height}, .local = {width, height}}, x).wait();
+  };
+  run(2, 2);
+  EXPECT_THAT(x.read<int>(), ElementsAre(5));
+  EXPECT_THAT(failure_of([&] { run(8, 8); }), HasSubstr("262144 bytes of local memory"));
+  EXPECT_THAT(failure_of([&] { run(2, 1); }), HasSubstr("both 2 and 1"));
 }
 
 TEST_F(VulkanNative, LaunchesThatBindingsCannotServeAreRefused) {

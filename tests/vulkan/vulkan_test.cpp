@@ -28,7 +28,7 @@ void VulkanTest::SetUp() {
   ASSERT_TRUE(is_disguised);
   Disguise& state = disguise();
   state.is_discrete = state.lacks_doubles = state.lacks_addresses = state.is_lost = false;
-  state.ties_rounding = state.counts_nothing = false;
+  state.is_modest = state.ties_rounding = state.counts_nothing = false;
   state.early_timeouts = 0;
   if (!is_required("vulkan") && !Runtime().is_usable("vulkan"))
     GTEST_SKIP() << "there is no Vulkan device";

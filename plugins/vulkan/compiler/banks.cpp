@@ -11,6 +11,7 @@
 #include "gantry/ir/gpu/rewrite.hpp"
 #include "gantry/ir/text.hpp"
 #include "gantry/ir/walk.hpp"
+#include "shader.hpp"
 
 namespace gantry::vulkan {
 namespace {
@@ -224,11 +225,11 @@ void Banks::place_variables(const ir::GpuKernel& kernel) {
 }
 
 std::uint64_t Banks::local_memory() const {
-  std::uint64_t bytes = 0;
+  LocalMemoryBound bound;
   for (const Bank& bank : banks_) {
-    if (bank.pointer_type == Type::LocalPointer && bank.element) bytes += bank.size;
+    if (bank.pointer_type == Type::LocalPointer && bank.element) bound.add(bank.size, bank.element->size());
   }
-  return bytes;
+  return bound.bytes();
 }
 
 // Pointers are never loaded as such, so none that `roots` knows is replaced.

@@ -9,6 +9,7 @@
 
 #include "gantry/error.hpp"
 #include "gantry/ir/gpu/rewrite.hpp"
+#include "native/program.hpp"
 
 namespace gantry::vulkan {
 
@@ -39,7 +40,7 @@ Kernel::Kernel(const Context& context, std::string name, Shader shader, FusedFma
                                       .pCode = shader_.code.data()};
   module_ = {context, context.vkCreateShaderModule, info, context.vkDestroyShaderModule,
              "load a kernel"};
-  shader_.code = Spirv();
+  if (!shader_.is_native) shader_.code = Spirv();
   create_layouts();
   if (has_one_pipeline()) pipeline(shader_.local_size.data(), 0);
 }
@@ -71,6 +72,9 @@ void Kernel::create_layouts() {
     refuse(fmt::format("it binds more than {} storage buffers or {} uniform buffers",
                        limits.maxPerStageDescriptorStorageBuffers,
                        limits.maxPerStageDescriptorUniformBuffers));
+  }
+  if (bindings.size() > limits.maxPerStageResources) {
+    refuse(fmt::format("it binds more than {} buffers", limits.maxPerStageResources));
   }
   if (!bindings.empty()) {
     const VkDescriptorSetLayoutCreateInfo set{
@@ -109,29 +113,41 @@ std::uint32_t Kernel::dynamic_block_size(std::uint64_t needed) const {
   if (shader_.interface.has_dynamic_block) {
     needed = ir::align_up(std::max<std::uint64_t>(needed, 1), ir::kLocalAlignment);
   }
-  if (shader_.local_memory + needed > limit) {
-    refuse(fmt::format("it needs {} bytes of local memory, and the limit is {}",
-                       shader_.local_memory + needed, limit));
-  }
+  check_local_memory(shader_.local_memory + needed);
   const std::uint64_t room =
       (limit - shader_.local_memory) / ir::kLocalAlignment * ir::kLocalAlignment;
   return std::min(std::bit_ceil(needed), room);
 }
 
+void Kernel::check_local_memory(std::uint64_t bytes) const {
+  const std::uint64_t limit = context_.physical().limits().maxComputeSharedMemorySize;
+  if (bytes <= limit) return;
+  refuse(fmt::format("it needs {} bytes of local memory, and the limit is {}", bytes, limit));
+}
+
+ConstantValues Kernel::constants_for(const Specialisation& key) const {
+  ConstantValues constants;
+  if (!shader_.is_native) {
+    constants = {{kDynamicLocalBytesId, key[3]}, {kFusesFloatsId, fused_fma_.of_floats}, {kFusesDoublesId, fused_fma_.of_doubles}};
+  }
+  for (unsigned axis = 0; axis < 3; ++axis) {
+    const auto id = shader_.local_size_ids[axis];
+    if (!id) continue;
+    const std::uint32_t size = constants.emplace(*id, key[axis]).first->second;
+    if (size == key[axis]) continue;
+    refuse(fmt::format("constant {} is its local size on two axes, and cannot be both {} and {}", *id, size, key[axis]));
+  }
+  return constants;
+}
+
 Owned<VkPipeline> Kernel::create_pipeline(const Specialisation& key) const {
+  const ConstantValues given = constants_for(key);
+  if (shader_.is_native) check_local_memory(native_local_memory(shader_, given));
   std::vector<std::uint32_t> values;
   std::vector<VkSpecializationMapEntry> entries;
-  const auto specialise = [&](std::uint32_t id, std::uint32_t value) {
+  for (const auto [id, value] : given) {
     entries.push_back({id, static_cast<std::uint32_t>(values.size() * sizeof value), sizeof value});
     values.push_back(value);
-  };
-  for (unsigned axis = 0; axis < 3; ++axis) {
-    if (const auto id = shader_.local_size_ids[axis]) specialise(*id, key[axis]);
-  }
-  if (!shader_.is_native) {
-    specialise(kDynamicLocalBytesId, key[3]);
-    specialise(kFusesFloatsId, fused_fma_.of_floats);
-    specialise(kFusesDoublesId, fused_fma_.of_doubles);
   }
   const VkSpecializationInfo constants{static_cast<std::uint32_t>(entries.size()), entries.data(),
                                        bytes_of(values).size(), values.data()};

@@ -48,6 +48,8 @@ class Kernel {
   void create_layouts();
   bool has_one_pipeline() const;
   std::uint32_t dynamic_block_size(std::uint64_t needed) const;
+  void check_local_memory(std::uint64_t bytes) const;
+  ConstantValues constants_for(const Specialisation& key) const;
   Owned<VkPipeline> create_pipeline(const Specialisation& key) const;
   void check_binding(std::size_t index, const gantry_region& region) const;
   [[noreturn]] void refuse(const std::string& reason) const;

@@ -4,12 +4,15 @@
 
 #include <algorithm>
 #include <spirv-tools/libspirv.hpp>
+#include <spirv-tools/optimizer.hpp>
+#include <unordered_map>
 #include <utility>
 
 #include "compiler/glslang.hpp"
 #include "compiler/spirv.hpp"
 #include "gantry/names.hpp"
 #include "gantry/support/native_manifest.hpp"
+#include "native/needs.hpp"
 #include "native/reflection.hpp"
 
 namespace gantry::vulkan {
@@ -80,12 +83,22 @@ void describe(const NativeKernel& kernel, support::NativeManifest& manifest) {
   }
 }
 
+Shader shader_named(const std::string& entry, Spirv code, const std::string& file) {
+  for (NativeKernel& candidate : reflect(code, file)) {
+    if (candidate.shader.entry != entry) continue;
+    candidate.shader.code = std::move(code);
+    return std::move(candidate.shader);
+  }
+  throw Error(GANTRY_ERROR_NOT_FOUND, fmt::format("the program has no kernel '{}'", entry));
+}
+
 }  // namespace
 
 void build_native(const PhysicalDevice& device, std::string_view language,
                   const gantry_source& source, const sdk::ProgramOutput& output) {
   const Spirv code = code_of(language, source, output);
   validate(device, code, source.name);
+  check_needs(device, code, source.name);
   support::NativeManifest manifest(source.name);
   for (const NativeKernel& kernel : reflect(code, source.name)) describe(kernel, manifest);
   if (device.target().cuts_loops &&
@@ -99,13 +112,23 @@ void build_native(const PhysicalDevice& device, std::string_view language,
 }
 
 Shader native_shader(std::string_view code, const gantry_kernel_info& kernel) {
-  Spirv words = words_of(code);
-  for (NativeKernel& candidate : reflect(words, kernel.location.file)) {
-    if (candidate.shader.entry != kernel.name) continue;
-    candidate.shader.code = std::move(words);
-    return std::move(candidate.shader);
+  return shader_named(kernel.name, words_of(code), kernel.location.file);
+}
+
+std::uint64_t native_local_memory(const Shader& shader, const ConstantValues& constants) {
+  std::unordered_map<std::uint32_t, Spirv> bits;
+  for (const auto [id, value] : constants) bits[id] = {value};
+  spvtools::Optimizer optimizer(SPV_ENV_VULKAN_1_2);
+  optimizer.RegisterPass(spvtools::CreateSetSpecConstantDefaultValuePass(bits))
+      .RegisterPass(spvtools::CreateFreezeSpecConstantValuePass())
+      .RegisterPass(spvtools::CreateFoldSpecConstantOpAndCompositePass());
+  spvtools::OptimizerOptions options;
+  options.set_run_validator(false);
+  Spirv fixed;
+  if (!optimizer.Run(shader.code.data(), shader.code.size(), &fixed, options)) {
+    throw Error(GANTRY_ERROR_COMPILE, fmt::format("the specialisation constants of kernel '{}' cannot be worked out", shader.entry));
   }
-  throw Error(GANTRY_ERROR_NOT_FOUND, fmt::format("the program has no kernel '{}'", kernel.name));
+  return shader_named(shader.entry, std::move(fixed), shader.entry).local_memory;
 }
 
 }  // namespace gantry::vulkan

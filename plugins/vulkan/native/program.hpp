@@ -21,4 +21,7 @@ void build_native(const PhysicalDevice& device, std::string_view language,
 // One kernel of what `build_native` made.
 Shader native_shader(std::string_view code, const gantry_kernel_info& kernel);
 
+// The local memory of such a kernel, whose shared arrays may take their lengths from `constants`.
+std::uint64_t native_local_memory(const Shader& shader, const ConstantValues& constants);
+
 }  // namespace gantry::vulkan

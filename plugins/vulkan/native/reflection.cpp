@@ -20,38 +20,20 @@ using Id = std::uint32_t;
 
 constexpr std::uint32_t kWhole = UINT32_MAX;  // In place of a member's index.
 constexpr std::uint64_t kHugeSize = UINT32_MAX;
+constexpr std::uint64_t kAddressSize = sizeof(VkDeviceAddress);
+constexpr std::uint32_t kLargestBinding = 65'535;  // A driver may take memory for each number below.
 constexpr std::uint32_t kMostPushBytes = 4096;
 constexpr std::uint32_t kFirstVersionToListAllVariables = 0x0001'0400;
 
-struct CapabilityNeed {
-  spv::Capability capability;
-  Feature feature;
-};
-
-constexpr CapabilityNeed kCapabilityNeeds[] = {
-    {spv::CapabilityPhysicalStorageBufferAddresses, Feature::DeviceAddresses},
-    {spv::CapabilityInt64, Feature::Int64},
-    {spv::CapabilityInt16, Feature::Int16},
-    {spv::CapabilityInt8, Feature::Int8},
-    {spv::CapabilityFloat16, Feature::Float16},
-    {spv::CapabilityFloat64, Feature::Float64},
-    {spv::CapabilityStorageBuffer8BitAccess, Feature::Storage8},
-    {spv::CapabilityStorageBuffer16BitAccess, Feature::Storage16},
-    {spv::CapabilityInt64Atomics, Feature::BufferInt64Atomics},
-};
-
-// Subgroup operations and float controls are properties of a device, with nothing to enable.
-bool needs_no_feature(std::uint32_t capability) {
-  return capability <= spv::CapabilityShader ||
-         (capability >= spv::CapabilityGroupNonUniform &&
-          capability <= spv::CapabilityGroupNonUniformQuad) ||
-         (capability >= spv::CapabilityDenormPreserve &&
-          capability <= spv::CapabilityRoundingModeRTZ);
-}
-
+// What the code does not lay out is laid out as std430 would, the most that a driver may take.
 struct SpirvType {
+  std::uint64_t stride() const { return ir::align_up(size, alignment); }
+  // In a struct. A member may follow a vector of three directly.
+  std::uint64_t footprint() const { return op == spv::OpTypeVector ? size : stride(); }
+
   spv::Op op = spv::OpNop;
   std::uint64_t size = 0;
+  std::uint64_t alignment = 1;
   gantry_dtype dtype = GANTRY_DTYPE_NONE;  // These two are of a scalar or a vector.
   std::uint32_t width = 1;
   std::span<const Id> parts;  // A struct's members, or what an array holds or a pointer points to.
@@ -94,7 +76,7 @@ class Reflector {
       return i < instruction.operands.size() ? instruction.operands[i] : 0;
     };
     switch (op) {
-      case spv::OpCapability: require(in[0]); break;
+      case spv::OpDecorationGroup: refuse("has a decoration group, which Gantry does not read");
       case spv::OpEntryPoint:
         if (in[0] == spv::ExecutionModelGLCompute) entries_.push_back(instruction);
         break;
@@ -113,7 +95,7 @@ class Reflector {
           local_size_constants_ = in.subspan(2);
         }
         break;
-      case spv::OpTypeForwardPointer: types_[in[0]].size = sizeof(VkDeviceAddress); break;
+      case spv::OpTypeForwardPointer: types_[in[0]] = {op, kAddressSize, kAddressSize}; break;
       case spv::OpVariable:
         if (in[2] != spv::StorageClassFunction)
           variables_.push_back({in[1], types_[in[0]].parts[0], in[2]});
@@ -124,40 +106,33 @@ class Reflector {
     }
   }
 
-  void require(std::uint32_t capability) {
-    if (needs_no_feature(capability)) return;
-    const CapabilityNeed* need = std::ranges::find(
-        kCapabilityNeeds, static_cast<spv::Capability>(capability), &CapabilityNeed::capability);
-    if (need == std::end(kCapabilityNeeds)) {
-      refuse(fmt::format("needs SPIR-V capability {}, which Gantry does not enable", capability));
-    }
-    requirements_.push_back({need->feature, file_});
-  }
-
   SpirvType type_from(const SpirvInstruction& instruction) {
     const auto& [op, in] = instruction;
     switch (op) {
-      case spv::OpTypeBool: return {op, 4};
-      case spv::OpTypeInt: return {op, in[1] / 8, integer_dtype(in[1], in[2] != 0)};
-      case spv::OpTypeFloat: return {op, in[1] / 8, real_dtype(in[1])};
-      case spv::OpTypeVector: return {op, types_[in[1]].size * in[2], types_[in[1]].dtype, in[2]};
+      case spv::OpTypeBool: return {op, 4, 4};
+      case spv::OpTypeInt: return {op, in[1] / 8, in[1] / 8, integer_dtype(in[1], in[2] != 0)};
+      case spv::OpTypeFloat: return {op, in[1] / 8, in[1] / 8, real_dtype(in[1])};
+      case spv::OpTypeVector: {
+        const SpirvType& scalar = types_[in[1]];
+        return {op, scalar.size * in[2], std::bit_ceil(scalar.size * in[2]), scalar.dtype, in[2]};
+      }
       case spv::OpTypeMatrix:
         return {.op = op,
-                .size = types_[in[1]].size * in[2],
+                .size = types_[in[1]].stride() * in[2],
+                .alignment = types_[in[1]].alignment,
                 .width = in[2],
                 .parts = in.subspan(1, 1)};
       case spv::OpTypeArray: {
         const std::uint64_t stride =
-            decoration(in[0], spv::DecorationArrayStride).value_or(types_[in[1]].size);
+            decoration(in[0], spv::DecorationArrayStride).value_or(std::min(types_[in[1]].stride(), kHugeSize));
         return {.op = op,
                 .size = std::min(stride * constants_[in[2]], kHugeSize),
+                .alignment = types_[in[1]].alignment,
                 .parts = in.subspan(1, 1)};
       }
       case spv::OpTypeRuntimeArray: return {.op = op, .parts = in.subspan(1)};
-      case spv::OpTypePointer:
-        return {.op = op, .size = sizeof(VkDeviceAddress), .parts = in.subspan(2)};
-      case spv::OpTypeStruct:
-        return {.op = op, .size = struct_size(in[0], in.subspan(1)), .parts = in.subspan(1)};
+      case spv::OpTypePointer: return {.op = op, .size = kAddressSize, .alignment = kAddressSize, .parts = in.subspan(2)};
+      case spv::OpTypeStruct: return struct_type(in[0], in.subspan(1));
       default: return {op};
     }
   }
@@ -170,13 +145,17 @@ class Reflector {
     return std::uint64_t{*stride} * (has_rows ? types_[matrix.parts[0]].width : matrix.width);
   }
 
-  std::uint64_t struct_size(Id structure, std::span<const Id> members) {
-    std::uint64_t end = 0;
+  SpirvType struct_type(Id structure, std::span<const Id> members) {
+    SpirvType type{.op = spv::OpTypeStruct, .parts = members};
     for (std::uint32_t i = 0; i < members.size(); ++i) {
+      const SpirvType& member = types_[members[i]];
       const auto offset = decoration(structure, spv::DecorationOffset, i);
-      end = std::max(end, (offset ? *offset : end) + member_size(structure, i, members[i]));
+      const std::uint64_t end = offset ? *offset + member_size(structure, i, members[i])
+                                       : ir::align_up(type.size, member.alignment) + member.footprint();
+      type.size = std::min(std::max(type.size, end), kHugeSize);
+      type.alignment = std::max(type.alignment, member.alignment);
     }
-    return std::min(end, kHugeSize);
+    return type;
   }
 
   std::optional<std::uint32_t> decoration(Id id, spv::Decoration kind,
@@ -187,7 +166,6 @@ class Reflector {
 
   NativeKernel kernel_for(const SpirvInstruction& entry) {
     NativeKernel kernel{.shader = {.entry = std::string(entry.text(2)),
-                                   .requirements = requirements_,
                                    .is_native = true}};
     read_local_size(entry.operands[1], kernel.shader);
 
@@ -196,17 +174,23 @@ class Reflector {
     const bool takes_all = entries_.size() == 1 || version_ < kFirstVersionToListAllVariables;
     std::map<std::uint32_t, Variable> buffers;
     std::optional<Id> pushed;
+    LocalMemoryBound shared;
     for (const Variable& variable : variables_) {
       if (!takes_all && std::ranges::count(used, variable.id) == 0) continue;
       if (variable.storage == spv::StorageClassWorkgroup) {
-        kernel.shader.local_memory += types_[variable.type].size;
+        shared.add(types_[variable.type].size, types_[variable.type].alignment);
       } else if (variable.storage == spv::StorageClassPushConstant) {
         if (std::exchange(pushed, variable.type))
           refuse("has more than one block of push constants");
       } else if (const auto number = decoration(variable.id, spv::DecorationBinding)) {
-        buffers.emplace(*number, checked_buffer(variable, *number));
+        check_buffer(variable, *number);
+        const Variable& first = buffers.emplace(*number, variable).first->second;
+        if (is_storage(first) != is_storage(variable)) {
+          refuse(fmt::format("has binding {} as both a storage and a uniform buffer", *number));
+        }
       }
     }
+    kernel.shader.local_memory = shared.bytes();
     if (buffers.size() > kMostDescriptors)
       refuse(fmt::format("has more than {} bindings", kMostDescriptors));
     for (const auto& [number, variable] : buffers) add_binding(kernel, number, variable);
@@ -223,20 +207,24 @@ class Reflector {
     }
   }
 
-  Variable checked_buffer(const Variable& variable, std::uint32_t number) {
+  void check_buffer(const Variable& variable, std::uint32_t number) {
+    if (number > kLargestBinding) {
+      refuse(fmt::format("has binding {}, and the largest allowed is {}", number, kLargestBinding));
+    }
     if (decoration(variable.id, spv::DecorationDescriptorSet) != 0) {
       refuse(fmt::format("has binding {} outside descriptor set 0", number));
     }
     if (types_[variable.type].op != spv::OpTypeStruct) {
       refuse(fmt::format("has binding {}, which is not one storage or uniform buffer", number));
     }
-    return variable;
+  }
+
+  bool is_storage(const Variable& buffer) const {
+    return buffer.storage == spv::StorageClassStorageBuffer || decoration(buffer.type, spv::DecorationBufferBlock);
   }
 
   void add_binding(NativeKernel& kernel, std::uint32_t number, const Variable& variable) {
-    const bool is_storage = variable.storage == spv::StorageClassStorageBuffer ||
-                            decoration(variable.type, spv::DecorationBufferBlock);
-    kernel.shader.bindings.push_back({number, is_storage ? VK_DESCRIPTOR_TYPE_STORAGE_BUFFER
+    kernel.shader.bindings.push_back({number, is_storage(variable) ? VK_DESCRIPTOR_TYPE_STORAGE_BUFFER
                                                          : VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER});
     std::string_view name = names_[{variable.id, kWhole}];
     if (name.empty()) name = names_[{variable.type, 0}];
@@ -301,7 +289,6 @@ class Reflector {
   std::uint32_t version_;
   std::vector<SpirvInstruction> instructions_;
   std::vector<SpirvInstruction> entries_;
-  std::vector<Requirement> requirements_;
   std::vector<Variable> variables_;
   std::map<Id, SpirvType> types_;
   std::map<Id, std::uint32_t> constants_;
