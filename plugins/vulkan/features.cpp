@@ -38,7 +38,8 @@ constexpr FeatureFlag kFeatureFlags[] = {
     SINCE_1_2(Storage8, storageBuffer8BitAccess, 8BitStorage, 8BIT_STORAGE),
     SINCE_1_2(BufferInt64Atomics, shaderBufferInt64Atomics, ShaderAtomicInt64, SHADER_ATOMIC_INT64),
     SINCE_1_2(SharedInt64Atomics, shaderSharedInt64Atomics, ShaderAtomicInt64, SHADER_ATOMIC_INT64),
-    SINCE_1_2(SubgroupExtendedTypes, shaderSubgroupExtendedTypes, ShaderSubgroupExtendedTypes, SHADER_SUBGROUP_EXTENDED_TYPES),
+    SINCE_1_2(SubgroupExtendedTypes, shaderSubgroupExtendedTypes, ShaderSubgroupExtendedTypes,
+              SHADER_SUBGROUP_EXTENDED_TYPES),
     FLAG(SubgroupDynamicBroadcast, subgroupBroadcastDynamicId, Vulkan12, VULKAN_1_2),
     SINCE_1_2(ScalarBlockLayout, scalarBlockLayout, ScalarBlockLayout, SCALAR_BLOCK_LAYOUT),
 };

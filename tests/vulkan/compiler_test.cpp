@@ -270,7 +270,8 @@ TEST_F(VulkanKernels, LocalMemoryIsCountedWithItsPadding) {
       before[id] = x->x, after[id] = x->y, wide[x->z] = *x;
       barrier(CLK_LOCAL_MEM_FENCE);
       *x = wide[x->w] + before[x->x] + after[x->x];
-    }})", device().info().local_memory / 16 - 1));
+    }})",
+                                           device().info().local_memory / 16 - 1));
     stream().launch(full, {.global = {1}}, x).wait();
   };
   EXPECT_THAT(failure_of(run), HasSubstr("bytes of local memory"));

@@ -133,16 +133,19 @@ void get_properties(VkPhysicalDevice physical, VkPhysicalDeviceProperties* prope
 void get_more_properties(VkPhysicalDevice physical, VkPhysicalDeviceProperties2* chain) {
   NEXT(physical, vkGetPhysicalDeviceProperties2)(physical, chain);
   get_properties(physical, &chain->properties);
-  auto* subgroups = find_struct<VkPhysicalDeviceVulkan11Properties>(chain, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_1_PROPERTIES);
+  auto* subgroups = find_struct<VkPhysicalDeviceVulkan11Properties>(
+      chain, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_1_PROPERTIES);
   if (subgroups != nullptr && disguise().is_modest) {
-    subgroups->subgroupSupportedOperations = VK_SUBGROUP_FEATURE_BASIC_BIT | VK_SUBGROUP_FEATURE_BALLOT_BIT;
+    subgroups->subgroupSupportedOperations =
+        VK_SUBGROUP_FEATURE_BASIC_BIT | VK_SUBGROUP_FEATURE_BALLOT_BIT;
   }
   auto* driver = find_struct<VkPhysicalDeviceVulkan12Properties>(
       chain, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_PROPERTIES);
   if (driver == nullptr) return;
   if (disguise().is_modest) driver->shaderDenormFlushToZeroFloat32 = VK_FALSE;
   if (disguise().is_discrete) driver->driverID = VK_DRIVER_ID_NVIDIA_PROPRIETARY;
-  if (disguise().ties_rounding) driver->roundingModeIndependence = VK_SHADER_FLOAT_CONTROLS_INDEPENDENCE_NONE;
+  if (disguise().ties_rounding)
+    driver->roundingModeIndependence = VK_SHADER_FLOAT_CONTROLS_INDEPENDENCE_NONE;
 }
 
 void get_memory(VkPhysicalDevice physical, VkPhysicalDeviceMemoryProperties2* chain) {
@@ -161,7 +164,8 @@ void get_features(VkPhysicalDevice physical, VkPhysicalDeviceFeatures2* chain) {
   if (later == nullptr) return;
   if (disguise().lacks_addresses) later->bufferDeviceAddress = VK_FALSE;
   if (disguise().is_modest) {
-    later->shaderSubgroupExtendedTypes = later->subgroupBroadcastDynamicId = later->shaderSharedInt64Atomics = VK_FALSE;
+    later->shaderSubgroupExtendedTypes = later->subgroupBroadcastDynamicId =
+        later->shaderSharedInt64Atomics = VK_FALSE;
   }
 }
 
@@ -176,13 +180,15 @@ VkResult create_shader(VkDevice device, const VkShaderModuleCreateInfo* info,
                        const VkAllocationCallbacks* allocator, VkShaderModule* shader) {
   constexpr std::size_t kHeaderWords = 5;
   std::uint32_t widths = 0;
-  for (std::size_t at = kHeaderWords; at < info->codeSize / 4; at += info->pCode[at] >> spv::WordCountShift) {
+  for (std::size_t at = kHeaderWords; at < info->codeSize / 4;
+       at += info->pCode[at] >> spv::WordCountShift) {
     const std::uint32_t* const words = info->pCode + at;
     const bool is_mode = (words[0] & spv::OpCodeMask) == spv::OpExecutionMode;
     if (is_mode && words[2] == spv::ExecutionModeRoundingModeRTE) widths += words[3];
   }
   disguise().rounded_widths = widths;
-  return sabotaged<Sort::Maker>([&] { return NEXT(device, vkCreateShaderModule)(device, info, allocator, shader); });
+  return sabotaged<Sort::Maker>(
+      [&] { return NEXT(device, vkCreateShaderModule)(device, info, allocator, shader); });
 }
 
 VkResult create_pipelines(VkDevice device, VkPipelineCache cache, std::uint32_t count,
@@ -220,7 +226,8 @@ VkResult wait_for_semaphores(VkDevice device, const VkSemaphoreWaitInfo* info,
     --disguise().early_timeouts;
     return VK_TIMEOUT;
   }
-  return sabotaged<Sort::Wait>([&] { return NEXT(device, vkWaitSemaphores)(device, info, timeout); });
+  return sabotaged<Sort::Wait>(
+      [&] { return NEXT(device, vkWaitSemaphores)(device, info, timeout); });
 }
 
 template <typename Owner>
@@ -238,19 +245,19 @@ const Functions& own_functions() {
                      {"vkCreateDevice", any(create_device)},
                      {"vkCreateInstance", any(create_instance)},
                      {"vkCreateShaderModule", any(create_shader)},
-{"vkGetDeviceProcAddr", any(&find_function<VkDevice>)},
+                     {"vkGetDeviceProcAddr", any(&find_function<VkDevice>)},
                      {"vkGetInstanceProcAddr", any(&find_function<VkInstance>)},
                      {"vkGetPhysicalDeviceFeatures2", any(get_features)},
                      {"vkGetPhysicalDeviceMemoryProperties2", any(get_memory)},
                      {"vkGetPhysicalDeviceProperties", any(get_properties)},
                      {"vkGetPhysicalDeviceProperties2", any(get_more_properties)},
                      {"vkGetSemaphoreCounterValue", any(read_semaphore)},
-{"vkQueueSubmit", any(submit_to_queue)},
-{"vkWaitSemaphores", any(wait_for_semaphores)},
+                     {"vkQueueSubmit", any(submit_to_queue)},
+                     {"vkWaitSemaphores", any(wait_for_semaphores)},
                      PASS_ON(Ender, vkDestroyDevice),
                      PASS_ON(Ender, vkDestroyPipeline),
                      PASS_ON(Ender, vkDestroyShaderModule),
-PASS_ON(Ender, vkFreeMemory),
+                     PASS_ON(Ender, vkFreeMemory),
                      PASS_ON(Plain, vkAllocateCommandBuffers),
                      PASS_ON(Plain, vkBeginCommandBuffer),
                      PASS_ON(Plain, vkBindBufferMemory),

@@ -48,7 +48,8 @@ TEST_F(VulkanNative, BindingsComeFirstAndPushConstantsFollow) {
 }
 
 TEST_F(VulkanNative, AReplayOfSeveralPartsIsOneSubmission) {
-  const Kernel add = glsl("layout(binding = 0) buffer B { int x; }; void main() { ++x; }").kernel("main");
+  const Kernel add =
+      glsl("layout(binding = 0) buffer B { int x; }; void main() { ++x; }").kernel("main");
   const Buffer x = device().upload(std::vector{0});
   const Graph graph = device().graph();
   for (int i = 0; i < 200; ++i) graph.launch(add, {.global = {1}}, x);
@@ -121,22 +122,28 @@ TEST_F(VulkanNative, SpirvRunsAndIsRefusedWhenCutShort) {
 TEST_F(VulkanNative, WhatCannotBeSuppliedIsRefusedByName) {
   disguise().lacks_doubles = true;
   EXPECT_THAT(refusal_of("\nvoid main() { missing(); }"), HasSubstr("k.comp:3"));
-  EXPECT_THAT(refusal_of("layout(set = 1, binding = 0) buffer B { int x; }; void main() { x = 1; }"),
-              HasSubstr("outside descriptor set 0"));
+  EXPECT_THAT(
+      refusal_of("layout(set = 1, binding = 0) buffer B { int x; }; void main() { x = 1; }"),
+      HasSubstr("outside descriptor set 0"));
   EXPECT_THAT(refusal_of("layout(binding = 4, r32f) uniform image2D image; void main() {}"),
               HasSubstr("binding 4"));
   EXPECT_THAT(
       refusal_of("layout(binding = 0) buffer B { int x; }; layout(binding = 0) buffer C { int y; };"
-              "layout(binding = 1) buffer D { int z; } d[2]; void main() {}"),
+                 "layout(binding = 1) buffer D { int z; } d[2]; void main() {}"),
       HasSubstr("binding 1"));
   EXPECT_THAT(refusal_of("layout(binding = 0) buffer B { double x; }; void main() { x *= x; }"),
               AllOf(HasSubstr("shaderFloat64"), HasSubstr(device().name())));
-  EXPECT_THAT(refusal_of("layout(binding = 3) buffer B { int x; }; layout(binding = 3) uniform C { int y; };"
-                         "void main() { x = y; }"), HasSubstr("binding 3 as both"));
+  EXPECT_THAT(
+      refusal_of(
+          "layout(binding = 3) buffer B { int x; }; layout(binding = 3) uniform C { int y; };"
+          "void main() { x = y; }"),
+      HasSubstr("binding 3 as both"));
   EXPECT_THAT(refusal_of("#extension GL_EXT_debug_printf : require\n"
-                         "void main() { debugPrintfEXT(\"here\"); }"), HasSubstr("SPV_KHR_non_semantic_info"));
+                         "void main() { debugPrintfEXT(\"here\"); }"),
+              HasSubstr("SPV_KHR_non_semantic_info"));
   EXPECT_THAT(refusal_of("#extension GL_EXT_null_initializer : require\n"
-                         "shared int x = {}; void main() { ++x; }"), HasSubstr("start as zero"));
+                         "shared int x = {}; void main() { ++x; }"),
+              HasSubstr("start as zero"));
 }
 
 constexpr const char* kWideNumbers = R"(
@@ -158,15 +165,20 @@ TEST_F(VulkanNative, WhatTheDeviceLacksIsRefusedByName) {
       {"void main() { narrow = subgroupBroadcast(narrow, narrow); }", "subgroupBroadcastDynamicId"},
       {"void main() { wide = atomicAdd(total, 1l); }", "shaderSharedInt64Atomics"},
       {"spirv_execution_mode(capabilities = [4465], 4460, 32); void main() {}", "mode 4460"},
-      {"layout(binding = 1) buffer C { int c; }; layout(binding = 2) buffer D { int d; }; void main() {}", "more than 2 buffers"},
+      {"layout(binding = 1) buffer C { int c; }; layout(binding = 2) buffer D { int d; }; void "
+       "main() {}",
+       "more than 2 buffers"},
   };
   for (const auto& [source, reason] : cases) {
-    EXPECT_THAT(refusal_of(std::string(kWideNumbers) + source), AllOf(HasSubstr(reason), HasSubstr(device().name())));
+    EXPECT_THAT(refusal_of(std::string(kWideNumbers) + source),
+                AllOf(HasSubstr(reason), HasSubstr(device().name())));
   }
 }
 
 TEST_F(VulkanNative, SubgroupsTakeWideNumbers) {
-  const Kernel broadcast = glsl(std::string(kWideNumbers) + "void main() { wide = subgroupBroadcast(wide + 1, narrow); }").kernel("main");
+  const Kernel broadcast = glsl(std::string(kWideNumbers) +
+                                "void main() { wide = subgroupBroadcast(wide + 1, narrow); }")
+                               .kernel("main");
   const Buffer x = device().upload(std::vector<std::int64_t>{std::int64_t{1} << 40, 0});
   stream().launch(broadcast, {.global = {1}}, x);
   EXPECT_THAT(x.read<std::int64_t>(), ElementsAre((std::int64_t{1} << 40) + 1, 0));
@@ -177,7 +189,8 @@ TEST_F(VulkanNative, LocalMemoryIsCountedWithItsPaddingAndForEachLocalSize) {
     layout(local_size_x_id = 0, local_size_y_id = 0) in;
     layout(binding = 0) buffer B { int x; };
     shared ivec3 tile[gl_WorkGroupSize.x * gl_WorkGroupSize.y * 256];
-    void main() { tile[gl_LocalInvocationIndex].x = 5; barrier(); x = tile[3].x; })").kernel("main");
+    void main() { tile[gl_LocalInvocationIndex].x = 5; barrier(); x = tile[3].x; })")
+                           .kernel("main");
   const Buffer x = device().upload(std::vector{0});
   const auto run = [&](std::uint64_t width, std::uint64_t height) {
     stream().launch(tiled, {.global = {width, height}, .local = {width, height}}, x).wait();

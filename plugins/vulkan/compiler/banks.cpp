@@ -227,7 +227,8 @@ void Banks::place_variables(const ir::GpuKernel& kernel) {
 std::uint64_t Banks::local_memory() const {
   LocalMemoryBound bound;
   for (const Bank& bank : banks_) {
-    if (bank.pointer_type == Type::LocalPointer && bank.element) bound.add(bank.size, bank.element->size());
+    if (bank.pointer_type == Type::LocalPointer && bank.element)
+      bound.add(bank.size, bank.element->size());
   }
   return bound.bytes();
 }

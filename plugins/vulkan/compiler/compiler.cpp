@@ -99,10 +99,12 @@ std::vector<sdk::CodeTarget> Compiler::resolve(const sdk::Tokens& tokens) const 
 std::uint32_t Compiler::fit(std::string_view built, std::string_view device) const {
   const Target code = Target::parse(built);
   const Target gpu = Target::parse(device);
-  if (gpu.is_mesa || gpu.is_nvidia || gpu.cuts_loops || (code.has_doubles && !gpu.has_doubles)) return 0;
+  if (gpu.is_mesa || gpu.is_nvidia || gpu.cuts_loops || (code.has_doubles && !gpu.has_doubles))
+    return 0;
   // Halves are listed only where they share a setting with the other widths.
   const Widths relevant = code.widths() | 16;
-  for (const auto control : {&Target::keeps_specials, &Target::keeps_subnormals, &Target::rounds_to_nearest}) {
+  for (const auto control :
+       {&Target::keeps_specials, &Target::keeps_subnormals, &Target::rounds_to_nearest}) {
     if (code.*control != (gpu.*control & relevant)) return 0;
   }
   return code.has_doubles ? 2 : 1;

@@ -70,6 +70,8 @@ std::vector<std::string> guard_loops(ir::Module& module) {
   return places;
 }
 
-void check_nesting(const ir::Module& module) { check_depth(module, module.functions.front().body, 0); }
+void check_nesting(const ir::Module& module) {
+  check_depth(module, module.functions.front().body, 0);
+}
 
 }  // namespace gantry::vulkan

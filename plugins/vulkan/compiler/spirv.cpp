@@ -35,10 +35,12 @@ Additions strict_float_additions(std::span<const SpirvInstruction> instructions,
   const auto ask = [&](spv::Capability capability, spv::ExecutionMode mode, Widths widths) {
     if (widths != 0) append(added.capabilities, spv::OpCapability, Spirv{capability});
     for (const Widths width : kFloatWidths) {
-      if ((widths & width) != 0) append(added.modes, spv::OpExecutionMode, Spirv{entry, mode, width});
+      if ((widths & width) != 0)
+        append(added.modes, spv::OpExecutionMode, Spirv{entry, mode, width});
     }
   };
-  ask(spv::CapabilitySignedZeroInfNanPreserve, spv::ExecutionModeSignedZeroInfNanPreserve, target.keeps_specials);
+  ask(spv::CapabilitySignedZeroInfNanPreserve, spv::ExecutionModeSignedZeroInfNanPreserve,
+      target.keeps_specials);
   ask(spv::CapabilityDenormPreserve, spv::ExecutionModeDenormPreserve, target.keeps_subnormals);
   ask(spv::CapabilityRoundingModeRTE, spv::ExecutionModeRoundingModeRTE, target.rounds_to_nearest);
   return added;

@@ -20,10 +20,8 @@ struct TargetFlag {
 };
 
 constexpr TargetFlag kTargetFlags[] = {
-    {"fp64", &Target::has_doubles},
-    {"exact-division", &Target::divides_exactly},
-    {"mesa", &Target::is_mesa},
-    {"nvidia", &Target::is_nvidia},
+    {"fp64", &Target::has_doubles},     {"exact-division", &Target::divides_exactly},
+    {"mesa", &Target::is_mesa},         {"nvidia", &Target::is_nvidia},
     {"cut-loops", &Target::cuts_loops},
 };
 

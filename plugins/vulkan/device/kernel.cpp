@@ -128,14 +128,17 @@ void Kernel::check_local_memory(std::uint64_t bytes) const {
 ConstantValues Kernel::constants_for(const Specialisation& key) const {
   ConstantValues constants;
   if (!shader_.is_native) {
-    constants = {{kDynamicLocalBytesId, key[3]}, {kFusesFloatsId, fused_fma_.of_floats}, {kFusesDoublesId, fused_fma_.of_doubles}};
+    constants = {{kDynamicLocalBytesId, key[3]},
+                 {kFusesFloatsId, fused_fma_.of_floats},
+                 {kFusesDoublesId, fused_fma_.of_doubles}};
   }
   for (unsigned axis = 0; axis < 3; ++axis) {
     const auto id = shader_.local_size_ids[axis];
     if (!id) continue;
     const std::uint32_t size = constants.emplace(*id, key[axis]).first->second;
     if (size == key[axis]) continue;
-    refuse(fmt::format("constant {} is its local size on two axes, and cannot be both {} and {}", *id, size, key[axis]));
+    refuse(fmt::format("constant {} is its local size on two axes, and cannot be both {} and {}",
+                       *id, size, key[axis]));
   }
   return constants;
 }
@@ -145,7 +148,7 @@ Owned<VkPipeline> Kernel::create_pipeline(const Specialisation& key) const {
   if (shader_.is_native) check_local_memory(native_local_memory(shader_, given));
   std::vector<std::uint32_t> values;
   std::vector<VkSpecializationMapEntry> entries;
-  for (const auto [id, value] : given) {
+  for (const auto& [id, value] : given) {
     entries.push_back({id, static_cast<std::uint32_t>(values.size() * sizeof value), sizeof value});
     values.push_back(value);
   }

@@ -33,7 +33,8 @@ Widths widths_to_ask(Widths used, Widths supported, VkShaderFloatControlsIndepen
   for (const Widths width : kFloatWidths) {
     Widths tied = 16 | 32 | 64;
     if (apart == VK_SHADER_FLOAT_CONTROLS_INDEPENDENCE_ALL) tied = width;
-    if (apart == VK_SHADER_FLOAT_CONTROLS_INDEPENDENCE_32_BIT_ONLY) tied = width == 32 ? 32 : 16 | 64;
+    if (apart == VK_SHADER_FLOAT_CONTROLS_INDEPENDENCE_32_BIT_ONLY)
+      tied = width == 32 ? 32 : 16 | 64;
     if ((width & used) != 0 && (tied & used & ~supported) == 0) asked |= tied & supported;
   }
   return asked;
@@ -89,8 +90,10 @@ Target PhysicalDevice::target() const {
                 .cuts_loops = is_lavapipe};
   const Widths used = target.widths();
   target.keeps_specials = widths_with(spv::ExecutionModeSignedZeroInfNanPreserve) & used;
-  target.keeps_subnormals = widths_to_ask(used, widths_with(spv::ExecutionModeDenormPreserve), of_1_2.denormBehaviorIndependence);
-  target.rounds_to_nearest = widths_to_ask(used, widths_with(spv::ExecutionModeRoundingModeRTE), of_1_2.roundingModeIndependence);
+  target.keeps_subnormals = widths_to_ask(used, widths_with(spv::ExecutionModeDenormPreserve),
+                                          of_1_2.denormBehaviorIndependence);
+  target.rounds_to_nearest = widths_to_ask(used, widths_with(spv::ExecutionModeRoundingModeRTE),
+                                           of_1_2.roundingModeIndependence);
   return target;
 }
 
@@ -100,15 +103,21 @@ Widths PhysicalDevice::widths_with(spv::ExecutionMode control) const {
   };
   switch (control) {
     case spv::ExecutionModeDenormPreserve:
-      return widths(of_1_2.shaderDenormPreserveFloat16, of_1_2.shaderDenormPreserveFloat32, of_1_2.shaderDenormPreserveFloat64);
+      return widths(of_1_2.shaderDenormPreserveFloat16, of_1_2.shaderDenormPreserveFloat32,
+                    of_1_2.shaderDenormPreserveFloat64);
     case spv::ExecutionModeDenormFlushToZero:
-      return widths(of_1_2.shaderDenormFlushToZeroFloat16, of_1_2.shaderDenormFlushToZeroFloat32, of_1_2.shaderDenormFlushToZeroFloat64);
+      return widths(of_1_2.shaderDenormFlushToZeroFloat16, of_1_2.shaderDenormFlushToZeroFloat32,
+                    of_1_2.shaderDenormFlushToZeroFloat64);
     case spv::ExecutionModeSignedZeroInfNanPreserve:
-      return widths(of_1_2.shaderSignedZeroInfNanPreserveFloat16, of_1_2.shaderSignedZeroInfNanPreserveFloat32, of_1_2.shaderSignedZeroInfNanPreserveFloat64);
+      return widths(of_1_2.shaderSignedZeroInfNanPreserveFloat16,
+                    of_1_2.shaderSignedZeroInfNanPreserveFloat32,
+                    of_1_2.shaderSignedZeroInfNanPreserveFloat64);
     case spv::ExecutionModeRoundingModeRTE:
-      return widths(of_1_2.shaderRoundingModeRTEFloat16, of_1_2.shaderRoundingModeRTEFloat32, of_1_2.shaderRoundingModeRTEFloat64);
+      return widths(of_1_2.shaderRoundingModeRTEFloat16, of_1_2.shaderRoundingModeRTEFloat32,
+                    of_1_2.shaderRoundingModeRTEFloat64);
     case spv::ExecutionModeRoundingModeRTZ:
-      return widths(of_1_2.shaderRoundingModeRTZFloat16, of_1_2.shaderRoundingModeRTZFloat32, of_1_2.shaderRoundingModeRTZFloat64);
+      return widths(of_1_2.shaderRoundingModeRTZFloat16, of_1_2.shaderRoundingModeRTZFloat32,
+                    of_1_2.shaderRoundingModeRTZFloat64);
     default: return 0;
   }
 }
@@ -139,7 +148,8 @@ bool PhysicalDevice::is_host_memory(std::uint32_t type) const {
 
 bool PhysicalDevice::has_extension(std::string_view wanted) const {
   return std::ranges::any_of(
-      enumerate<VkExtensionProperties>(instance.vkEnumerateDeviceExtensionProperties, handle, nullptr),
+      enumerate<VkExtensionProperties>(instance.vkEnumerateDeviceExtensionProperties, handle,
+                                       nullptr),
       [&](const VkExtensionProperties& extension) { return extension.extensionName == wanted; });
 }
 

@@ -40,7 +40,8 @@ constexpr SubgroupNeed kSubgroupNeeds[] = {
     {spv::CapabilityGroupNonUniformArithmetic, VK_SUBGROUP_FEATURE_ARITHMETIC_BIT, "arithmetic"},
     {spv::CapabilityGroupNonUniformBallot, VK_SUBGROUP_FEATURE_BALLOT_BIT, "ballot"},
     {spv::CapabilityGroupNonUniformShuffle, VK_SUBGROUP_FEATURE_SHUFFLE_BIT, "shuffle"},
-    {spv::CapabilityGroupNonUniformShuffleRelative, VK_SUBGROUP_FEATURE_SHUFFLE_RELATIVE_BIT, "relative shuffle"},
+    {spv::CapabilityGroupNonUniformShuffleRelative, VK_SUBGROUP_FEATURE_SHUFFLE_RELATIVE_BIT,
+     "relative shuffle"},
     {spv::CapabilityGroupNonUniformClustered, VK_SUBGROUP_FEATURE_CLUSTERED_BIT, "clustered"},
     {spv::CapabilityGroupNonUniformQuad, VK_SUBGROUP_FEATURE_QUAD_BIT, "quad"},
 };
@@ -64,7 +65,8 @@ constexpr std::string_view kCoreExtensions[] = {
 // What these need, if anything, depends on their use.
 bool is_checked_at_use(spv::Capability capability) {
   return capability <= spv::CapabilityShader || capability == spv::CapabilityInt64Atomics ||
-         (capability >= spv::CapabilityDenormPreserve && capability <= spv::CapabilityRoundingModeRTZ);
+         (capability >= spv::CapabilityDenormPreserve &&
+          capability <= spv::CapabilityRoundingModeRTZ);
 }
 
 class NeedChecker {
@@ -78,7 +80,8 @@ class NeedChecker {
       case spv::OpExtension:
         if (std::ranges::count(kCoreExtensions, instruction.text(0)) != 0) return;
         refuse_always(fmt::format("the extension {}", instruction.text(0)));
-      case spv::OpExecutionMode: return check_mode(static_cast<spv::ExecutionMode>(in[1]), in.back());
+      case spv::OpExecutionMode:
+        return check_mode(static_cast<spv::ExecutionMode>(in[1]), in.back());
       case spv::OpVariable:
         if (in[2] == spv::StorageClassWorkgroup && in.size() > 3) {
           refuse_always("shared variables that start as zero");
@@ -125,6 +128,9 @@ class NeedChecker {
       case spv::OpInBoundsAccessChain:
       case spv::OpPtrAccessChain:
       case spv::OpConvertUToPtr:
+      case spv::OpBitcast:
+      case spv::OpCopyObject:
+      case spv::OpLoad:
       case spv::OpFunctionParameter:
         if (long_pointers_.contains(in[0])) long_pointers_[in[1]] = long_pointers_.at(in[0]);
         break;
@@ -134,7 +140,8 @@ class NeedChecker {
 
   void check_capability(spv::Capability capability) const {
     if (is_checked_at_use(capability)) return;
-    const auto* feature = std::ranges::find(kCapabilityNeeds, capability, &CapabilityNeed::capability);
+    const auto* feature =
+        std::ranges::find(kCapabilityNeeds, capability, &CapabilityNeed::capability);
     if (feature != std::end(kCapabilityNeeds)) return need(feature->feature);
     const auto* subgroup = std::ranges::find(kSubgroupNeeds, capability, &SubgroupNeed::capability);
     if (subgroup == std::end(kSubgroupNeeds)) {
@@ -148,23 +155,28 @@ class NeedChecker {
   void check_mode(spv::ExecutionMode mode, Widths width) const {
     if (mode < spv::ExecutionModeDenormPreserve || mode > spv::ExecutionModeRoundingModeRTZ) return;
     if ((device_.widths_with(mode) & width) != 0) return;
-    refuse_here(fmt::format("SPIR-V execution mode {} for floats of {} bits", static_cast<std::uint32_t>(mode), width));
+    refuse_here(fmt::format("SPIR-V execution mode {} for floats of {} bits",
+                            static_cast<std::uint32_t>(mode), width));
   }
 
   void check_atomic(std::uint32_t pointer) const {
     const auto found = long_pointers_.find(pointer);
     if (found == long_pointers_.end()) return;
-    need(found->second == spv::StorageClassWorkgroup ? Feature::SharedInt64Atomics : Feature::BufferInt64Atomics);
+    need(found->second == spv::StorageClassWorkgroup ? Feature::SharedInt64Atomics
+                                                     : Feature::BufferInt64Atomics);
   }
 
   void need(Feature feature) const {
-    if (!device_.features.has(feature)) refuse_here(fmt::format("the Vulkan feature {}", name_of(feature)));
+    if (!device_.features.has(feature))
+      refuse_here(fmt::format("the Vulkan feature {}", name_of(feature)));
   }
   [[noreturn]] void refuse_here(std::string_view lacking) const {
-    throw Error(GANTRY_ERROR_UNSUPPORTED, fmt::format("{} needs {}, which {} lacks", file_, lacking, device_.name()));
+    throw Error(GANTRY_ERROR_UNSUPPORTED,
+                fmt::format("{} needs {}, which {} lacks", file_, lacking, device_.name()));
   }
   [[noreturn]] void refuse_always(std::string_view lacking) const {
-    throw Error(GANTRY_ERROR_UNSUPPORTED, fmt::format("{} needs {}, which Gantry does not enable", file_, lacking));
+    throw Error(GANTRY_ERROR_UNSUPPORTED,
+                fmt::format("{} needs {}, which Gantry does not enable", file_, lacking));
   }
 
   const PhysicalDevice& device_;

@@ -117,7 +117,7 @@ Shader native_shader(std::string_view code, const gantry_kernel_info& kernel) {
 
 std::uint64_t native_local_memory(const Shader& shader, const ConstantValues& constants) {
   std::unordered_map<std::uint32_t, Spirv> bits;
-  for (const auto [id, value] : constants) bits[id] = {value};
+  for (const auto& [id, value] : constants) bits[id] = {value};
   spvtools::Optimizer optimizer(SPV_ENV_VULKAN_1_2);
   optimizer.RegisterPass(spvtools::CreateSetSpecConstantDefaultValuePass(bits))
       .RegisterPass(spvtools::CreateFreezeSpecConstantValuePass())
@@ -126,7 +126,9 @@ std::uint64_t native_local_memory(const Shader& shader, const ConstantValues& co
   options.set_run_validator(false);
   Spirv fixed;
   if (!optimizer.Run(shader.code.data(), shader.code.size(), &fixed, options)) {
-    throw Error(GANTRY_ERROR_COMPILE, fmt::format("the specialisation constants of kernel '{}' cannot be worked out", shader.entry));
+    throw Error(GANTRY_ERROR_COMPILE,
+                fmt::format("the specialisation constants of kernel '{}' cannot be worked out",
+                            shader.entry));
   }
   return shader_named(shader.entry, std::move(fixed), shader.entry).local_memory;
 }

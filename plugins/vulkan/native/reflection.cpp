@@ -21,7 +21,8 @@ using Id = std::uint32_t;
 constexpr std::uint32_t kWhole = UINT32_MAX;  // In place of a member's index.
 constexpr std::uint64_t kHugeSize = UINT32_MAX;
 constexpr std::uint64_t kAddressSize = sizeof(VkDeviceAddress);
-constexpr std::uint32_t kLargestBinding = 65'535;  // A driver may take memory for each number below.
+constexpr std::uint32_t kLargestBinding =
+    65'535;  // A driver may take memory for each number below.
 constexpr std::uint32_t kMostPushBytes = 4096;
 constexpr std::uint32_t kFirstVersionToListAllVariables = 0x0001'0400;
 
@@ -123,15 +124,16 @@ class Reflector {
                 .width = in[2],
                 .parts = in.subspan(1, 1)};
       case spv::OpTypeArray: {
-        const std::uint64_t stride =
-            decoration(in[0], spv::DecorationArrayStride).value_or(std::min(types_[in[1]].stride(), kHugeSize));
+        const std::uint64_t stride = decoration(in[0], spv::DecorationArrayStride)
+                                         .value_or(std::min(types_[in[1]].stride(), kHugeSize));
         return {.op = op,
                 .size = std::min(stride * constants_[in[2]], kHugeSize),
                 .alignment = types_[in[1]].alignment,
                 .parts = in.subspan(1, 1)};
       }
       case spv::OpTypeRuntimeArray: return {.op = op, .parts = in.subspan(1)};
-      case spv::OpTypePointer: return {.op = op, .size = kAddressSize, .alignment = kAddressSize, .parts = in.subspan(2)};
+      case spv::OpTypePointer:
+        return {.op = op, .size = kAddressSize, .alignment = kAddressSize, .parts = in.subspan(2)};
       case spv::OpTypeStruct: return struct_type(in[0], in.subspan(1));
       default: return {op};
     }
@@ -150,8 +152,9 @@ class Reflector {
     for (std::uint32_t i = 0; i < members.size(); ++i) {
       const SpirvType& member = types_[members[i]];
       const auto offset = decoration(structure, spv::DecorationOffset, i);
-      const std::uint64_t end = offset ? *offset + member_size(structure, i, members[i])
-                                       : ir::align_up(type.size, member.alignment) + member.footprint();
+      const std::uint64_t end =
+          offset ? *offset + member_size(structure, i, members[i])
+                 : ir::align_up(type.size, member.alignment) + member.footprint();
       type.size = std::min(std::max(type.size, end), kHugeSize);
       type.alignment = std::max(type.alignment, member.alignment);
     }
@@ -165,8 +168,7 @@ class Reflector {
   }
 
   NativeKernel kernel_for(const SpirvInstruction& entry) {
-    NativeKernel kernel{.shader = {.entry = std::string(entry.text(2)),
-                                   .is_native = true}};
+    NativeKernel kernel{.shader = {.entry = std::string(entry.text(2)), .is_native = true}};
     read_local_size(entry.operands[1], kernel.shader);
 
     // A shader that stands alone takes all that it declares, used or not.
@@ -220,12 +222,14 @@ class Reflector {
   }
 
   bool is_storage(const Variable& buffer) const {
-    return buffer.storage == spv::StorageClassStorageBuffer || decoration(buffer.type, spv::DecorationBufferBlock);
+    return buffer.storage == spv::StorageClassStorageBuffer ||
+           decoration(buffer.type, spv::DecorationBufferBlock);
   }
 
   void add_binding(NativeKernel& kernel, std::uint32_t number, const Variable& variable) {
-    kernel.shader.bindings.push_back({number, is_storage(variable) ? VK_DESCRIPTOR_TYPE_STORAGE_BUFFER
-                                                         : VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER});
+    kernel.shader.bindings.push_back({number, is_storage(variable)
+                                                  ? VK_DESCRIPTOR_TYPE_STORAGE_BUFFER
+                                                  : VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER});
     std::string_view name = names_[{variable.id, kWhole}];
     if (name.empty()) name = names_[{variable.type, 0}];
     kernel.parameters.push_back(buffer_parameter(
