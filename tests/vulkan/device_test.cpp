@@ -82,6 +82,16 @@ TEST_F(VulkanDevice, LaunchesInARowShareSubmissions) {
   EXPECT_LT(disguise().submissions - before, kLaunches / 2);
 }
 
+TEST_F(VulkanDevice, AShortRowOfLaunchesStartsBeforeItsEnd) {
+  const Kernel add = kernel(kAddOne);
+  const Buffer x = device().upload(std::vector<int>(4));
+  stream().launch(add, {.global = {4}}, x).wait();
+  const int before = disguise().submissions;
+  for (int i = 0; i < 40; ++i) stream().launch(add, {.global = {4}}, x);
+  EXPECT_GE(disguise().submissions - before, 3);
+  EXPECT_THAT(x.read<int>(), Each(41));
+}
+
 TEST_F(VulkanDevice, ADryRunLeavesNothingToCompile) {
   const Kernel reverse = kernel(R"(kernel void k(global int* x, local int* shared) {
     shared[get_local_id(0)] = x[get_local_id(0)];

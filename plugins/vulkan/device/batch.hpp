@@ -15,6 +15,7 @@ class Batch : private Recording {
   Batch(const Context& context, Allocator& allocator);
 
   using Recording::add;
+  using Recording::command_count;
   using Recording::copy;
   using Recording::execute;
   using Recording::fill;

@@ -42,6 +42,7 @@ class Recording {
   // `earlier` is what the first command waits for. Without it, `execute` sees to that.
   void begin(std::optional<Work> earlier);
   Work last_work() const { return *last_work_; }
+  std::uint32_t command_count() const { return command_count_; }
   // Whether it is time to submit. Until then, there is room for any one command, or for a part of a
   // sequence.
   bool is_full() const;

@@ -2,6 +2,7 @@
 
 #include <pthread.h>
 
+#include <algorithm>
 #include <chrono>
 #include <utility>
 
@@ -14,6 +15,8 @@ namespace {
 constexpr std::chrono::microseconds kBatchDelay{100};
 // How long a wait polls before it sleeps. A driver takes up to 0.4 ms to wake a thread.
 constexpr std::chrono::milliseconds kPollingTime{15};
+// So many small launches keep a GPU busy for several times what a submission takes.
+constexpr std::uint64_t kSmallestBatch = 16;
 constexpr std::size_t kMostSpareBatches = 16;
 
 }  // namespace
@@ -116,7 +119,8 @@ Batch& Timeline::open_batch() {
 void Timeline::schedule() {
   const std::scoped_lock lock(mutex_);
   if (!open_) return;
-  if (running_.empty()) return submit();
+  const std::uint64_t enough = std::max(kSmallestBatch, commands_since_idle_);
+  if (running_.empty() || open_->command_count() >= enough) return submit();
   if (!submitter_.joinable()) submitter_ = std::thread([this] { submit_late_batches(); });
   if (std::exchange(is_submitter_asleep_, false)) batch_opened_.notify_one();
 }
@@ -124,6 +128,8 @@ void Timeline::schedule() {
 // A submission that fails for lack of memory changes nothing. So only its own commands are lost.
 void Timeline::submit() {
   or_break([&] {
+    if (running_.empty()) commands_since_idle_ = 0;
+    commands_since_idle_ += open_->command_count();
     Batch& batch = *running_.emplace_back(std::move(open_));
     try {
       hand_to_queue(batch);

@@ -2,7 +2,8 @@
 //
 // A submission costs far more than a command. So the commands of one call are submitted at once
 // only if the timeline is known to be idle. Those that follow share a batch, which goes when it is
-// full, when someone waits, or after a moment, from a thread of the timeline's own.
+// full, when someone waits, or after a moment, from a thread of the timeline's own. The first
+// batches after a pause go sooner, so that the device works while the host records.
 #pragma once
 
 #include <condition_variable>
@@ -72,7 +73,8 @@ class Timeline {
   std::unique_ptr<Batch> open_;
   std::deque<std::unique_ptr<Batch>> running_;
   std::vector<std::unique_ptr<Batch>> spare_;
-  Work last_work_ = kAnyWork;  // Of the last batch that was submitted.
+  Work last_work_ = kAnyWork;              // Of the last batch that was submitted.
+  std::uint64_t commands_since_idle_ = 0;  // Those that were submitted.
   Serial submitted_ = 0;
   Serial collected_ = 0;
   std::map<Serial, Error> failures_;  // Of kernels, and of batches that were dropped.
