@@ -76,6 +76,19 @@ TEST_P(Checked, FollowsPointersThroughChoicesAndLoops) {
   EXPECT_ERROR(DEVICE, "reads 'in' out of bounds, at index 8 of 8", run("search", 2));
 }
 
+TEST_P(Checked, EndsLoopsThatAStrayLoadWouldKeepGoing) {
+  checked.stream().fill(memory.view(43, 1), 7);
+  for (const auto& [name, result] :
+       {std::pair{"search_together", 4}, std::pair{"search_in_step", 3}}) {
+    run(name, 7);
+    EXPECT_EQ(memory.read<int>()[16], result) << name;
+    EXPECT_ERROR(DEVICE, "reads 'in' out of bounds, at index 8 of 8", run(name, 9));
+  }
+  run("count_digits", 3);
+  EXPECT_EQ(memory.read<int>()[16], 3);
+  EXPECT_ERROR(DEVICE, "reads 'in' out of bounds, at index 9 of 8", run("count_digits", 9));
+}
+
 TEST_P(Checked, CoversLocalPrivateAndConstantArrays) {
   run("in_local", 7);
   EXPECT_ERROR(DEVICE, "reads 'tile' out of bounds, at index 8 of 8", run("in_local", 8));

@@ -2,7 +2,9 @@
 
 #include <fmt/core.h>
 
+#include <iterator>
 #include <map>
+#include <span>
 #include <tuple>
 #include <utility>
 
@@ -61,6 +63,45 @@ Type pointer_type_of(const ir::Parameter& parameter) {
   return parameter.kind == GANTRY_PARAMETER_CONSTANT ? Type::ConstantPointer : Type::GlobalPointer;
 }
 
+// For each value, whether it may depend on one that was read from memory.
+std::vector<bool> find_loaded_values(const ir::Function& kernel) {
+  using Values = std::span<const Value>;
+  std::vector<std::vector<Value>> dependants(kernel.types.size());
+  const auto affects = [&](Value source, Values targets) {
+    std::ranges::copy(targets, std::back_inserter(dependants[ir::index_of(source)]));
+  };
+  const auto become = [&](Values sources, Values targets) {
+    for (std::size_t i = 0; i < targets.size(); ++i) affects(sources[i], targets.subspan(i, 1));
+  };
+  std::vector<Value> pending;
+  ir::for_each_instruction(kernel.body, [&](const ir::Instruction& instruction) {
+    const Values results = instruction.results;
+    if (ir::is_memory_access(instruction.op)) {
+      std::ranges::copy(results, std::back_inserter(pending));
+    } else if (instruction.op == Op::Loop) {
+      const ir::Block& body = instruction.blocks.front();
+      become(instruction.operands, body.parameters);
+      become(body.yields, body.parameters);
+      for (const ir::Instruction* exit : ir::exits_of(instruction)) {
+        affects(exit->operands[0], results);
+        become(Values(exit->operands).subspan(1), results);
+      }
+    } else {
+      for (const Value operand : instruction.operands) affects(operand, results);
+      for (const ir::Block& arm : instruction.blocks) become(arm.yields, results);
+    }
+  });
+  std::vector<bool> is_loaded(kernel.types.size());
+  while (!pending.empty()) {
+    const std::size_t value = ir::index_of(pending.back());
+    pending.pop_back();
+    if (is_loaded[value]) continue;
+    is_loaded[value] = true;
+    std::ranges::copy(dependants[value], std::back_inserter(pending));
+  }
+  return is_loaded;
+}
+
 class KernelChecker {
  public:
   // `prepared` has one function, with no calls.
@@ -69,6 +110,7 @@ class KernelChecker {
         original_(prepared.functions.front()),
         definitions_(original_),
         roots_(original_),
+        is_loaded_(find_loaded_values(original_)),
         sites_(sites),
         kernel_(original_) {}
 
@@ -98,13 +140,13 @@ class KernelChecker {
         has_checks = true;
         continue;
       }
+      bool holds_checks = false;
       for (ir::Block& block : instruction.blocks) {
         ir::Builder inner(kernel_, block);
-        if (!add_checked(inner, std::exchange(block.instructions, {}))) continue;
-        has_checks = true;
-        if (instruction.op == Op::Loop && !ir::contains(instruction, Op::Barrier))
-          leave_on_note(block);
+        holds_checks |= add_checked(inner, std::exchange(block.instructions, {}));
       }
+      if (instruction.op == Op::Loop) leave_on_note(instruction, holds_checks);
+      has_checks |= holds_checks;
       builder.insert(std::move(instruction));
     }
     return has_checks;
@@ -116,16 +158,39 @@ class KernelChecker {
            original_.parameters[root->index].hidden == GANTRY_HIDDEN_REPORT;
   }
 
-  void leave_on_note(ir::Block& loop) {
-    ir::Builder builder(kernel_, loop);
+  // The zero that a stray load gives may keep a loop from ending, and so may a search that goes on
+  // beyond its buffer. A vote is dear, so a loop with a barrier has one only if loads can end it.
+  void leave_on_note(ir::Instruction& loop, bool holds_checks) {
+    const bool turns_on_loads = std::ranges::any_of(ir::exits_of(loop), [&](const auto* exit) {
+      return is_loaded_[ir::index_of(exit->operands[0])];
+    });
+    const bool has_barrier = ir::contains(loop, Op::Barrier);
+    if (!turns_on_loads && (has_barrier || !holds_checks)) return;
+    ir::Block& body = loop.blocks.front();
+    ir::Builder builder(kernel_, body);
+    builder.set_location(loop.location);
     bool is_done = false;
-    for (ir::Instruction& instruction : std::exchange(loop.instructions, {})) {
+    for (ir::Instruction& instruction : std::exchange(body.instructions, {})) {
       if (instruction.op == Op::BreakIf && !std::exchange(is_done, true)) {
-        instruction.operands[0] =
-            builder.binary(Op::Or, instruction.operands[0], has_note(builder));
+        const Value leaves = has_barrier ? group_has_note(builder) : has_note(builder);
+        instruction.operands[0] = builder.binary(Op::Or, instruction.operands[0], leaves);
       }
       builder.insert(std::move(instruction));
     }
+  }
+
+  // All leave together, for the others may be waiting for what the one that strayed would write.
+  Value group_has_note(ir::Builder& builder) const {
+    const Value ballot = builder.variable(
+        {.name = "has_strayed", .pointer_type = Type::LocalPointer, .size = 4, .alignment = 4});
+    const Value no = builder.constant(Type::I32, 0);
+    builder.barrier(ir::kLocalMemory);  // Everyone has read the previous vote.
+    builder.store(ballot, no);
+    builder.barrier(ir::kLocalMemory);
+    builder.if_then(has_note(builder),
+                    [&] { builder.store(ballot, builder.constant(Type::I32, 1)); });
+    builder.barrier(ir::kLocalMemory);
+    return builder.binary(Op::NotEqual, builder.load(Type::I32, ballot), no);
   }
 
   void add_access(ir::Builder& builder, ir::Instruction access) {
@@ -327,6 +392,7 @@ class KernelChecker {
   const ir::Function& original_;
   const ir::Definitions definitions_;
   const ir::Roots roots_;
+  const std::vector<bool> is_loaded_;
   SiteTable& sites_;
   ir::Function kernel_;
   Value note_{};

@@ -31,6 +31,33 @@ kernel void search(global int* out, const global int* in, long at) {
   out[0] = steps;
 }
 
+// The others wait for the chosen one to find `at`.
+kernel void search_together(global int* out, const global int* in, long at) {
+  local int is_found;
+  int steps = 0;
+  for (bool is_done = false; !is_done; ++steps) {
+    if (IS_CHOSEN) is_found = in[steps] == at;
+    barrier(CLK_LOCAL_MEM_FENCE);
+    is_done = is_found;
+    barrier(CLK_LOCAL_MEM_FENCE);
+  }
+  if (IS_CHOSEN) out[0] = steps;
+}
+
+// Here all of them load, and a zero never ends the loop.
+kernel void search_in_step(global int* out, const global int* in, long at) {
+  int steps = 0;
+  for (; in[steps] != at; ++steps) barrier(CLK_LOCAL_MEM_FENCE);
+  if (IS_CHOSEN) out[0] = steps;
+}
+
+kernel void count_digits(global int* out, const global int* in, long at) {
+  if (!IS_CHOSEN) return;
+  int digits = 0;
+  for (uint power = in[at]; power < 1000; power *= 10) ++digits;
+  out[0] = digits;
+}
+
 kernel void in_local(global int* out, global int* other, long at) {
   local int tile[8];
   tile[get_local_id(0)] = 1;
