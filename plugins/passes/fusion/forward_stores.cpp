@@ -77,91 +77,122 @@ bool is_covered(const Access& access, const Step& step, Counts counts) {
   return written.contains(fixed_bytes(offset, access.size));
 }
 
-struct Forwarding {
-  std::set<const Access*> private_loads;
-  std::set<const Access*> needless_stores;
-};
+// Decides what becomes of a step's accesses, region by region, and then rewrites it once.
+class Forwarder {
+ public:
+  Forwarder(const Schedule& schedule, Slot slot)
+      : schedule_(schedule), slot_(slot), step_(schedule[slot]) {}
 
-void plan_cluster(const Cluster& cluster, const Step& step, Forwarding& plan) {
-  std::optional<std::size_t> last_load;  // From memory.
-  for (const Access* load : cluster.accesses) {
-    if (!load->reads) continue;
-    const auto is_before = [&](const Write& write) { return write.stores.back() < load->position; };
-    if (is_covered(*load, step, is_before)) {
-      plan.private_loads.insert(load);
-    } else {
-      last_load = std::max(last_load.value_or(0), load->is_in_loop ? SIZE_MAX : load->position);
+  void forward_in(const Region& shared) {
+    const Region region = with_overlapping_views(step_, shared);
+    if (std::ranges::count(regions_, region) != 0) return;
+    const auto clusters = find_clusters(step_, region);
+    if (!clusters) return;
+    const std::size_t before = change_count();
+    for (const Cluster& cluster : *clusters) plan_cluster(cluster);
+    if (change_count() == before) return;
+    regions_.push_back(region);
+    for (const Write& write : step_.footprint.writes) {
+      if (step_.arguments[write.parameter].region.overlaps(region)) {
+        splice_.rely_on(step_.reliance_of(write.basis));
+      }
     }
   }
-  for (const Access* store : cluster.accesses) {
-    const auto is_after = [&](const Write& write) {
-      return write.stores.front() > store->position;
+
+  // Call it once all forwarding is planned, which leaves fewer loads.
+  void drop_unread_stores(const Region& region) {
+    std::vector<const Access*> left = step_.accesses_to(region);
+    std::erase_if(left, [&](const Access* access) {
+      return private_loads_.contains(access) || needless_stores_.contains(access);
+    });
+    const auto is_plain_store_inside = [&](const Access* access) {
+      return access->is_plain && !access->reads &&
+             region.bytes.contains(step_.arguments[access->parameter].region.bytes);
     };
-    if (store->writes && store->position > last_load && is_covered(*store, step, is_after)) {
-      plan.needless_stores.insert(store);
-    }
+    if (left.empty() || !std::ranges::all_of(left, is_plain_store_inside)) return;
+    Reliance reliance;
+    const auto readers = schedule_.readers_of(region, slot_, reliance);
+    if (!readers || !readers->empty()) return;
+    needless_stores_.insert(left.begin(), left.end());
+    regions_.push_back(region);
+    splice_.rely_on(std::move(reliance));
   }
-}
+
+  // None if nothing changes.
+  std::optional<Step> rewrite() && {
+    if (regions_.empty()) return std::nullopt;
+    const auto edit = [&](ir::Builder& builder, const Access& access, ir::Instruction instruction,
+                          ir::Value tile) {
+      const auto address = [&] {
+        return builder.offset(tile, emit(builder, Sum::of(places_.at(&access)), ir::Type::I64));
+      };
+      if (access.writes && places_.contains(&access)) {
+        Splice::store_privately(builder, instruction, address());
+      }
+      if (private_loads_.contains(&access)) {
+        Splice::load_privately(builder, std::move(instruction), address());
+      } else if (!needless_stores_.contains(&access)) {
+        builder.insert(std::move(instruction));
+      }
+    };
+    const Splice::Part part = splice_.add(step_, regions_, edit);
+    const auto tile_size = static_cast<std::uint64_t>(std::max<Wide>(tile_size_, 1));
+    return std::move(splice_).finish(step_.range, [&](ir::Builder& builder) {
+      Splice::call(builder, part, Splice::new_tile(builder, tile_size));
+    });
+  }
+
+ private:
+  std::size_t change_count() const { return private_loads_.size() + needless_stores_.size(); }
+
+  void plan_cluster(const Cluster& cluster) {
+    std::optional<std::size_t> last_load;  // From memory.
+    bool needs_room = false;
+    for (const Access* load : cluster.accesses) {
+      if (!load->reads) continue;
+      const auto is_before = [&](const Write& it) { return it.stores.back() < load->position; };
+      if (is_covered(*load, step_, is_before)) {
+        private_loads_.insert(load);
+        needs_room = true;
+      } else {
+        last_load = std::max(last_load.value_or(0), load->is_in_loop ? SIZE_MAX : load->position);
+      }
+    }
+    for (const Access* store : cluster.accesses) {
+      const auto is_after = [&](const Write& it) { return it.stores.front() > store->position; };
+      if (store->writes && store->position > last_load && is_covered(*store, step_, is_after)) {
+        needless_stores_.insert(store);
+      }
+    }
+    if (needs_room) place_in_tile(cluster);
+  }
+
+  // One tile holds the clusters, one after another.
+  void place_in_tile(const Cluster& cluster) {
+    for (const Access* access : cluster.accesses) {
+      places_[access] = tile_size_ + access->offset.value_or(Sum{}).constant - cluster.bytes.low;
+    }
+    tile_size_ += ceil_divide(cluster.bytes.count(), 16) * 16;
+  }
+
+  const Schedule& schedule_;
+  Slot slot_;
+  const Step& step_;
+  Splice splice_;
+  std::vector<Region> regions_;  // Those in which some access changes.
+  std::set<const Access*> private_loads_;
+  std::set<const Access*> needless_stores_;
+  std::map<const Access*, Wide> places_;
+  Wide tile_size_ = 0;
+};
 
 }  // namespace
 
-void forward_stores(Schedule& schedule, Slot slot, const Region& shared) {
-  const Step& step = schedule[slot];
-  const Region region = with_overlapping_views(step, shared);
-  const auto clusters = find_clusters(step, region);
-  if (!clusters) return;
-  Forwarding plan;
-  for (const Cluster& cluster : *clusters) plan_cluster(cluster, step, plan);
-  if (plan.private_loads.empty() && plan.needless_stores.empty()) return;
-
-  // One tile holds the clusters, one after another.
-  std::map<const Access*, Wide> places;
-  Wide tile_size = 0;
-  for (const Cluster& cluster : *clusters) {
-    for (const Access* access : cluster.accesses) {
-      places[access] = tile_size + access->offset.value_or(Sum{}).constant - cluster.bytes.low;
-    }
-    tile_size += ceil_divide(cluster.bytes.count(), 16) * 16;
-  }
-  Splice splice;
-  for (const Write& write : step.footprint.writes) {
-    if (step.arguments[write.parameter].region.overlaps(region)) {
-      splice.rely_on(step.reliance_of(write.basis));
-    }
-  }
-  const auto edit = [&](ir::Builder& builder, const Access& access, ir::Instruction instruction,
-                        ir::Value tile) {
-    const ir::Value address =
-        builder.offset(tile, emit(builder, Sum::of(places[&access]), ir::Type::I64));
-    if (access.writes) Splice::store_privately(builder, instruction, address);
-    if (plan.private_loads.contains(&access)) {
-      Splice::load_privately(builder, std::move(instruction), address);
-    } else if (!plan.needless_stores.contains(&access)) {
-      builder.insert(std::move(instruction));
-    }
-  };
-  const Splice::Part part = splice.add(step, {&region, 1}, edit);
-  schedule.put(slot, std::move(splice).finish(step.range, [&](ir::Builder& builder) {
-    Splice::call(builder, part, Splice::new_tile(builder, static_cast<std::uint64_t>(tile_size)));
-  }));
-}
-
-void drop_unread_stores(Schedule& schedule, Slot slot, const Region& region) {
-  const Step& step = schedule[slot];
-  const auto accesses = step.accesses_to(region);
-  const auto is_plain_store_inside = [&](const Access* access) {
-    return access->is_plain && !access->reads &&
-           region.bytes.contains(step.arguments[access->parameter].region.bytes);
-  };
-  if (accesses.empty() || !std::ranges::all_of(accesses, is_plain_store_inside)) return;
-  Reliance reliance;
-  const auto readers = schedule.readers_of(region, slot, reliance);
-  if (!readers || !readers->empty()) return;
-
-  Splice splice;
-  splice.rely_on(std::move(reliance));
-  const Splice::Part part = splice.add(step, {&region, 1}, [](auto&&...) {});
-  schedule.put(slot, std::move(splice).finish(step.range, part));
+void forward_stores(Schedule& schedule, Slot slot, std::span<const Region> shared) {
+  Forwarder forwarder(schedule, slot);
+  for (const Region& region : shared) forwarder.forward_in(region);
+  for (const Region& region : shared) forwarder.drop_unread_stores(region);
+  if (auto step = std::move(forwarder).rewrite()) schedule.put(slot, *std::move(step));
 }
 
 }  // namespace gantry::fusion

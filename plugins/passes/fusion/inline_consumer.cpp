@@ -101,7 +101,7 @@ Refusal inline_consumer(Schedule& schedule, Slot producer_slot, Slot consumer_sl
   const Splice::Part part = splice.add(producer, {&region, 1}, edit);
   Step fused = std::move(splice).finish(producer.range, part);
   schedule.replace_pair(producer_slot, consumer_slot, *slot, std::move(fused));
-  drop_unread_stores(schedule, *slot, region);
+  forward_stores(schedule, *slot, shared);
   return std::nullopt;
 }
 

@@ -119,10 +119,7 @@ Refusal join(Schedule& schedule, Slot first_slot, Slot second_slot) {
     Splice::call(builder, second_part, tile, self_within(builder, second, *range));
   });
   schedule.replace_pair(first_slot, second_slot, *slot, std::move(joined));
-  for (const Region& region : shared) {
-    forward_stores(schedule, *slot, region);
-    drop_unread_stores(schedule, *slot, region);
-  }
+  forward_stores(schedule, *slot, shared);
   return std::nullopt;
 }
 

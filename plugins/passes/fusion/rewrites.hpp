@@ -19,11 +19,9 @@ Refusal inline_producer(Schedule& schedule, Slot producer);
 // The producer may use groups and loops as it likes, so long as it writes each element once.
 Refusal inline_consumer(Schedule& schedule, Slot producer, Slot consumer);
 
-// Keeps in private memory what each work-item of a joined step passes to itself through `shared`.
-void forward_stores(Schedule& schedule, Slot slot, const Region& shared);
-
-// Drops a step's stores to `region` if nothing can read them.
-void drop_unread_stores(Schedule& schedule, Slot slot, const Region& region);
+// Keeps in private memory what each work-item of a fused step passes to itself through `shared`,
+// and drops the stores to there that nothing can then read.
+void forward_stores(Schedule& schedule, Slot slot, std::span<const Region> shared);
 
 // The regions of `first` that one of the two writes and the other uses.
 std::vector<Region> shared_regions(const Step& first, const Step& second);

@@ -121,7 +121,7 @@ std::optional<std::vector<Slot>> Schedule::readers_of(const Region& region, Slot
   if (lifetime == GANTRY_LIFETIME_OUTSIDE) return std::nullopt;
   if (lifetime == GANTRY_LIFETIME_REPLAY) return readers;
   // The next replay may see it.
-  for (auto user = users.begin(); user != users.end() && *user <= slot; ++user) {
+  for (auto user = users.begin(); user != users.end() && *user < slot; ++user) {
     if (++tries > kLongestSearch || steps_[*user].reads(region)) return std::nullopt;
     if (overwrites(steps_[*user], region, reliance)) break;
   }

@@ -56,7 +56,7 @@ class Schedule {
   std::optional<Slot> meeting_place(Slot first, Slot second) const;
 
   // The later steps that read what `slot` writes in the region, if nothing else can see that and
-  // they see nothing newer.
+  // they see nothing newer. The caller sees to it that the step itself reads nothing there.
   std::optional<std::vector<Slot>> readers_of(const Region& region, Slot slot,
                                               Reliance& reliance) const;
   // Whether a replay reads nothing there that it has not written itself.
