@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <numeric>
 #include <utility>
 
 #include "fusion/normalize.hpp"
@@ -24,7 +23,7 @@ constexpr std::uint64_t kMostPrivateBytes = 4096;
 
 bool is_mark(const ir::Instruction& it) { return it.op == Op::Builtin && it.name == kRounded; }
 
-// The same for the parameters that stand for one argument.
+// Whether one parameter can serve for both, where they are given the same bytes.
 bool is_same_buffer(const ir::Parameter& a, const ir::Parameter& b) {
   return a.kind == b.kind && a.opaque == GANTRY_OPAQUE_NONE && b.opaque == GANTRY_OPAQUE_NONE;
 }
@@ -104,19 +103,17 @@ std::vector<std::uint32_t> Splice::add_parameters(const Step& step) {
   for (std::size_t i = 0; i < step.arguments.size(); ++i) {
     const Argument& argument = step.arguments[i];
     ir::Parameter parameter = step.kernel().parameters[i];
+    if (has_subject(parameter)) parameter.hidden_index = indices[parameter.hidden_index];
     const auto is_same = [&](std::size_t other) {
       const Argument& known = fused_.arguments[other];
-      if (parameter.hidden != GANTRY_HIDDEN_NONE)
-        return !has_subject(parameter) && parameters[other] == parameter;
-      if (argument.region.memory < 0)
-        return known.origin == argument.origin && parameters[other] == parameter;
-      return known.region == argument.region && is_same_buffer(parameters[other], parameter);
+      if (known.origin == argument.origin && parameters[other] == parameter) return true;
+      return argument.region.memory >= 0 && known.region == argument.region &&
+             is_same_buffer(parameters[other], parameter);
     };
     std::uint32_t index = 0;
     while (index < parameters.size() && !is_same(index)) ++index;
     indices.push_back(index);
     if (index == parameters.size()) {
-      if (has_subject(parameter)) parameter.hidden_index = indices[parameter.hidden_index];
       parameters.push_back(std::move(parameter));
       fused_.arguments.push_back(argument);
       continue;

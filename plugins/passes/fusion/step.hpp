@@ -33,7 +33,7 @@ struct Argument {
   bool reads() const { return (access & GANTRY_ACCESS_READ) != 0; }
   bool writes() const { return (access & GANTRY_ACCESS_WRITE) != 0; }
 
-  Origin origin;
+  Origin origin;  // The same for all hidden parameters.
   Region region;
   std::uint32_t access = 0;
   std::string_view value;  // Empty unless it may be relied on.
