@@ -79,7 +79,8 @@ void ByteSet::add(const ByteSet& other) {
 }
 
 bool ByteSet::contains(Interval bytes) const {
-  return std::ranges::any_of(runs_, [&](Interval run) { return run.contains(bytes); });
+  const auto run = std::ranges::lower_bound(runs_, bytes.high, {}, &Interval::high);
+  return run != runs_.end() && run->contains(bytes);
 }
 
 Wide ByteSet::count() const {

@@ -60,8 +60,7 @@ bool fold_instructions(Step& step, Fold fold) {
   return true;
 }
 
-// The loop `for (i = get_global_id(0); i < n; i += get_global_size(0))`, if it is all that there
-// is.
+// The loop `for (i = get_global_id(0); i < n; i += get_global_size(0))`, if there is nothing else.
 const ir::Instruction* find_grid_loop(const Step& step, const Indices& indices) {
   const auto& instructions = step.kernel().body.instructions;
   const auto loop = std::ranges::find_if_not(instructions, ir::is_pure, &ir::Instruction::op);
