@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -28,29 +29,58 @@ enum class Holder : std::uint8_t {
   Scratch,  // One that does not.
 };
 
-// A stage, or "copy" or "fill". The numbers name buffers.
+// A stage, or "copy" or "fill". The first three numbers name buffers, or else the views that are
+// numbered after those.
 struct Stage {
   std::string_view name;
   std::size_t out = 0;
   std::size_t a = 0;
   std::size_t b = 0;
+  int fewer_columns = 0;  // Than the pipeline has. The range stays the same.
+  int fewer_rows = 0;
+
+  bool is_kernel() const { return name != "copy" && name != "fill"; }
 };
 
+// As long as a buffer, but starting `shift` elements into it. The memory is made long enough.
+struct ShiftedView {
+  std::size_t buffer = 0;
+  std::size_t shift = 0;
+};
+
+// Other arguments for a kernel, from one replay on.
+struct Change {
+  std::size_t replay = 0;
+  std::size_t step = 0;
+  Stage stage;
+};
+
+inline constexpr std::size_t kReplays = 3;
+
 struct Pipeline {
+  std::size_t count() const { return static_cast<std::size_t>(width) * height; }
+  ShiftedView view(std::size_t number) const {
+    return number < buffers.size() ? ShiftedView{number} : views[number - buffers.size()];
+  }
+
   std::vector<Holder> buffers;
   std::vector<Stage> stages;
   int width = 22;  // Their product is a multiple of 4.
   int height = 14;
   bool shares_one_allocation = false;  // The host's buffers are neighbouring views.
   std::vector<std::string> build_flags{};
+  std::vector<ShiftedView> views{};
+  std::vector<Change> changes{};
+  std::optional<std::size_t>
+      replaced{};  // A host's buffer that a copy replaces at the last replay.
 };
 
 std::string describe(const Pipeline& pipeline);
 
 class PipelineTest : public conformance::BackendTest {
  protected:
-  // Replays it three times, with other scalars each time, and expects the host's buffers to have
-  // the bits that plain launches give.
+  // Replays it, with other scalars each time, and expects the host's buffers to have the bits that
+  // plain launches give. The summary is that of the first replay.
   GraphSummary expect_same_as_plain_launches(const Pipeline& pipeline) const;
 
  private:
