@@ -110,6 +110,12 @@ TEST(Yaml, AVariableIsTextInsideBracketsToo) {
   EXPECT_EQ(root.at("c").place(), "t.yaml:1:56");
 }
 
+TEST(Yaml, ControlCharactersAreNotTakenForAVariablesPunctuation) {
+  EXPECT_EQ(tree(R"("${a\x15\u0013}")").as_string(), "${a\x15\x13}");
+  EXPECT_EQ(tree(R"("$\x11-\x12")").as_string(), "$\x11-\x12");
+  EXPECT_EQ(tree("${a\x15}").as_string(), "${a\x15}");
+}
+
 TEST(Yaml, NestingStopsAtTheLimit) {
   EXPECT_TRUE(tree(times(64, "[") + times(64, "]")).is_sequence());
   EXPECT_TRUE(tree(times(64, "- ") + "x").is_sequence());

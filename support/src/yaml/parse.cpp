@@ -54,8 +54,8 @@ std::vector<Entry> make_entries(const std::vector<Node>& keys_and_values) {
 
 class TreeBuilder final : public YAML::EventHandler {
  public:
-  explicit TreeBuilder(std::string file)
-      : file_(std::make_shared<const std::string>(std::move(file))) {}
+  TreeBuilder(std::string file, bool is_masked)
+      : file_(std::make_shared<const std::string>(std::move(file))), is_masked_(is_masked) {}
 
   const std::string& file() const { return *file_; }
   Node root() const { return root_ ? *root_ : make_node({}, {}); }
@@ -80,7 +80,7 @@ class TreeBuilder final : public YAML::EventHandler {
       fail_at(file(), position_of(mark), "text must not hold a zero byte");
     }
     std::string text = value;
-    unmask_variables(text);
+    if (is_masked_) unmask_variables(text);
     add_leaf(position_of(mark), std::move(text), 1 + value.size() / kBytesPerNode, anchor);
   }
 
@@ -171,6 +171,7 @@ class TreeBuilder final : public YAML::EventHandler {
   }
 
   std::shared_ptr<const std::string> file_;
+  bool is_masked_;
   std::vector<OpenCollection> open_;
   std::unordered_map<YAML::anchor_t, Subtree> anchors_;  // Only those whose node is complete.
   std::optional<Node> root_;
@@ -187,10 +188,10 @@ Node parse(std::string_view text, std::string file) {
   std::string lines(text);
   // To yaml-cpp a lone CR is no line break, so one comment would hide the rest of such a file.
   if (lines.find('\n') == std::string::npos) std::ranges::replace(lines, '\r', '\n');
-  mask_variables(lines);
+  const bool is_masked = mask_variables(lines);
   screen(lines, file);
 
-  TreeBuilder builder(std::move(file));
+  TreeBuilder builder(std::move(file), is_masked);
   std::istringstream stream(std::move(lines));
   try {
     YAML::Parser parser(stream);

@@ -1,5 +1,7 @@
 #include "variables.hpp"
 
+#include <algorithm>
+#include <array>
 #include <string_view>
 
 namespace gantry::yaml {
@@ -26,11 +28,20 @@ void translate_variables(std::string& text, std::string_view from, std::string_v
   }
 }
 
+bool has_masks(std::string_view text) {
+  if (text.find_first_of(kMasks) != std::string_view::npos) return true;
+  return std::ranges::any_of(std::array{"\\x1"sv, "\\u001"sv, "\\U0000001"sv}, [&](auto escape) {
+    return text.find(escape) != std::string_view::npos;
+  });
+}
+
 }  // namespace
 
 // A variable must not reach out of its scalar, where the masks would stay.
-void mask_variables(std::string& text) {
+bool mask_variables(std::string& text) {
+  if (has_masks(text)) return false;
   translate_variables(text, kPunctuation, kMasks, "\0\t\r\n \"'"sv);
+  return true;
 }
 
 void unmask_variables(std::string& scalar) {
