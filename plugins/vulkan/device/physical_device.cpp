@@ -92,6 +92,9 @@ Target PhysicalDevice::target() const {
   target.keeps_specials = widths_with(spv::ExecutionModeSignedZeroInfNanPreserve) & used;
   target.keeps_subnormals = widths_to_ask(used, widths_with(spv::ExecutionModeDenormPreserve),
                                           of_1_2.denormBehaviorIndependence);
+  // It rounds to the nearest unasked. If asked, it flushes subnormal floats in only some
+  // operations.
+  if (target.is_nvidia) return target;
   target.rounds_to_nearest = widths_to_ask(used, widths_with(spv::ExecutionModeRoundingModeRTE),
                                            of_1_2.roundingModeIndependence);
   return target;
