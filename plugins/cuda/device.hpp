@@ -34,7 +34,7 @@ class Device {
   std::unique_ptr<Queue> create_queue() const { return std::make_unique<Queue>(context_); }
   std::unique_ptr<Kernel> load(std::string_view code, const gantry_kernel_info& info) const;
   std::unique_ptr<Sequence> prepare(std::span<const gantry_command> commands) const {
-    return Sequence::make(context_, commands);
+    return std::make_unique<Sequence>(context_, commands);
   }
 
   // CUDA counts no references to these, so `retain` changes nothing.

@@ -1,17 +1,6 @@
 #include "sequence.hpp"
 
 namespace gantry::cuda {
-namespace {
-
-constexpr std::size_t kFewestCommands = 3;
-
-}  // namespace
-
-std::unique_ptr<Sequence> Sequence::make(const Context& context,
-                                         std::span<const gantry_command> commands) {
-  if (commands.size() < kFewestCommands) return nullptr;
-  return std::make_unique<Sequence>(context, commands);
-}
 
 Sequence::Sequence(const Context& context, std::span<const gantry_command> commands)
     : context_(context) {

@@ -13,10 +13,6 @@ namespace gantry::cuda {
 
 class Sequence final : Translator {
  public:
-  // Null if there are too few commands for a graph to be quicker.
-  static std::unique_ptr<Sequence> make(const Context& context,
-                                        std::span<const gantry_command> commands);
-
   Sequence(const Context& context, std::span<const gantry_command> commands);
 
   void replay(const Queue& queue, const sdk::Replay& now);
