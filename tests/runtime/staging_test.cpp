@@ -81,6 +81,16 @@ TEST_F(Staging, LeavesItToTheDriverWhenPinnedMemoryRunsOut) {
   EXPECT_TRUE(back == words);
 }
 
+TEST_F(Staging, DoesNotWaitForHeldWorkWhenPinnedMemoryRunsOut) {
+  const Gate gate(stream);
+  stream.upload(device.allocate<std::uint32_t>(kWords), words);
+  script.on_allocate = [](gantry_memory_kind) { throw Error(GANTRY_ERROR_OUT_OF_MEMORY, "full"); };
+  large.write(words);
+  gate.open();
+  stream.wait();
+  EXPECT_TRUE(large.read<std::uint32_t>() == words);
+}
+
 TEST_F(Staging, ReportsAFailedPieceOnce) {
   script.on_copy = [this] {
     if (++pieces % 100 == 5) throw Error(GANTRY_ERROR_DEVICE, "bus error");

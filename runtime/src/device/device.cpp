@@ -80,6 +80,7 @@ void Device::transfer_now(gantry_command_kind direction, const gantry_transfer_c
                                : is_upload ? kStagedUploads
                                            : kStagedDownloads];
   const std::lock_guard lock(channel.mutex);
+  const Queue::Obstruction obstruction;
   if (!channel.queue) {
     channel.queue = std::make_shared<Queue>(driver_, pool_, printer_, create_backend_queue(nullptr),
                                             Queue::Role::Blocking);

@@ -120,8 +120,16 @@ class FusionAnswer {
             take<&FusionAnswer::explain>};
   }
 
+  // Checking loads code, and so waits for things that must not be awaited inside the plugin's call,
+  // for which a fork waits.
   Rewriting result() && {
     failure_.rethrow();
+    for (std::size_t i = 0; i < work_of_fused_.size(); ++i) {
+      Rewriting::Fused& made = rewriting_.fused[i];
+      if (!made.failure.empty()) continue;
+      const auto failure = failure_of([&] { rewriting_.work[work_of_fused_[i]].check(); });
+      if (failure) made.failure = failure->what();
+    }
     return std::move(rewriting_);
   }
 
@@ -170,9 +178,9 @@ class FusionAnswer {
     const auto failure = failure_of([&] {
       made.module = module_for(fused);
       work.kernel = &made.module->kernel(made.module->manifest().kernels[0]->name);
-      work.check();
     });
     if (failure) made.failure = failure->what();
+    work_of_fused_.push_back(rewriting_.work.size());
     rewriting_.work.push_back(std::move(work));
     rewriting_.fused.push_back(std::move(made));
   }
@@ -199,6 +207,7 @@ class FusionAnswer {
   std::span<const Work> given_;
   std::size_t memory_count_;
   Rewriting rewriting_;
+  std::vector<std::size_t> work_of_fused_;
   DeferredFailure failure_;
 };
 

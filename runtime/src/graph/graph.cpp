@@ -180,6 +180,7 @@ void Graph::drop_schedule() {
 }
 
 Schedule& Graph::schedule() {
+  const Queue::Obstruction obstruction;
   device_->driver().check_usable();
   if (schedule_ && !schedule_->update()) drop_schedule();
   if (schedule_) return *schedule_;
@@ -219,6 +220,7 @@ void Graph::replay(Stream& stream) {
   std::unique_lock lock(mutex_);
   Schedule& ready = schedule();
   {
+    const Queue::Obstruction obstruction;
     const Queue::Burst burst(queue, last_replay_);
     ready.queue_on(stream);
   }

@@ -170,8 +170,7 @@ Pool::Entry& Pool::create(Lock& lock, gantry_memory_kind kind, std::uint64_t siz
 
 Pool::Entry& Pool::create_after_freeing(Lock& lock, gantry_memory_kind kind, std::uint64_t size,
                                         Bin* bin) {
-  // A callback may be what later work is waiting for.
-  catch_up(lock, Queue::is_worker_thread() ? &Queue::finish_submitted : &Queue::drain);
+  catch_up(lock, Queue::may_await_held_steps() ? &Queue::drain : &Queue::finish_submitted);
   trim(lock, 0);
   try {
     return create(lock, kind, size, bin);

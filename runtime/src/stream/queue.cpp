@@ -19,7 +19,7 @@ constexpr Serial kCheckpointInterval = 4096;
 constexpr Serial kMaxBacklog = 4 * kCheckpointInterval;
 
 thread_local bool is_worker = false;
-thread_local bool is_in_burst = false;
+thread_local unsigned obstructions = 0;
 
 bool is_transfer(const gantry_command& command) {
   return command.kind == GANTRY_COMMAND_UPLOAD || command.kind == GANTRY_COMMAND_DOWNLOAD;
@@ -58,18 +58,15 @@ Queue::Queue(const Driver& driver, Pool& pool, Printer& printer, BackendHandle h
 
 Queue::~Queue() = default;
 
+Queue::Obstruction::Obstruction() { ++obstructions; }
+
+Queue::Obstruction::~Obstruction() { --obstructions; }
+
 Queue::Burst::Burst(Queue& queue, Use& last) : queue_(queue), last_(last) {
-  is_in_burst = true;
-  try {
-    if (last.queue) queue.follow(last);
-  } catch (...) {
-    is_in_burst = false;
-    throw;
-  }
+  if (last.queue) queue.follow(last);
 }
 
 Queue::Burst::~Burst() {
-  is_in_burst = false;
   if (last_.queue.get() != &queue_) last_.queue = queue_.weak_from_this().lock();
   const Lock lock(queue_.mutex_);
   last_.serial = queue_.queued_;
@@ -102,6 +99,8 @@ void Queue::close() noexcept {
 }
 
 bool Queue::is_worker_thread() { return is_worker; }
+
+bool Queue::may_await_held_steps() { return !is_worker && obstructions == 0; }
 
 void Queue::submit(const gantry_command& command, Resources resources) {
   Lock lock = lock_usable();
@@ -223,7 +222,7 @@ void Queue::end_step(Lock& lock) noexcept {
   attempt([&] {
     push_mark(false);
     check_marks(lock);
-    if (!is_in_burst) await_backlog(lock);
+    await_backlog(lock);
   });
 }
 
@@ -234,8 +233,7 @@ void Queue::await_backlog(Serial serial) {
 }
 
 void Queue::await_backlog(Lock& lock) {
-  // A worker that waited here could be waiting for itself.
-  while (!is_worker && !marks_.empty() && queued_ - completed_ > kMaxBacklog) {
+  while (may_await_held_steps() && !marks_.empty() && queued_ - completed_ > kMaxBacklog) {
     await_mark(lock, *std::shared_ptr(marks_.front()));
   }
 }

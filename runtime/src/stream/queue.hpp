@@ -66,8 +66,17 @@ class Queue : public std::enable_shared_from_this<Queue> {
     Blocking,  // Its caller waits at once, so nothing is gained by holding a transfer.
   };
 
-  // Steps that one thread adds while it holds a lock which callbacks may want. None of them waits
-  // for the backlog, so call `await_backlog` afterwards.
+  // Make one with a lock that held steps may want. Its thread then does not wait for such steps of
+  // its own accord: not for the backlog, nor for the memory that they keep.
+  class Obstruction {
+   public:
+    Obstruction();
+    ~Obstruction();
+    Obstruction(const Obstruction&) = delete;
+    Obstruction& operator=(const Obstruction&) = delete;
+  };
+
+  // Steps that one thread adds during an Obstruction. Call `await_backlog` after that.
   class Burst {
    public:
     // They follow `last`, which in the end is set to the last of them.
@@ -92,6 +101,8 @@ class Queue : public std::enable_shared_from_this<Queue> {
     return completed_.load(std::memory_order_acquire) >= serial;
   }
   static bool is_worker_thread();
+  // False on a thread that held steps may be waiting for.
+  static bool may_await_held_steps();
 
   void submit(const gantry_command& command, Resources resources);
   // A launch of a kernel that reports; `report` is the argument for its buffer.
