@@ -231,6 +231,11 @@ TEST_F(Bounds, AnArgumentWithWhichTheIndexMayWrapProvesNothing) {
   EXPECT_NO_THROW(stream.launch(shifted, {.global = {64}}, floats, -1));
 }
 
+TEST_F(Bounds, AnIdThatMayWrapProvesNothing) {
+  const Kernel k = writing({{4, 0, -1}});
+  EXPECT_NO_THROW(stream.launch(k, {.global = {64}, .offset = {1L << 32}}, floats, 0));
+}
+
 TEST_F(Bounds, AGuardLimitsTheReach) {
   const Kernel k = writing({{4, 0, -1}}, 1);
   EXPECT_NO_THROW(stream.launch(k, {.global = {1000}}, floats, 64));

@@ -14,6 +14,9 @@ namespace {
 
 __extension__ using Wide = __int128;
 
+// A kernel may narrow a larger id to an int.
+constexpr std::int64_t kIdLimit = std::int64_t{1} << 31;
+
 // The bytes that an access reaches, as offsets from its buffer's start.
 struct Reach {
   Wide first;
@@ -47,8 +50,9 @@ std::optional<Reach> reach_of(const gantry_kernel_info& kernel, const gantry_acc
   for (int axis = 0; axis < 3; ++axis) {
     const std::int32_t limit = bound.id_limits[axis];
     if (limit < 0 && strides[axis + 1] == 0) continue;
-    const std::int64_t first_id = static_cast<std::int64_t>(range.offset[axis]);
-    std::int64_t end_id = saturated(Wide{range.offset[axis]} + range.global[axis]);
+    const std::int64_t first_id = saturated(range.offset[axis]);
+    std::int64_t end_id =
+        std::min(saturated(Wide{range.offset[axis]} + range.global[axis]), kIdLimit);
     if (limit >= 0) {
       end_id = std::min(end_id, saturated(integer_argument(kernel, binding, limit)));
     }
