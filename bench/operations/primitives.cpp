@@ -8,6 +8,7 @@
 #include "gantry/names.hpp"
 #include "gantry/support/shared_library.hpp"
 #include "row.hpp"
+#include "source.hpp"
 
 namespace gantry::bench::operations {
 namespace {
@@ -26,8 +27,7 @@ struct PrimitiveKind {
 
 Peer cub_peer(PrimitiveCall call) {
   const auto prepare = [call](const Addresses& addresses) mutable -> std::function<void()> {
-    const std::string folder = support::folder_of_code(reinterpret_cast<void*>(&cub_peer));
-    const support::SharedLibrary cub(folder + "../lib/libgantry-bench-cub.so",
+    const support::SharedLibrary cub(program_folder() + "../lib/libgantry-bench-cub.so",
                                      "the build target gantry-bench-cub");
     decltype(&gantry_cub_plan) make_plan = nullptr;
     decltype(&gantry_cub_queue) queue = nullptr;

@@ -2,7 +2,8 @@
 
 #include <numeric>
 
-#include "elements.hpp"
+#include "gantry/names.hpp"
+#include "gantry/support/scalar_type.hpp"
 
 namespace gantry::bench::operations {
 namespace {
@@ -22,7 +23,7 @@ Data Data::output(gantry_dtype dtype, Shape shape) { return {dtype, std::move(sh
 Data Data::random(gantry_dtype dtype, Shape shape, double lowest, double highest) {
   Data data = output(dtype, std::move(shape));
   data.bytes.resize(data.count() * size_of(dtype));
-  with_scalar_type(dtype, [&]<typename T>(T) {
+  support::with_scalar_type(dtype, [&]<typename T>(T) {
     T* values = reinterpret_cast<T*>(data.bytes.data());
     const std::size_t count = data.bytes.size() / sizeof(T);
 #pragma omp parallel for

@@ -8,7 +8,8 @@
 #include <memory>
 #include <stdexcept>
 
-#include "elements.hpp"
+#include "gantry/names.hpp"
+#include "gantry/support/scalar_type.hpp"
 #include "gantry/support/shared_library.hpp"
 
 namespace gantry::bench::operations {
@@ -63,7 +64,8 @@ void compare_values(const T* actual, const T* right, std::size_t count, double t
   for (std::size_t i = 0; i < count; ++i) {
     if (actual[i] == right[i]) continue;
     if (std::fabs(actual[i] * 1.0 - right[i] * 1.0) < tolerance * largest) continue;
-    throw std::runtime_error(fmt::format("value {} is {}, not {}", i, actual[i], right[i]));
+    throw std::runtime_error(
+        fmt::format("value {} is {}, not {}", i, actual[i] * 1.0, right[i] * 1.0));
   }
 }
 
@@ -71,7 +73,7 @@ void compare_outputs(const Problem& problem, const Outputs& actual, const Output
   if (right.empty()) throw std::runtime_error("there is no peer or reference to check it against");
   for (std::size_t i = 0; i < right.size(); ++i) {
     if (actual[i] == right[i]) continue;
-    with_scalar_type(problem.operands[i].dtype, [&]<typename T>(T) {
+    support::with_scalar_type(problem.operands[i].dtype, [&]<typename T>(T) {
       compare_values(reinterpret_cast<const T*>(actual[i].data()),
                      reinterpret_cast<const T*>(right[i].data()), right[i].size() / sizeof(T),
                      problem.tolerance);

@@ -12,5 +12,3 @@ gantry_add_static_library(gantry-builtins builtins.cpp)
 add_library(gantry::builtins ALIAS gantry-builtins)
 target_link_libraries(gantry-builtins PUBLIC gantry::ir)
 gantry_embed_file(gantry-builtins "${bodies}" builtin_bodies)
-# A compiler cache that goes by dependency files does not see the embedded bytes change.
-set_target_properties(gantry-builtins PROPERTIES CXX_COMPILER_LAUNCHER "")

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "gantry/names.hpp"
+#include "gantry/sdk/rounding.hpp"
 #include "gantry/support/fourier.hpp"
 #include "toolkit.hpp"
 
@@ -122,7 +123,7 @@ void Cufft::transform(const support::FourierProblem& problem, CUdeviceptr out, C
   const std::size_t real_size = size_of(problem.real_type);
   const std::size_t copied =
       in % (2 * real_size) == 0 ? 0 : problem.lines() * problem.length * real_size;
-  const std::size_t skipped = (copied + kWorkAlignment - 1) / kWorkAlignment * kWorkAlignment;
+  const std::size_t skipped = align_up(copied, kWorkAlignment);
   const CUdeviceptr area = work_area(skipped + plan.work_size());
   if (copied != 0) current->check(current->cuMemcpyAsync(area, in, copied, stream_), "copy");
 

@@ -37,7 +37,7 @@ void Matmul::probe(const gantry_device_info& /*device*/) { Cublas::load(); }
 
 void Matmul::answer(const sdk::OperationRequest& request, sdk::Answer answer) {
   const auto product = support::MatrixProduct::from(request);
-  if (support::is_integer(product.dtype)) {
+  if (is_integer(product.dtype)) {
     throw Error(GANTRY_ERROR_UNSUPPORTED, fmt::format("it has no {}", name_of(product.dtype)));
   }
   if (!request.is_last_resort && is_outrun(product)) {

@@ -18,6 +18,7 @@
 
 #include "gantry/launch.hpp"
 #include "gantry/sdk/operation.hpp"
+#include "gantry/sdk/rounding.hpp"
 #include "gantry/support/operands.hpp"
 
 namespace gantry::library {
@@ -25,10 +26,6 @@ namespace gantry::library {
 using support::Operand;
 using support::operands_of;
 using support::Shape;
-
-constexpr std::uint64_t divide_up(std::uint64_t count, std::uint64_t step) {
-  return (count + step - 1) / step;
-}
 
 // Whether work-items are lanes of a processor's vectors, so that caches matter and groups do not.
 inline bool is_processor(const gantry_device_info& device) {

@@ -8,7 +8,7 @@
 #include <utility>
 
 #include "gantry/error.hpp"
-#include "gantry/ir/gpu/rewrite.hpp"
+#include "gantry/sdk/rounding.hpp"
 #include "memory.hpp"
 
 namespace gantry::opencl {
@@ -84,7 +84,7 @@ void Kernel::set_portable_arguments(const gantry_launch_command& launch, ir::Arg
     }
     ++index;
   }
-  if (const std::size_t size = ir::align_up(interface.block_size, 8); size != 0) {
+  if (const std::size_t size = align_up(interface.block_size, 8); size != 0) {
     set_block(index++, {reinterpret_cast<const char*>(block.data()), size});
   }
   const auto local_size = std::max<std::uint64_t>(block.dynamic_local_size(), ir::kLocalAlignment);

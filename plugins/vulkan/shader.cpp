@@ -5,7 +5,7 @@
 #include <utility>
 
 #include "gantry/error.hpp"
-#include "gantry/ir/gpu/rewrite.hpp"
+#include "gantry/sdk/rounding.hpp"
 
 namespace gantry::vulkan {
 namespace {
@@ -16,7 +16,7 @@ class WordWriter {
   void add(std::uint64_t number) { words_.push_back(static_cast<std::uint32_t>(number)); }
   void add(std::string text) {
     add(text.size());
-    text.resize(ir::align_up(text.size(), 4));
+    text.resize(align_up(text.size(), 4));
     std::ranges::copy(words_of(text), std::back_inserter(words_));
   }
   std::string_view bytes() const { return bytes_of(words_); }
@@ -36,7 +36,7 @@ class WordReader {
   }
   std::string text() {
     const std::uint64_t size = number();
-    return std::string(take(ir::align_up(size, 4)).substr(0, size));
+    return std::string(take(align_up(size, 4)).substr(0, size));
   }
 
  private:
@@ -58,8 +58,7 @@ PushLayout PushLayout::of(std::uint32_t block_size, bool reports_cut_loops) {
   const std::uint32_t room = 128 - (reports_cut_loops ? kAddress : 0);
   const bool overflows = block_size > room;
   PushLayout layout;
-  layout.size = layout.block_bytes =
-      overflows ? room - kAddress : ir::align_up(block_size, kAddress);
+  layout.size = layout.block_bytes = overflows ? room - kAddress : align_up(block_size, kAddress);
   if (overflows) layout.overflow = std::exchange(layout.size, layout.size + kAddress);
   if (reports_cut_loops) layout.report = std::exchange(layout.size, layout.size + kAddress);
   return layout;
@@ -72,7 +71,7 @@ void LocalMemoryBound::add(std::uint64_t size, std::uint64_t alignment) {
 
 std::uint64_t LocalMemoryBound::bytes() const {
   std::uint64_t total = 0;
-  for (const std::uint64_t size : sizes_) total += ir::align_up(size, alignment_);
+  for (const std::uint64_t size : sizes_) total += align_up(size, alignment_);
   return total;
 }
 

@@ -146,7 +146,7 @@ Values Emitter::reinterpret(const Values& values, Shape to) {
   const Type from = type_of(values.front());
   const std::uint64_t bytes = std::uint64_t{to.width} * byte_size(to.type);
   Values source = values;
-  source.resize(ir::align_up(bytes, byte_size(from)) / byte_size(from), zero(from));
+  source.resize(align_up(bytes, byte_size(from)) / byte_size(from), zero(from));
   Values regrouped = ir::regroup(*this, source, to.type);
   regrouped.resize(to.width);
   return regrouped;

@@ -13,7 +13,6 @@ namespace {
 
 using support::is_complex;
 using support::is_float;
-using support::is_integer;
 
 // In the order of the options' choices.
 enum class ComplexPart { Whole, Real, Imaginary, Magnitude };

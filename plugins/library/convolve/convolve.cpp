@@ -45,7 +45,7 @@ void check_operands(const Operand& out, const Operand& image, const Operand& wei
                             GANTRY_DTYPE_UINT16, GANTRY_DTYPE_INT32, GANTRY_DTYPE_INT64,
                             GANTRY_DTYPE_FLOAT16, GANTRY_DTYPE_FLOAT32, GANTRY_DTYPE_FLOAT64});
   }
-  if (support::is_integer(image.dtype) && size_of(image.dtype) > 2) {
+  if (is_integer(image.dtype) && size_of(image.dtype) > 2) {
     image.refuse(fmt::format("is {}, which float32 cannot hold: convert it to a float first",
                              name_of(image.dtype)));
   }
@@ -65,7 +65,7 @@ void define_types(Program& program, const Operand& out, const Operand& image,
       .define_store("STORE", out.dtype)
       .define_load("LOAD_IN", image.dtype)
       .define_load("LOAD_WEIGHT", weights.dtype)
-      .define("NARROW", support::is_integer(out.dtype) ? "ROUND_AND_SATURATE" : "");
+      .define("NARROW", is_integer(out.dtype) ? "ROUND_AND_SATURATE" : "");
 }
 
 // Returns how many rows a work-item makes.

@@ -5,6 +5,8 @@
 #include <iterator>
 #include <numbers>
 
+#include "gantry/sdk/rounding.hpp"
+
 namespace gantry::library::fft {
 namespace {
 
@@ -60,7 +62,7 @@ Table::Table(const Factors& radices) {
 }
 
 // To a whole row of lanes, which then lies in one cache line.
-void Table::align() { entries_.resize((size() + kAlignment - 1) / kAlignment * kAlignment); }
+void Table::align() { entries_.resize(align_up(size(), kAlignment)); }
 
 void Table::add_roots(std::uint64_t count, std::uint64_t step, std::uint64_t steps) {
   for (std::uint64_t i = 0; i < count; ++i) entries_.push_back(root_of_unity(i * step, steps));

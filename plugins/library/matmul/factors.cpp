@@ -12,7 +12,7 @@ namespace {
 // Integers are added as unsigned ones, which wrap.
 gantry_dtype sum_dtype_of(gantry_dtype dtype) {
   if (dtype == GANTRY_DTYPE_FLOAT16) return GANTRY_DTYPE_FLOAT32;
-  if (!support::is_integer(dtype)) return dtype;
+  if (!is_integer(dtype)) return dtype;
   return size_of(dtype) == 8 ? GANTRY_DTYPE_UINT64 : GANTRY_DTYPE_UINT32;
 }
 

@@ -18,7 +18,6 @@ namespace {
 
 using support::is_complex;
 using support::is_float;
-using support::is_integer;
 using support::is_signed_integer;
 
 // Whether a sum of `in` may be made as `out`, which must not lose any one value's sign or size.

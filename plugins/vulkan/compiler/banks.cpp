@@ -216,10 +216,10 @@ void Banks::place_variables(const ir::GpuKernel& kernel) {
   std::uint64_t end = 0;  // No variable is at null.
   for (const std::uint32_t i : order) {
     Bank& bank = banks_[bank_of_[i]];
-    if (bank.address == 0) end = bank.address = ir::align_up(end + 1, kBankAlignment);
+    if (bank.address == 0) end = bank.address = align_up(end + 1, kBankAlignment);
     const unsigned step = bank.element ? bank.element->size() : 1;
-    addresses_[i] = end = ir::align_up(end, std::max(variables[i].alignment, step));
-    if (i != kernel.dynamic_block) end += ir::align_up(variables[i].size, step);
+    addresses_[i] = end = align_up(end, std::max(variables[i].alignment, step));
+    if (i != kernel.dynamic_block) end += align_up(variables[i].size, step);
     bank.size = end - bank.address;
   }
 }

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "gantry/error.hpp"
-#include "gantry/ir/gpu/rewrite.hpp"
+#include "gantry/sdk/rounding.hpp"
 #include "native/program.hpp"
 
 namespace gantry::vulkan {
@@ -111,7 +111,7 @@ VkPipeline Kernel::pipeline(const std::uint32_t* local_size, std::uint64_t dynam
 std::uint32_t Kernel::dynamic_block_size(std::uint64_t needed) const {
   const std::uint64_t limit = context_.physical().limits().maxComputeSharedMemorySize;
   if (shader_.interface.has_dynamic_block) {
-    needed = ir::align_up(std::max<std::uint64_t>(needed, 1), ir::kLocalAlignment);
+    needed = align_up(std::max<std::uint64_t>(needed, 1), ir::kLocalAlignment);
   }
   check_local_memory(shader_.local_memory + needed);
   const std::uint64_t room =

@@ -4,7 +4,7 @@
 #include <bit>
 #include <functional>
 
-#include "gantry/ir/gpu/rewrite.hpp"
+#include "gantry/sdk/rounding.hpp"
 
 namespace gantry::vulkan {
 namespace {
@@ -72,7 +72,7 @@ Allocator::Span Allocator::reserve(std::uint32_t type, bool is_mapped, std::uint
   const std::uint64_t shared_size = shared_block_size(type);
   const bool shares = size <= shared_size / kLargestShare;
   if (shares) {
-    size = ir::align_up(size, kBufferAlignment);  // So that no sliver is left to search through.
+    size = align_up(size, kBufferAlignment);  // So that no sliver is left to search through.
     for (auto block = blocks_.begin(); block != blocks_.end(); ++block) {
       if (block->type != type || (block->host != nullptr) != is_mapped) continue;
       if (const auto offset = block->take(size, alignment)) return {block, *offset, size};
@@ -138,7 +138,7 @@ std::uint32_t Allocator::heap_of(std::uint32_t type) const {
 std::optional<std::uint64_t> Allocator::Block::take(std::uint64_t length, std::uint64_t alignment) {
   for (const auto& gap : gaps) {
     const auto [start, end] = gap;
-    const std::uint64_t offset = ir::align_up(start, alignment);
+    const std::uint64_t offset = align_up(start, alignment);
     if (offset + length > end) continue;
     gaps.erase(start);
     if (start < offset) gaps.emplace(start, offset);

@@ -7,7 +7,7 @@
 #include <cstring>
 #include <utility>
 
-#include "gantry/ir/gpu/rewrite.hpp"
+#include "gantry/sdk/rounding.hpp"
 
 namespace gantry::vulkan {
 namespace {
@@ -171,8 +171,7 @@ void Recording::fill(const gantry_fill_command& command) {
   };
   start_command(kTransfer);
   if (repeats_word) {
-    const std::uint64_t head =
-        std::min(ir::align_up(region.offset, 4) - region.offset, region.size);
+    const std::uint64_t head = std::min(align_up(region.offset, 4) - region.offset, region.size);
     const std::uint64_t body = (region.size - head) / 4 * 4;
     copy_tile(0, head);
     copy_tile(head + body, region.size - head - body);
@@ -254,7 +253,7 @@ void Recording::barrier_before(Work work) {
 
 // The bytes are zero.
 Recording::Scratch Recording::take_scratch(std::uint64_t size) {
-  std::uint64_t offset = ir::align_up(scratch_used_, 16);
+  std::uint64_t offset = align_up(scratch_used_, 16);
   if (scratch_.empty() || offset + size > kScratchSize) {
     scratch_.push_back(allocator_.allocate(GANTRY_MEMORY_PINNED, std::max(size, kScratchSize)));
     offset = 0;

@@ -11,7 +11,7 @@
 
 #include "compiler/spirv.hpp"
 #include "gantry/error.hpp"
-#include "gantry/ir/gpu/rewrite.hpp"
+#include "gantry/sdk/rounding.hpp"
 
 namespace gantry::vulkan {
 namespace {
@@ -28,7 +28,7 @@ constexpr std::uint32_t kFirstVersionToListAllVariables = 0x0001'0400;
 
 // What the code does not lay out is laid out as std430 would, the most that a driver may take.
 struct SpirvType {
-  std::uint64_t stride() const { return ir::align_up(size, alignment); }
+  std::uint64_t stride() const { return align_up(size, alignment); }
   // In a struct. A member may follow a vector of three directly.
   std::uint64_t footprint() const { return op == spv::OpTypeVector ? size : stride(); }
 
@@ -152,9 +152,8 @@ class Reflector {
     for (std::uint32_t i = 0; i < members.size(); ++i) {
       const SpirvType& member = types_[members[i]];
       const auto offset = decoration(structure, spv::DecorationOffset, i);
-      const std::uint64_t end =
-          offset ? *offset + member_size(structure, i, members[i])
-                 : ir::align_up(type.size, member.alignment) + member.footprint();
+      const std::uint64_t end = offset ? *offset + member_size(structure, i, members[i])
+                                       : align_up(type.size, member.alignment) + member.footprint();
       type.size = std::min(std::max(type.size, end), kHugeSize);
       type.alignment = std::max(type.alignment, member.alignment);
     }
@@ -255,7 +254,7 @@ class Reflector {
     }
     Shader& shader = kernel.shader;
     shader.interface.block_size = shader.push.size = shader.push.block_bytes =
-        ir::align_up(types_[block].size, 4);
+        align_up(types_[block].size, 4);
     for (std::uint32_t i = 0; i < types_[block].parts.size(); ++i)
       add_push_member(kernel, block, i);
   }

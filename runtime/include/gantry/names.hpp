@@ -140,6 +140,10 @@ constexpr gantry_dtype scalar_of(gantry_dtype dtype) {
   return dtype == GANTRY_DTYPE_COMPLEX128 ? GANTRY_DTYPE_FLOAT64 : dtype;
 }
 
+constexpr bool is_integer(gantry_dtype dtype) {
+  return dtype >= GANTRY_DTYPE_INT8 && dtype <= GANTRY_DTYPE_UINT64;
+}
+
 // The bytes of one element; 1 for untyped bytes.
 constexpr std::size_t size_of(gantry_dtype dtype) {
   switch (dtype) {

@@ -12,6 +12,7 @@
 
 #include "config/environment.hpp"
 #include "failure.hpp"
+#include "gantry/sdk/rounding.hpp"
 #include "gantry/support/byte_stream.hpp"
 #include "store/seal.hpp"
 
@@ -27,7 +28,7 @@ constexpr std::string_view kEntrySuffix = ".gantry-cache";
 // has to list the folder.
 constexpr std::string_view kTallyName = "gantry-tally";
 
-std::uint64_t blocks_for(std::uint64_t bytes) { return (bytes + kDiskBlock - 1) / kDiskBlock; }
+std::uint64_t blocks_for(std::uint64_t bytes) { return divide_up(bytes, kDiskBlock); }
 
 // A regular file that only this user can have written.
 class PrivateFile {

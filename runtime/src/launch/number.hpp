@@ -10,10 +10,6 @@
 
 namespace gantry::core {
 
-constexpr bool is_integer(gantry_dtype dtype) {
-  return dtype >= GANTRY_DTYPE_INT8 && dtype <= GANTRY_DTYPE_UINT64;
-}
-
 // Whether data of one type may be read as the other without being reinterpreted on purpose.
 bool are_compatible(gantry_dtype a, gantry_dtype b);
 

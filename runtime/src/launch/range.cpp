@@ -4,6 +4,7 @@
 #include <bit>
 #include <string>
 
+#include "gantry/sdk/rounding.hpp"
 #include "launch/refusal.hpp"
 
 namespace gantry::core {
@@ -22,10 +23,6 @@ std::string show_sizes(const T (&sizes)[3], std::uint32_t dimensions) {
     text += fmt::format("{}{}", axis == 0 ? "[" : ", ", static_cast<std::int64_t>(sizes[axis]));
   }
   return text + "]";
-}
-
-std::uint64_t rounded_up(std::uint64_t size, std::uint32_t multiple) {
-  return (size + multiple - 1) / multiple * multiple;
 }
 
 void fill_unused_axes(const gantry_kernel_info& kernel, gantry_range& range) {
@@ -94,7 +91,7 @@ void check_local_size(const KernelCode& kernel, gantry_range& range, bool round_
                     "if the kernel guards against the extra work-items",
                     show_sizes(range.local, dimensions), show_sizes(range.global, dimensions));
     }
-    range.global[axis] = rounded_up(range.global[axis], range.local[axis]);
+    range.global[axis] = align_up(range.global[axis], range.local[axis]);
   }
 }
 
@@ -164,7 +161,7 @@ void choose_local_size(const KernelCode& kernel, std::uint32_t limit, bool round
       extent = most;  // The same for every size, so one variant serves them all.
     } else {
       extent = covering_extent(range.global[axis], most);
-      if (uses_groups) range.global[axis] = rounded_up(range.global[axis], extent);
+      if (uses_groups) range.global[axis] = align_up(range.global[axis], extent);
     }
     budget /= extent;
   }

@@ -18,9 +18,6 @@ namespace gantry::support {
 
 using Shape = std::vector<std::uint64_t>;  // Rows first.
 
-constexpr bool is_integer(gantry_dtype dtype) {
-  return dtype >= GANTRY_DTYPE_INT8 && dtype <= GANTRY_DTYPE_UINT64;
-}
 constexpr bool is_signed_integer(gantry_dtype dtype) {
   return is_integer(dtype) && (dtype - GANTRY_DTYPE_INT8) % 2 == 0;
 }

@@ -9,12 +9,9 @@
 
 #include "gantry/ir/builder.hpp"
 #include "gantry/ir/walk.hpp"
+#include "gantry/sdk/rounding.hpp"
 
 namespace gantry::ir {
-
-constexpr std::uint64_t align_up(std::uint64_t size, std::uint64_t alignment) {
-  return (size + alignment - 1) / alignment * alignment;
-}
 
 // The values that stand for an instruction's results, or nothing if it stays.
 using Expansion = std::optional<std::vector<Value>>;
