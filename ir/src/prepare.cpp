@@ -46,6 +46,8 @@ Module prepare_kernel(const Module& program, std::string_view name,
   promote_and_simplify(kernel, module.constants);
   if (unroll_loops(kernel)) promote_and_simplify(kernel, module.constants);
   if (preparation.unrolls_row_walks && unroll_row_walks(kernel)) simplify(kernel, module.constants);
+  if (preparation.unrolls_barrier_loops && unroll_barrier_loops(kernel))
+    simplify(kernel, module.constants);
   split_exits(kernel, module.constants);
   if (merge_accesses(kernel, preparation.merging, preparation.facts.known)) {
     simplify(kernel, module.constants);

@@ -4,6 +4,7 @@
 #include <span>
 
 #include "gantry/ir/gpu/coarsen.hpp"
+#include "gantry/ir/manifest.hpp"
 #include "gantry/ir/prepare.hpp"
 #include "gpu/passes.hpp"
 
@@ -18,6 +19,7 @@ GpuKernel lower_for_gpu(const Module& program, const gantry_kernel_info& kernel,
                                               .facts = facts,
                                               .merging = Merging::Aligned}),
                     .interface = {.max_groups = target.max_groups}};
+  check_description(lowered.module.functions.front(), kernel);
   if (!kernel.uses_groups && knows(GANTRY_FACT_LARGE_RANGE)) {
     lowered.interface.row_length = coarsen(lowered.module, facts.known);
   }

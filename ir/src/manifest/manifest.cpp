@@ -5,9 +5,11 @@
 #include <utility>
 
 #include "bounds.hpp"
+#include "gantry/error.hpp"
 #include "gantry/ir/analysis/roots.hpp"
 #include "gantry/ir/portable.hpp"
 #include "gantry/ir/walk.hpp"
+#include "gantry/sdk/rounding.hpp"
 
 namespace gantry::ir {
 namespace {
@@ -71,7 +73,7 @@ std::uint64_t local_memory_of(const Function& kernel) {
   std::uint64_t bytes = 0;
   for (const Variable& variable : kernel.variables) {
     if (variable.pointer_type != Type::LocalPointer) continue;
-    bytes = (bytes + variable.alignment - 1) / variable.alignment * variable.alignment;
+    bytes = align_up(bytes, variable.alignment);
     bytes = std::min(bytes + std::min(variable.size, kCeiling), kCeiling);
   }
   return bytes;
@@ -205,6 +207,20 @@ class ManifestStorage {
 Manifest::Manifest(const Module& program) {
   const auto storage = std::make_shared<const ManifestStorage>(program);
   manifest_ = {storage, &storage->manifest};
+}
+
+void check_description(const Function& kernel, const gantry_kernel_info& info) {
+  bool agrees =
+      std::ranges::equal(kernel.parameters, std::span(info.parameters, info.parameter_count),
+                         [](const Parameter& own, const gantry_parameter* described) {
+                           return own.kind == described->kind && own.size == described->size;
+                         });
+  for_each_instruction(kernel.body, [&](const Instruction& instruction) {
+    agrees = agrees && (info.uses_groups || !can_tell_groups(instruction, kernel));
+  });
+  if (agrees) return;
+  throw Error(GANTRY_ERROR_INVALID_ARGUMENT,
+              "the manifest of kernel '" + kernel.name + "' does not describe its IR");
 }
 
 }  // namespace gantry::ir

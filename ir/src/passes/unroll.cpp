@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <functional>
 #include <optional>
 #include <unordered_map>
 #include <unordered_set>
@@ -16,11 +17,14 @@ namespace gantry::ir {
 namespace {
 
 constexpr std::uint64_t kMaxUnrolledArrayBytes = 1024;
-constexpr std::size_t kMaxUnrolledTrips = 64;
-// Instructions that one nest of loops, and all of them together, may unroll to.
-constexpr std::size_t kUnrollNestBudget = 8192;
-constexpr std::size_t kUnrollTotalBudget = 32768;
+constexpr std::size_t kUnrollTotalBudget = 32768;  // Instructions.
 constexpr int kMaxUnrollAttempts = 4;
+
+// For one nest of loops.
+struct UnrollLimits {
+  std::size_t trips = 64;
+  std::size_t instructions = 8192;
+};
 
 using LoopSet = std::unordered_set<const Instruction*>;
 
@@ -127,8 +131,9 @@ std::vector<std::vector<std::size_t>> array_indices(const Function& function) {
 // to `refused`, and the copy is of no use.
 class Unroller {
  public:
-  Unroller(const Function& source, const LoopSet& chosen, LoopSet& refused)
+  Unroller(const Function& source, const LoopSet& chosen, LoopSet& refused, UnrollLimits limits)
       : source_(source),
+        limits_(limits),
         chosen_(chosen),
         refused_(refused),
         target_(without_body(source)),
@@ -169,7 +174,7 @@ class Unroller {
     const bool is_outermost = outermost_ == nullptr;
     if (is_outermost) {
       outermost_ = &loop;
-      limit_ = std::min(spent_ + kUnrollNestBudget, kUnrollTotalBudget);
+      limit_ = std::min(spent_ + limits_.instructions, kUnrollTotalBudget);
     }
     if (!run_to_exit(loop, block)) {
       refused_.insert(spent_ > limit_ ? outermost_ : &loop);
@@ -181,7 +186,7 @@ class Unroller {
   bool run_to_exit(const Instruction& loop, Block& block) {
     const Block& body = loop.blocks[0];
     copier_.bind(body.parameters, copier_.copies_of(loop.operands));
-    for (std::size_t trip = 0; trip <= kMaxUnrolledTrips && spent_ <= limit_; ++trip) {
+    for (std::size_t trip = 0; trip <= limits_.trips && spent_ <= limit_; ++trip) {
       for (const Instruction& instruction : body.instructions) {
         if (instruction.op != Op::BreakIf) {
           append(instruction, block);
@@ -199,6 +204,7 @@ class Unroller {
   }
 
   const Function& source_;
+  UnrollLimits limits_;
   const LoopSet& chosen_;
   LoopSet& refused_;
   Function target_;
@@ -209,18 +215,15 @@ class Unroller {
   std::size_t limit_ = 0;
 };
 
-}  // namespace
-
-bool unroll_loops(Function& function) {
-  const auto arrays = array_indices(function);
-  if (arrays.empty()) return false;
-  const Needs needs(function);
+// `choose` gives the loops to unroll, from those that have proved too long.
+bool unroll_chosen(Function& function, const std::function<LoopSet(const LoopSet&)>& choose,
+                   UnrollLimits limits = {}) {
   LoopSet refused;
   for (int attempt = 0; attempt < kMaxUnrollAttempts; ++attempt) {
-    const LoopSet chosen = needs.loops_for(arrays, refused);
+    const LoopSet chosen = choose(refused);
     if (chosen.empty()) break;
     const std::size_t refused_before = refused.size();
-    Function unrolled = Unroller(function, chosen, refused).run();
+    Function unrolled = Unroller(function, chosen, refused, limits).run();
     if (refused.size() != refused_before) continue;
     function = std::move(unrolled);
     return true;
@@ -228,17 +231,37 @@ bool unroll_loops(Function& function) {
   return false;
 }
 
-bool unroll_all_loops(Function& function) {
+LoopSet loops_where(const Function& function, const auto& is_wanted) {
   LoopSet loops;
   for_each_instruction(function.body, [&](const Instruction& instruction) {
-    if (instruction.op == Op::Loop) loops.insert(&instruction);
+    if (instruction.op == Op::Loop && is_wanted(instruction)) loops.insert(&instruction);
   });
-  if (loops.empty()) return false;
-  LoopSet refused;
-  Function unrolled = Unroller(function, loops, refused).run();
-  if (!refused.empty()) return false;
-  function = std::move(unrolled);
-  return true;
+  return loops;
+}
+
+}  // namespace
+
+bool unroll_loops(Function& function) {
+  const auto arrays = array_indices(function);
+  if (arrays.empty()) return false;
+  const Needs needs(function);
+  return unroll_chosen(function,
+                       [&](const LoopSet& refused) { return needs.loops_for(arrays, refused); });
+}
+
+bool unroll_all_loops(Function& function) {
+  return unroll_chosen(function, [&](const LoopSet& refused) {
+    return loops_where(function, [&](const Instruction&) { return refused.empty(); });
+  });
+}
+
+bool unroll_barrier_loops(Function& function) {
+  const auto choose = [&](const LoopSet& refused) {
+    return loops_where(function, [&](const Instruction& loop) {
+      return !refused.contains(&loop) && contains(loop, Op::Barrier);
+    });
+  };
+  return unroll_chosen(function, choose, {.trips = 8, .instructions = 512});
 }
 
 }  // namespace gantry::ir

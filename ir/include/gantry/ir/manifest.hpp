@@ -21,4 +21,8 @@ class Manifest {
   std::shared_ptr<const gantry_manifest> manifest_;
 };
 
+// Throws unless `info` agrees with a kernel that has no calls, on all that code generation rests
+// on. A bundle stores the two apart.
+void check_description(const Function& kernel, const gantry_kernel_info& info);
+
 }  // namespace gantry::ir

@@ -17,6 +17,7 @@ struct Preparation {
   gantry_facts facts{};
   Merging merging = Merging::Longest;
   bool unrolls_row_walks = false;
+  bool unrolls_barrier_loops = false;
 };
 
 // Gives a module whose only function is the kernel `name`, in which:

@@ -13,4 +13,8 @@ bool unroll_loops(Function& function);
 // Unrolls every loop, within the same bounds, or else none. Returns whether anything changed.
 bool unroll_all_loops(Function& function);
 
+// The same for short loops that hold a barrier, such as the rounds of a reduction, so that it is
+// known which work-items take part in each.
+bool unroll_barrier_loops(Function& function);
+
 }  // namespace gantry::ir
