@@ -11,6 +11,7 @@ gantry_add_static_library(gantry-cpu-codegen
   codegen/atomics.cpp
   codegen/compile.cpp
   codegen/control.cpp
+  codegen/float_to_integer.cpp
   codegen/frame.cpp
   codegen/instructions.cpp
   codegen/integers.cpp

@@ -41,8 +41,7 @@ std::vector<std::uint64_t> read_numbers(const std::filesystem::path& path) {
 void limit_cores(Host& host, const std::vector<std::uint64_t>& quota,
                  const std::vector<std::uint64_t>& period) {
   if (quota.empty() || period.empty() || period.back() == 0) return;
-  host.cores =
-      std::clamp<std::uint64_t>(divide_rounding_up(quota.front(), period.back()), 1, host.cores);
+  host.cores = std::clamp<std::uint64_t>(divide_up(quota.front(), period.back()), 1, host.cores);
 }
 
 void limit_memory(Host& host, const std::filesystem::path& limit_file) {

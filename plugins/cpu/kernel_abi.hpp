@@ -6,6 +6,7 @@
 #include <cstdint>
 
 #include "gantry/c/manifest.h"
+#include "gantry/sdk/rounding.hpp"
 
 namespace gantry::cpu {
 
@@ -18,14 +19,6 @@ constexpr std::uint64_t kCodeVersion = 1;
 // No kernel runs more work-items than this in one vector.
 constexpr unsigned kMaxWidth = 64;
 
-constexpr std::uint64_t divide_rounding_up(std::uint64_t value, std::uint64_t divisor) {
-  return value / divisor + (value % divisor != 0 ? 1 : 0);
-}
-
-constexpr std::uint64_t round_up(std::uint64_t value, std::uint64_t multiple) {
-  return divide_rounding_up(value, multiple) * multiple;
-}
-
 // Compiled code is this header, then an ELF object that defines the entries.
 struct CodeHeader {
   std::uint64_t version = kCodeVersion;
@@ -34,6 +27,7 @@ struct CodeHeader {
   std::uint64_t local_bytes;      // Of local variables; local arguments come after them.
   std::uint64_t vector_bytes;     // Of item storage, for each vector that is in progress at once.
   std::uint64_t has_barriers;     // If so, all of a group's vectors are in progress at once.
+  std::uint64_t has_loops = 1;    // If not, a work-item's time hardly depends on its data.
   // The launch's axis that the code takes as x, and takes x as. Code made with no facts has 0.
   std::uint64_t lane_axis;
 };
@@ -52,7 +46,7 @@ struct Geometry {
 // Arguments follow each other in 8-byte words: a value's bytes, a buffer's address, or a local
 // argument's offset into local memory.
 constexpr std::size_t argument_words(gantry_parameter_kind kind, std::uint32_t size) {
-  return kind == GANTRY_PARAMETER_VALUE ? divide_rounding_up(size, 8) : 1;
+  return kind == GANTRY_PARAMETER_VALUE ? divide_up(size, 8) : 1;
 }
 
 // Runs part of one row: of work-groups if the kernel uses groups, and otherwise of work-items,

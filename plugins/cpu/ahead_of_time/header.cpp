@@ -17,7 +17,7 @@ std::string_view c_launcher();
 namespace gantry::cpu {
 namespace {
 
-static_assert(kCodeVersion == 1 && sizeof(CodeHeader) == 56 && sizeof(Geometry) == 112,
+static_assert(kCodeVersion == 1 && sizeof(CodeHeader) == 64 && sizeof(Geometry) == 112,
               "launcher.h repeats these: change it too, and raise kCodeVersion");
 
 // "void" where C has no such type.

@@ -41,7 +41,8 @@ typedef void gantry_aot_entry(const gantry_aot_geometry* geometry, const uint64_
                               char* item_storage, char* local_memory);
 
 typedef struct gantry_aot_code {
-  uint64_t version, width, remainder_width, local_bytes, vector_bytes, has_barriers, lane_axis;
+  uint64_t version, width, remainder_width, local_bytes, vector_bytes, has_barriers, has_loops;
+  uint64_t lane_axis;
   gantry_aot_entry *entry, *remainder;
 } gantry_aot_code;
 

@@ -101,14 +101,14 @@ void Addresses::lay_out_private_variables() {
     }
     if (sizes[i] != 0 && !subject_.roots.escapes({ir::Root::Kind::Variable, i})) {
       variables_[i] = {.interleaved_size = sizes[i],
-                       .home = make_home(round_up(variable.size, sizes[i]))};
+                       .home = make_home(align_up(variable.size, sizes[i]))};
     } else {
-      variables_[i].record_offset = round_up(record_size_, variable.alignment);
+      variables_[i].record_offset = align_up(record_size_, variable.alignment);
       record_size_ = variables_[i].record_offset + variable.size;
       record_alignment = std::max<std::uint64_t>(record_alignment, variable.alignment);
     }
   }
-  record_size_ = round_up(record_size_, record_alignment);
+  record_size_ = align_up(record_size_, record_alignment);
   records_ = make_home(record_size_);
 }
 

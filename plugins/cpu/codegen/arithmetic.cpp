@@ -1,8 +1,8 @@
 #include "codegen/arithmetic.hpp"
 
-#include <cmath>
 #include <optional>
 
+#include "codegen/float_to_integer.hpp"
 #include "codegen/integers.hpp"
 #include "codegen/maths.hpp"
 
@@ -46,36 +46,6 @@ llvm::CmpInst::Predicate predicate(Op op) {
     case Op::FloatLess: return Code::FCMP_OLT;
     default: return Code::FCMP_OLE;
   }
-}
-
-// LLVM's saturating conversions go one lane at a time.
-llvm::Value* saturate_to_integer(Simd& simd, llvm::Value* value, llvm::Type* type, bool is_signed) {
-  if (value->getType()->getScalarType()->isHalfTy()) {
-    value = simd.CreateFPExt(value, value->getType()->getWithNewType(simd.getFloatTy()));
-  }
-  const unsigned bits = type->getScalarSizeInBits();
-  const double limit = std::ldexp(1.0, static_cast<int>(is_signed ? bits - 1 : bits));
-  const auto number = [&](double real) { return llvm::ConstantFP::get(value->getType(), real); };
-  const auto at_least = [&](llvm::Value* x, llvm::Value* low) {
-    return simd.CreateSelect(simd.CreateFCmpOGT(x, low), x, low);  // NaN gives `low`.
-  };
-
-  llvm::Value* const raised = at_least(value, number(is_signed ? -limit : 0));
-  llvm::Value* result = nullptr;
-  if (bits < 32) {
-    llvm::Value* const high = number(limit - 1);
-    llvm::Value* const clamped = simd.CreateSelect(simd.CreateFCmpOLT(raised, high), raised, high);
-    result = simd.CreateTrunc(simd.CreateFPToSI(clamped, type->getWithNewBitWidth(32)), type);
-  } else {
-    const llvm::APInt highest =
-        is_signed ? llvm::APInt::getSignedMaxValue(bits) : llvm::APInt::getMaxValue(bits);
-    result = simd.CreateSelect(
-        simd.CreateFCmpOGE(value, number(limit)), llvm::ConstantInt::get(type, highest),
-        is_signed ? simd.CreateFPToSI(raised, type) : simd.CreateFPToUI(raised, type));
-  }
-  if (!is_signed) return result;
-  return simd.CreateSelect(simd.CreateFCmpORD(value, value), result,
-                           llvm::ConstantInt::get(type, 0));
 }
 
 llvm::Value* convert(Simd& simd, Op op, llvm::Value* value, llvm::Type* type) {

@@ -95,7 +95,7 @@ void Frame::define_entry(llvm::Function* body, const std::vector<ir::Root>& root
 
   const auto address_of_root = [&](ir::Root root) {
     if (root.kind == Kind::Variable) {
-      const std::uint64_t offset = round_up(local_bytes_, kAlignment);
+      const std::uint64_t offset = align_up(local_bytes_, kAlignment);
       local_bytes_ = offset + subject_.kernel.variables[root.index].size;
       return simd_.CreatePtrAdd(local_memory, simd_.getInt64(offset));
     }
@@ -165,7 +165,7 @@ llvm::Value* Frame::bypass_cache() {
 }
 
 Frame::Storage Frame::reserve(std::uint64_t size, std::uint64_t alignment) {
-  const Storage storage{round_up(vector_bytes_, alignment), round_up(size, alignment)};
+  const Storage storage{align_up(vector_bytes_, alignment), align_up(size, alignment)};
   vector_bytes_ = storage.offset + storage.size;
   return storage;
 }
@@ -199,7 +199,8 @@ CodeHeader Frame::header() const {
           .remainder_width = simd_.width(),
           .local_bytes = local_bytes_,
           .vector_bytes = vector_bytes_,
-          .has_barriers = subject_.has_barriers ? 1U : 0U};
+          .has_barriers = subject_.has_barriers ? 1U : 0U,
+          .has_loops = subject_.has(ir::Op::Loop) ? 1U : 0U};
 }
 
 }  // namespace gantry::cpu

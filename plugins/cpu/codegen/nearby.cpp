@@ -3,9 +3,11 @@
 #include <llvm/Analysis/VectorUtils.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/IntrinsicsX86.h>
+#include <llvm/IR/PatternMatch.h>
 
 #include <bit>
 
+#include "codegen/float_to_integer.hpp"
 #include "codegen/width.hpp"
 #include "codegen/window.hpp"
 
@@ -16,18 +18,67 @@ constexpr unsigned kMostNearbyScalars = 4;
 
 // Whether the number may come from a float, within a few steps. Other indices, such as those of
 // tables and links, are seldom in order, and would only pay for the test.
-bool comes_from_float(const llvm::Value* value, unsigned steps = 12) {
+bool comes_from_float(const llvm::Value* value, unsigned steps = 14) {
   const auto* const made = llvm::dyn_cast<llvm::Instruction>(value);
   if (made == nullptr || steps == 0 || !made->getType()->isVectorTy()) return false;
-  if (llvm::isa<llvm::FPToSIInst, llvm::FPToUIInst>(made)) return true;
-  if (!llvm::isa<llvm::BinaryOperator, llvm::CastInst, llvm::SelectInst, llvm::MinMaxIntrinsic>(
-          made)) {
+  if (converts_from_float(*made)) return true;
+  if (!llvm::isa<llvm::BinaryOperator, llvm::CastInst, llvm::SelectInst, llvm::MinMaxIntrinsic,
+                 llvm::ShuffleVectorInst>(made)) {
     return false;
   }
   return llvm::any_of(made->operands(), [&](const llvm::Value* operand) {
     return operand->getType() != llvm::CmpInst::makeCmpResultType(made->getType()) &&
            comes_from_float(operand, steps - 1);
   });
+}
+
+// `varying * scale + shared`, in 32 bits.
+struct Affine {
+  llvm::Value* varying;
+  std::uint32_t scale;
+  llvm::Value* shared;
+};
+
+// Takes off what all lanes have in common, which their distances do not depend on.
+Affine peel(Simd& simd, llvm::Value* value) {
+  using namespace llvm::PatternMatch;
+  llvm::Type* const word = simd.getInt32Ty();
+  llvm::Value* inner = nullptr;
+  llvm::Value* other = nullptr;
+  const llvm::APInt* constant = nullptr;
+  const auto scaled = [&](std::uint32_t factor) {
+    const Affine part = peel(simd, inner);
+    return Affine{part.varying, part.scale * factor,
+                  simd.CreateMul(part.shared, simd.getInt32(factor))};
+  };
+  if (match(value, m_CombineOr(m_Trunc(m_Value(inner)), m_ZExtOrSExt(m_Value(inner)))) &&
+      inner->getType()->getScalarSizeInBits() >= 32) {
+    return peel(simd, inner);
+  }
+  if (match(value, m_c_Mul(m_Value(inner), m_APInt(constant)))) {
+    return scaled(constant->getLoBits(32).getZExtValue());
+  }
+  if (match(value, m_Shl(m_Value(inner), m_APInt(constant))) && constant->ult(32)) {
+    return scaled(1U << constant->getZExtValue());
+  }
+  if (match(value, m_Add(m_Value(inner), m_Value(other)))) {
+    if (llvm::getSplatValue(inner) != nullptr) std::swap(inner, other);
+    if (llvm::Value* const addend = llvm::getSplatValue(other)) {
+      Affine sum = peel(simd, inner);
+      sum.shared = simd.CreateAdd(sum.shared, simd.CreateTrunc(addend, word));
+      return sum;
+    }
+  }
+  return {simd.CreateTrunc(value, simd.vector_type(word)), 1, simd.getInt32(0)};
+}
+
+// The same offsets, with a scale of `size` if they show one.
+Affine in_scalars_if_possible(Simd& simd, llvm::Value* offsets, unsigned size) {
+  llvm::Type* const index = offsets->getType()->getScalarType();
+  if (index->isIntegerTy(32)) {
+    if (const Affine peeled = peel(simd, offsets); peeled.scale == size) return peeled;
+  }
+  return {offsets, 1, llvm::ConstantInt::get(index, 0)};
 }
 
 }  // namespace
@@ -40,29 +91,36 @@ bool NearbyLoad::suits(const Simd& simd, const Scatter& scatter) {
          scatter.count <= kMostNearbyScalars && comes_from_float(scatter.offsets);
 }
 
-NearbyLoad::NearbyLoad(Simd& simd, const Scatter& scatter, llvm::Value* offsets)
+NearbyLoad::NearbyLoad(Simd& simd, const Scatter& scatter)
     : simd_(simd),
       scatter_(scatter),
       lanes_(register_width(simd.target())),
       size_(scatter.scalar->getScalarSizeInBits() / 8) {
   constexpr unsigned kPageBytes = 4096;
   const unsigned bytes = 2 * lanes_ * size_;
+  const auto [varying, scale, shared] = in_scalars_if_possible(simd, scatter.offsets, size_);
+  llvm::Value* const places = scatter.fill_inactive(simd, varying);
   for (unsigned lane = 0; lane < simd.width(); lane += lanes_) {
-    llvm::Value* const part = simd.settled(
-        simd.CreateShuffleVector(offsets, llvm::createSequentialMask(lane, lanes_, 0)));
+    llvm::Value* const part =
+        simd.settled(simd.CreateShuffleVector(places, llvm::createSequentialMask(lane, lanes_, 0)));
     llvm::Value* const first = simd.CreateExtractElement(part, std::uint64_t{0});
     llvm::Value* const distances = simd.CreateSub(part, simd.CreateVectorSplat(lanes_, first));
     llvm::Value* const are_far = simd.CreateICmpUGT(
-        distances, llvm::ConstantInt::get(part->getType(), bytes - scatter.count * size_));
-    llvm::Value* const start = simd.pointer_at(scatter.base, first);
+        distances,
+        llvm::ConstantInt::get(part->getType(), (bytes - scatter.count * size_) / scale));
+    llvm::Value* const start = simd.pointer_at(
+        scatter.base,
+        simd.CreateAdd(simd.CreateMul(first, llvm::ConstantInt::get(first->getType(), scale)),
+                       shared));
     // What is loaded may pass the buffer's end, but not that of the first lane's page.
     llvm::Value* const is_in_page = simd.CreateICmpULE(
         simd.CreateAnd(simd.CreatePtrToInt(start, simd.getInt64Ty()), kPageBytes - 1),
         simd.getInt64(kPageBytes - bytes));
     applies_ = simd.both(applies_,
                          simd.CreateAnd(simd.CreateNot(simd.CreateOrReduce(are_far)), is_in_page));
-    pieces_.push_back(
-        {start, simd.CreateTrunc(distances, part->getType()->getWithNewBitWidth(32))});
+    llvm::Value* const narrow =
+        simd.CreateTrunc(distances, part->getType()->getWithNewBitWidth(32));
+    pieces_.push_back({start, simd.CreateLShr(narrow, std::countr_zero(size_ / scale))});
   }
 }
 
@@ -70,12 +128,10 @@ Values NearbyLoad::load() const {
   llvm::SmallVector<Values, kMostNearbyScalars> parts(scatter_.count);
   for (const Piece& piece : pieces_) {
     prefetch(simd_, simd_.CreatePtrAdd(piece.start, simd_.getInt64(kReadAheadBytes)), 1);
-    llvm::Value* const low = load_half(piece, 0);
-    llvm::Value* const high = load_half(piece, 1);
-    llvm::Value* const indices = simd_.CreateLShr(piece.distances, std::countr_zero(size_));
+    const Values table = load_table(piece);
     for (const auto [n, part] : llvm::enumerate(parts)) {
-      part.push_back(
-          pick(low, high, simd_.CreateAdd(indices, llvm::ConstantInt::get(indices->getType(), n))));
+      llvm::Value* const step = llvm::ConstantInt::get(piece.distances->getType(), n);
+      part.push_back(pick(table, simd_.CreateAdd(piece.distances, step)));
     }
   }
   Values vectors;
@@ -87,15 +143,30 @@ Values NearbyLoad::load() const {
   return vectors;
 }
 
-// Each scalar gets a lane of 32 bits.
-llvm::Value* NearbyLoad::load_half(const Piece& piece, unsigned half) const {
-  llvm::Type* const type = llvm::FixedVectorType::get(simd_.getIntNTy(8 * size_), lanes_);
-  llvm::Value* const loaded = simd_.CreateAlignedLoad(
-      type, simd_.CreateGEP(type, piece.start, simd_.getInt64(half)), llvm::Align{});
-  return simd_.CreateZExt(simd_.CreateFreeze(loaded), type->getWithNewBitWidth(32));
+// One register of shorts, which AVX-512 can permute; or else two, with 32 bits for each scalar.
+Values NearbyLoad::load_table(const Piece& piece) const {
+  const unsigned count = size_ == 2 && simd_.target().isa == Isa::Avx512 ? 1 : 2;
+  llvm::Type* const type =
+      llvm::FixedVectorType::get(simd_.getIntNTy(8 * size_), 2 * lanes_ / count);
+  Values table;
+  for (unsigned i = 0; i < count; ++i) {
+    llvm::Value* const loaded = simd_.CreateFreeze(simd_.CreateAlignedLoad(
+        type, simd_.CreateGEP(type, piece.start, simd_.getInt64(i)), llvm::Align{}));
+    table.push_back(count == 1 ? loaded : simd_.CreateZExt(loaded, type->getWithNewBitWidth(32)));
+  }
+  return table;
 }
 
-llvm::Value* NearbyLoad::pick(llvm::Value* low, llvm::Value* high, llvm::Value* indices) const {
+// Each lane's scalar is in the low bits of its 32.
+llvm::Value* NearbyLoad::pick(const Values& table, llvm::Value* indices) const {
+  llvm::Value* const low = table.front();
+  llvm::Value* const high = table.back();
+  if (table.size() == 1) {
+    return simd_.CreateBitCast(
+        simd_.CreateIntrinsic(llvm::Intrinsic::x86_avx512_permvar_hi_512, {},
+                              {low, simd_.CreateBitCast(indices, low->getType())}),
+        indices->getType());
+  }
   if (simd_.target().isa == Isa::Avx512) {
     return simd_.CreateIntrinsic(llvm::Intrinsic::x86_avx512_vpermi2var_d_512, {},
                                  {low, indices, high});

@@ -1,5 +1,5 @@
 // Loads whose addresses come from data, but which turn out to lie close together, as they do when a
-// signal is resampled. Two plain loads and a permutation then stand in for a gather.
+// signal is resampled. Plain loads and a permutation then stand in for a gather.
 #pragma once
 
 #include "codegen/scatter.hpp"
@@ -10,8 +10,7 @@ class NearbyLoad {
  public:
   static bool suits(const Simd& simd, const Scatter& scatter);
 
-  // In `offsets`, an inactive lane has an active one's.
-  NearbyLoad(Simd& simd, const Scatter& scatter, llvm::Value* offsets);
+  NearbyLoad(Simd& simd, const Scatter& scatter);
 
   // Whether the lanes of each register lie within two registers' worth of scalars from its first.
   llvm::Value* applies() const { return applies_; }
@@ -20,11 +19,11 @@ class NearbyLoad {
  private:
   struct Piece {
     llvm::Value* start;
-    llvm::Value* distances;  // In bytes, as 32-bit lanes.
+    llvm::Value* distances;  // In scalars, as 32-bit lanes.
   };
 
-  llvm::Value* load_half(const Piece& piece, unsigned half) const;
-  llvm::Value* pick(llvm::Value* low, llvm::Value* high, llvm::Value* indices) const;
+  Values load_table(const Piece& piece) const;
+  llvm::Value* pick(const Values& table, llvm::Value* indices) const;
 
   Simd& simd_;
   const Scatter& scatter_;

@@ -46,17 +46,8 @@ class Staging {
   Window window_;
 };
 
-// An inactive lane takes an active one's offset, so that no lane needs a branch.
-llvm::Value* safe_offsets(Simd& simd, const Scatter& scatter) {
-  if (scatter.mask == nullptr) return scatter.offsets;
-  llvm::Value* const active = simd.CreateBinaryIntrinsic(
-      llvm::Intrinsic::cttz, simd.mask_bits(scatter.mask), simd.getTrue());
-  return simd.CreateSelect(scatter.mask, scatter.offsets,
-                           simd.splat(simd.CreateExtractElement(scatter.offsets, active)));
-}
-
 Values lane_pointers(Simd& simd, const Scatter& scatter) {
-  llvm::Value* const offsets = safe_offsets(simd, scatter);
+  llvm::Value* const offsets = scatter.fill_inactive(simd, scatter.offsets);
   Values pointers;
   if (const auto* known = llvm::dyn_cast<llvm::Constant>(offsets)) {
     for (unsigned lane = 0; lane < simd.width(); ++lane) {
@@ -148,10 +139,17 @@ Values load_from_anywhere(Simd& simd, const Scatter& scatter) {
 
 }  // namespace
 
+llvm::Value* Scatter::fill_inactive(Simd& simd, llvm::Value* vector) const {
+  if (mask == nullptr) return vector;
+  llvm::Value* const active =
+      simd.CreateBinaryIntrinsic(llvm::Intrinsic::cttz, simd.mask_bits(mask), simd.getTrue());
+  return simd.CreateSelect(mask, vector, simd.splat(simd.CreateExtractElement(vector, active)));
+}
+
 Values Scatter::load(Simd& simd) const {
   const auto from_anywhere = [&] { return load_from_anywhere(simd, *this); };
   if (!NearbyLoad::suits(simd, *this)) return from_anywhere();
-  const NearbyLoad nearby{simd, *this, safe_offsets(simd, *this)};
+  const NearbyLoad nearby{simd, *this};
   return simd.usually(nearby.applies(), [&] { return nearby.load(); }, from_anywhere);
 }
 

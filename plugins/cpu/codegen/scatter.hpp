@@ -12,6 +12,8 @@ struct Scatter {
   Values load(Simd& simd) const;
   Values load_compactly(Simd& simd) const;
   void store(Simd& simd, llvm::ArrayRef<llvm::Value*> vectors) const;
+  // Gives inactive lanes an active one's value, so that no lane needs a branch.
+  llvm::Value* fill_inactive(Simd& simd, llvm::Value* vector) const;
 
   llvm::Value* base;     // Null if the offsets are absolute.
   llvm::Value* offsets;  // A vector of i32 or i64, in bytes.

@@ -17,13 +17,16 @@ struct Subject {
         kernel(prepared.functions.front()),
         facts(launch_facts),
         info(manifest_entry),
-        has_barriers(std::ranges::any_of(
-            kernel.body.instructions, [](const auto& i) { return contains(i, ir::Op::Barrier); })),
+        has_barriers(has(ir::Op::Barrier)),
         definitions(kernel),
         variation(kernel, knows(GANTRY_FACT_SMALL_IDS)),
         roots(kernel) {}
 
   bool knows(gantry_fact fact) const { return (facts.known & fact) != 0; }
+  bool has(ir::Op op) const {
+    return std::ranges::any_of(kernel.body.instructions,
+                               [op](const ir::Instruction& one) { return contains(one, op); });
+  }
 
   const ir::Module& module;
   const ir::Function& kernel;

@@ -8,34 +8,24 @@
 #include <span>
 #include <string>
 
+#include "execution/float_environment.hpp"
 #include "gantry/error.hpp"
 #include "gantry/native.hpp"
 
 namespace gantry::cpu {
 namespace {
 
-// The thread may be the host's, which may round differently, flush denormals, or trap on the
-// invalid operations that inactive lanes make.
-class DefaultFloatEnvironment {
- public:
-  DefaultFloatEnvironment() : saved_(_mm_getcsr()) {
-    if ((saved_ & ~_MM_EXCEPT_MASK) != _MM_MASK_MASK) _mm_setcsr(_MM_MASK_MASK);
-  }
-  ~DefaultFloatEnvironment() {
-    if (_mm_getcsr() != saved_) _mm_setcsr(saved_);
-  }
-  DefaultFloatEnvironment(const DefaultFloatEnvironment&) = delete;
-  DefaultFloatEnvironment& operator=(const DefaultFloatEnvironment&) = delete;
-
- private:
-  unsigned saved_;
-};
+// Of the last level, or 0 if that is not known.
+std::uint64_t cache_bytes() {
+  static const auto bytes =
+      static_cast<std::uint64_t>(std::max(sysconf(_SC_LEVEL3_CACHE_SIZE), 0L));
+  return bytes;
+}
 
 // A small launch on large buffers is taken to touch only part of them: a few bytes for each
 // work-item, or as many as its share of local memory.
 bool overflows_caches(const gantry_launch_command& command, std::uint64_t local_bytes) {
   constexpr double kMostBytesPerItem = 64;
-  static const auto cache_bytes = static_cast<double>(sysconf(_SC_LEVEL3_CACHE_SIZE));
   const auto& global = command.range.global;
   const auto& local = command.range.local;
   const std::uint64_t share =
@@ -47,7 +37,7 @@ bool overflows_caches(const gantry_launch_command& command, std::uint64_t local_
        std::span{command.arguments, command.argument_count}) {
     bytes += std::min(static_cast<double>(argument.region.size), reach);
   }
-  return cache_bytes > 0 && bytes > cache_bytes;
+  return cache_bytes() != 0 && bytes > static_cast<double>(cache_bytes());
 }
 
 // Every thread takes this much. A system that overcommits would grant it, and then kill the
@@ -61,35 +51,67 @@ void check_group_storage(const gantry_kernel_info& kernel, std::uint64_t bytes) 
                   "limit is 1 GiB; use a smaller local size");
 }
 
+// Gives the word after the value. Copies of a known size need no call.
+std::uint64_t* pack_value(std::uint64_t* word, const std::byte* value, std::uint64_t size) {
+  for (; size >= sizeof *word; size -= sizeof *word, value += sizeof *word) {
+    std::memcpy(word++, value, sizeof *word);
+  }
+  if (size == 0) return word;
+  *word = 0;
+  size == sizeof(float) ? std::memcpy(word, value, sizeof(float)) : std::memcpy(word, value, size);
+  return word + 1;
+}
+
+// As the code sees it, with `lane_axis` and x exchanged.
+void describe_range(Geometry& geometry, const gantry_range& range, std::uint64_t lane_axis) {
+#pragma GCC unroll 3
+  for (unsigned axis = 0; axis < 3; ++axis) {
+    const std::uint64_t source = axis == 0 ? lane_axis : axis == lane_axis ? 0 : axis;
+    geometry.global_size[axis] = range.global[source];
+    geometry.global_offset[axis] = range.offset[source];
+    geometry.local_size[axis] = range.local[source];
+  }
+  geometry.dimensions = range.dimensions;
+}
+
 }  // namespace
 
 LaunchTask::LaunchTask(const gantry_launch_command& command)
     : kernel(static_cast<Kernel*>(command.kernel)),
-      local_bytes(round_up(kernel->header().local_bytes, kAlignment)) {
-  for (std::uint32_t i = 0; i < command.argument_count; ++i) {
-    const gantry_parameter& parameter = *kernel->info().parameters[i];
-    const gantry_launch_argument& argument = command.arguments[i];
+      local_bytes(align_up(kernel->header().local_bytes, kAlignment)) {
+  arguments.resize_for_overwrite(kernel->argument_word_count());
+  std::uint64_t* word = arguments.data();
+  const gantry_parameter* const* parameters = kernel->info().parameters;
+  for (const auto& [region, value] : std::span(command.arguments, command.argument_count)) {
+    const gantry_parameter& parameter = **parameters++;
     if (parameter.kind == GANTRY_PARAMETER_VALUE) {
-      const std::size_t first_word = arguments.size();
-      arguments.append(argument_words(parameter.kind, parameter.size), 0);
-      std::memcpy(arguments.data() + first_word, argument.value, parameter.size);
+      word = pack_value(word, static_cast<const std::byte*>(value), parameter.size);
     } else if (parameter.kind == GANTRY_PARAMETER_LOCAL) {
-      arguments.push_back(local_bytes);
-      local_bytes += round_up(argument.region.size, kAlignment);
+      *word++ = local_bytes;
+      local_bytes += align_up(region.size, kAlignment);
     } else {
-      arguments.push_back(to_native(address_of(argument.region)));
+      *word++ = to_native(address_of(region));
+      buffer_bytes += region.size;
     }
   }
 }
 
-void LaunchTask::divide_into_groups(const gantry_range& range) {
-  for (unsigned axis = 0; axis < 3; ++axis) {
-    unit_counts[axis] = divide_rounding_up(range.global[axis], range.local[axis]);
-  }
-  items_per_unit = static_cast<float>(range.local[0] * range.local[1] * range.local[2]);
+void LaunchTask::divide(const std::array<std::uint64_t, 3>& counts, std::uint64_t items_per_unit) {
+  unit_counts = counts;
+  all_units = counts[0] * counts[1] * counts[2];
+  all_items = static_cast<float>(static_cast<std::int64_t>(all_units * items_per_unit));
+}
+
+template <typename Local>
+void LaunchTask::divide_into_groups(const std::uint64_t* global, const Local* local) {
+  const auto count = [&](unsigned axis) {
+    return global[axis] == local[axis] ? 1 : divide_up(global[axis], local[axis]);
+  };
+  divide({count(0), count(1), count(2)}, local[0] * local[1] * local[2]);
 }
 
 std::array<std::uint64_t, 3> LaunchTask::coordinates_of(std::uint64_t unit) const {
+  if (unit < unit_counts[0]) return {unit, 0, 0};
   const std::uint64_t row = unit / unit_counts[0];
   return {unit % unit_counts[0], row % unit_counts[1], row / unit_counts[1]};
 }
@@ -97,32 +119,23 @@ std::array<std::uint64_t, 3> LaunchTask::coordinates_of(std::uint64_t unit) cons
 CompiledTask::CompiledTask(const gantry_launch_command& command, unsigned threads)
     : LaunchTask(command) {
   const CodeHeader& header = kernel->header();
-  gantry_range range = command.range;
-  std::swap(range.global[0], range.global[header.lane_axis]);
-  std::swap(range.offset[0], range.offset[header.lane_axis]);
-  std::swap(range.local[0], range.local[header.lane_axis]);
-  geometry_.dimensions = range.dimensions;
-  geometry_.bypass_cache = overflows_caches(command, local_bytes) ? 1 : 0;
-  std::ranges::copy(range.global, geometry_.global_size.begin());
-  std::ranges::copy(range.offset, geometry_.global_offset.begin());
-  std::ranges::copy(range.local, geometry_.local_size.begin());
-
+  describe_range(geometry_, command.range, header.lane_axis);
+  const auto& global = geometry_.global_size;
+  const auto& local = geometry_.local_size;
+  geometry_.bypass_cache =
+      buffer_bytes > cache_bytes() && overflows_caches(command, local_bytes) ? 1 : 0;
   if (kernel->info().uses_groups) {
-    divide_into_groups(range);
-    geometry_.group_count = unit_counts;
+    divide_into_groups(global.data(), local.data());
   } else {
     // Narrow vectors on all the threads beat wide ones on a few.
-    const bool fills_threads =
-        range.global[0] * range.global[1] * range.global[2] >= header.width * threads;
+    const bool fills_threads = global[0] * global[1] * global[2] >= header.width * threads;
     unit_width_ = fills_threads ? header.width : header.remainder_width;
-    unit_counts = {divide_rounding_up(range.global[0], unit_width_), range.global[1],
-                   range.global[2]};
-    items_per_unit = static_cast<float>(unit_width_);
+    divide({divide_up(global[0], unit_width_), global[1], global[2]}, unit_width_);
   }
+  geometry_.group_count = {unit_counts[0], unit_counts[1], unit_counts[2]};
   storage_bytes_ = header.vector_bytes;
-  if (header.has_barriers != 0) {
-    storage_bytes_ *=
-        divide_rounding_up(range.local[0], header.width) * range.local[1] * range.local[2];
+  if (header.has_barriers != 0 && storage_bytes_ != 0) {
+    storage_bytes_ *= divide_up(local[0], header.width) * local[1] * local[2];
     check_group_storage(kernel->info(), storage_bytes_);
   }
 }
@@ -130,7 +143,6 @@ CompiledTask::CompiledTask(const gantry_launch_command& command, unsigned thread
 void CompiledTask::run(Units units, Workspace& workspace) const {
   std::byte* const memory = workspace.reserve(local_bytes + storage_bytes_);
   auto [x, y, z] = coordinates_of(units.begin);
-  const DefaultFloatEnvironment environment;
   for (std::uint64_t left = units.end - units.begin; left != 0; x = 0) {
     const std::uint64_t count = std::min(left, unit_counts[0] - x);
     run_row({x, x + count}, y, z, memory);
@@ -160,7 +172,7 @@ void CompiledTask::run_row(Units x, std::uint64_t y, std::uint64_t z, std::byte*
 
 FunctionTask::FunctionTask(const gantry_launch_command& command)
     : LaunchTask(command), range_(command.range) {
-  divide_into_groups(range_);
+  divide_into_groups(range_.global, range_.local);
 }
 
 llvm::SmallVector<void*> FunctionTask::argument_addresses(std::byte* local_memory) const {
@@ -186,7 +198,7 @@ void FunctionTask::run(Units units, Workspace& workspace) const {
                                                                     size);
                           }};
 
-  const DefaultFloatEnvironment environment;
+  const KernelFloatEnvironment environment;  // Undoes any change that the function makes.
   for (std::uint64_t unit = units.begin; unit < units.end; ++unit) {
     gantry_work_group group{.range = &range_};
     std::ranges::copy(coordinates_of(unit), group.id);

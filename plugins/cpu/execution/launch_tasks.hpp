@@ -18,26 +18,40 @@ struct Units {
   std::uint64_t end;
 };
 
+// What a task is expected to take.
+struct Forecast {
+  std::uint64_t units;
+  float nanoseconds;
+  bool is_sure;  // Or if it is not, other threads could not help.
+};
+
 // What both kinds of launch have: packed arguments, and units on three axes.
 class LaunchTask {
  public:
-  std::uint64_t unit_count() const { return unit_counts[0] * unit_counts[1] * unit_counts[2]; }
-  float nanoseconds_per_unit() const { return kernel->nanoseconds_per_item() * items_per_unit; }
+  std::uint64_t unit_count() const { return all_units; }
+  Forecast forecast() const {
+    return {all_units, kernel->nanoseconds_per_item() * all_items,
+            all_units == 1 || kernel->has_steady_pace()};
+  }
   void record_nanoseconds_per_unit(float measured) const {
-    kernel->record_nanoseconds_per_item(measured / items_per_unit);
+    kernel->record_nanoseconds_per_item(measured * static_cast<float>(all_units) / all_items);
   }
 
  protected:
   explicit LaunchTask(const gantry_launch_command& command);
 
-  void divide_into_groups(const gantry_range& range);
+  void divide(const std::array<std::uint64_t, 3>& counts, std::uint64_t items_per_unit);
+  template <typename Local>
+  void divide_into_groups(const std::uint64_t* global, const Local* local);
   std::array<std::uint64_t, 3> coordinates_of(std::uint64_t unit) const;
 
   Kernel* kernel;
   std::uint64_t local_bytes;
+  std::uint64_t buffer_bytes = 0;
+  std::array<std::uint64_t, 3> unit_counts;
+  std::uint64_t all_units;
+  float all_items;
   llvm::SmallVector<std::uint64_t, 24> arguments;
-  std::array<std::uint64_t, 3> unit_counts{};
-  float items_per_unit = 1;
 };
 
 // A unit is a work-group or, for a kernel that does not use groups, one vector of work-items.
@@ -45,12 +59,13 @@ class CompiledTask : public LaunchTask {
  public:
   CompiledTask(const gantry_launch_command& command, unsigned threads);
 
+  // The thread is in a KernelFloatEnvironment.
   void run(Units units, Workspace& workspace) const;
 
  private:
   void run_row(Units x, std::uint64_t y, std::uint64_t z, std::byte* memory) const;
 
-  Geometry geometry_{};
+  Geometry geometry_;
   std::uint64_t storage_bytes_ = 0;
   std::uint64_t unit_width_ = 0;  // If the kernel does not use groups.
 };

@@ -38,7 +38,7 @@ class SectionPages : public llvm::RuntimeDyld::MemoryManager {
 
   uint8_t* allocateCodeSection(uintptr_t size, unsigned alignment, unsigned /*id*/,
                                llvm::StringRef /*name*/) override {
-    const std::size_t start = round_up(used_, std::max(alignment, 1U));
+    const std::size_t start = align_up(used_, std::max(alignment, 1U));
     used_ = start + size;
     if (used_ > pages_.get_deleter().size) fail_to_load("its sections outgrew their estimate");
     return reinterpret_cast<uint8_t*>(pages_.get() + start);

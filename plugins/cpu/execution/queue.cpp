@@ -3,7 +3,10 @@
 namespace gantry::cpu {
 
 void Queue::submit(std::span<const gantry_command> commands) {
-  for (const gantry_command& command : commands) add(task_for(command, scheduler_.thread_count()));
+  for (const gantry_command& command : commands) {
+    make_task(line_.vacancy(), command, scheduler_.thread_count());
+    scheduler_.submit(line_);
+  }
 }
 
 std::unique_ptr<Mark> Queue::mark(bool timed) {

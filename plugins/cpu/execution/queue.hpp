@@ -31,15 +31,16 @@ class Queue {
   void finish() { scheduler_.finish(line_); }
   std::unique_ptr<Mark> mark(bool timed);
 
-  void launch(const gantry_launch_command& command) {
-    add(task_for({.kind = GANTRY_COMMAND_LAUNCH, .launch = &command}, scheduler_.thread_count()));
+  void launch(const gantry_launch_command& launch) {
+    const gantry_command command{.kind = GANTRY_COMMAND_LAUNCH, .launch = &launch};
+    submit(std::span(&command, 1));
   }
-  // Moves from the tasks.
-  void add(std::span<Task> tasks) { scheduler_.submit(line_, tasks); }
+  void add(Task&& task) {
+    line_.vacancy() = std::move(task);
+    scheduler_.submit(line_);
+  }
 
  private:
-  void add(Task&& task) { add(std::span(&task, 1)); }
-
   Scheduler& scheduler_;
   TaskLine& line_;
 };

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "execution/float_environment.hpp"
 #include "execution/fork_guard.hpp"
 
 namespace gantry::cpu {
@@ -13,16 +14,10 @@ constexpr std::chrono::milliseconds kStandInPeriod{1};
 constexpr int kIdlePeriodsBeforeSleep = 20;
 
 // Each further thread costs a microsecond or so of moving cache lines between cores.
-unsigned seats_worth_filling(const Task& task, unsigned seats) {
-  constexpr float kNanosecondsPerSeat = 2500;
-  return std::visit(
-      [&](const auto& work) {
-        const auto units = static_cast<float>(work.unit_count());
-        const float worth =
-            std::min(units, units * work.nanoseconds_per_unit() / kNanosecondsPerSeat);
-        return static_cast<unsigned>(std::clamp(worth, 1.0F, static_cast<float>(seats)));
-      },
-      task);
+unsigned seats_worth_filling(const Forecast& forecast, unsigned seats) {
+  const float worth =
+      std::min(static_cast<float>(forecast.units), forecast.nanoseconds * (2 / kBriefNanoseconds));
+  return static_cast<unsigned>(std::clamp(worth, 1.0F, static_cast<float>(seats)));
 }
 
 template <typename Work>
@@ -71,24 +66,22 @@ void Scheduler::remove_line(TaskLine& line) {
   spare_lines_.push_back(&line);
 }
 
-void Scheduler::submit(TaskLine& line, std::span<Task> tasks) {
+void Scheduler::submit(TaskLine& line) {
   Lock lock{lock_};
-  start_threads();
+  if (threads_.size() < thread_count()) start_threads();
   if (line.tasks_.size() >= kLongestLine) {
     work_until(line, line.completed_ + kLongestLine / 2, lock);
   }
   ++submissions_;
   if (std::exchange(stand_in_asleep_, false)) stand_in_bell_.ring();
-  for (Task& task : tasks) append(line, std::move(task));
-}
 
-void Scheduler::append(TaskLine& line, Task&& task) {
-  line.tasks_.push_back(std::move(task));
+  line.tasks_.push_vacancy();
   if (line.tasks_.size() == 1) {
     busy_lines_.push_back(&line);
     if (busy_lines_.size() == 2) several_lines_busy_ = true;
     begin_first_task(line);
-  } else if (line.seats_wanted_ == 1 && seats_worth_filling(line.tasks_.back(), 2) == 2) {
+  } else if (line.seats_wanted_ == 1 &&
+             seats_worth_filling(forecast_of(line.tasks_.back()), 2) == 2) {
     call_workers(line, 2);  // Short tasks that nobody has started must not hold up a long one.
   }
 }
@@ -122,19 +115,14 @@ void Scheduler::finish(TaskLine& line) {
 
 void Scheduler::pause_for_fork() {
   Lock lock{lock_};
-  while (!busy_lines_.empty()) {
-    const std::uint32_t seen = progress_bell_.rings();
-    lock.unlock();
-    progress_bell_.sleep(seen);
-    lock.lock();
-  }
+  while (!busy_lines_.empty()) await_progress(lock);
   lock.release();
 }
 
 void Scheduler::resume_after_fork(bool in_child) {
   if (in_child) {
     threads_.forget();
-    waiters_ = 0;
+    waiters_ = listeners_ = 0;
     first_seat_taken_ = false;
   }
   lock_.unlock();
@@ -148,6 +136,7 @@ void Scheduler::start_threads() {
 }
 
 void Scheduler::work_as_worker(unsigned seat) {
+  const KernelFloatEnvironment environment;
   for (std::uint32_t seen = worker_bell_.rings(); !stopping_; seen = worker_bell_.rings()) {
     TaskLine* const line = line_wanting(seat);
     if (line == nullptr) {
@@ -161,6 +150,7 @@ void Scheduler::work_as_worker(unsigned seat) {
 }
 
 void Scheduler::work_as_stand_in() {
+  const KernelFloatEnvironment environment;
   int idle_periods = 0;
   std::uint64_t known_submissions = 0;
   for (std::uint32_t seen = stand_in_bell_.rings(); !stopping_; seen = stand_in_bell_.rings()) {
@@ -168,13 +158,13 @@ void Scheduler::work_as_stand_in() {
     const bool has_new_work = std::exchange(known_submissions, submissions_) != submissions_;
     // Whatever is still there after a whole period was not as short as it was thought to be.
     for (TaskLine* line : busy_lines_) {
-      if (!has_new_work && line->division_.is_open()) call_workers(*line, thread_count());
+      if (!has_new_work && line->has_work()) call_workers(*line, thread_count());
     }
     while (waiters_ == 0) {
       // Asked only once: workers take the last of a task's work without the lock.
-      TaskLine* const line = line_with_work();
-      if (line == nullptr) break;
-      take_first_seat(*line, lock);
+      const auto line = std::ranges::find_if(busy_lines_, &TaskLine::has_work);
+      if (line == busy_lines_.end()) break;
+      take_first_seat(**line, lock);
     }
 
     idle_periods = has_new_work || !busy_lines_.empty() ? 0 : idle_periods + 1;
@@ -187,28 +177,33 @@ void Scheduler::work_as_stand_in() {
 }
 
 void Scheduler::work_until(TaskLine& line, Ticket ticket, Lock& lock) {
+  if (line.completed_ >= ticket) return;
+  const KernelFloatEnvironment environment;
   ++waiters_;
   while (line.completed_ < ticket) {
-    if (line.division_.is_open()) {
+    if (line.has_work()) {
       if (!first_seat_taken_) {
         take_first_seat(line, lock);
         continue;
       }
-      first_seat_wanted_ = true;
       call_workers(line, thread_count());
     }
-    const std::uint32_t seen = progress_bell_.rings();
-    lock.unlock();
-    progress_bell_.spin_then_sleep(seen);
-    lock.lock();
+    await_progress(lock);
   }
   --waiters_;
 }
 
-TaskLine* Scheduler::line_with_work(unsigned seat) const {
-  const auto found =
-      std::ranges::find_if(busy_lines_, [seat](TaskLine* line) { return line->wants(seat); });
-  return found == busy_lines_.end() ? nullptr : *found;
+void Scheduler::await_progress(Lock& lock) {
+  const std::uint32_t seen = progress_bell_.rings();
+  ++listeners_;
+  lock.unlock();
+  progress_bell_.spin_then_sleep(seen);
+  lock.lock();
+  --listeners_;
+}
+
+void Scheduler::announce_progress() {
+  if (listeners_ != 0) progress_bell_.ring();
 }
 
 TaskLine* Scheduler::line_wanting(unsigned seat) {
@@ -216,11 +211,14 @@ TaskLine* Scheduler::line_wanting(unsigned seat) {
   if (called != nullptr && called->wants(seat)) return called;
   if (!several_lines_busy_) return nullptr;
   const Lock lock{lock_};
-  return line_with_work(seat);
+  const auto found =
+      std::ranges::find_if(busy_lines_, [seat](TaskLine* line) { return line->wants(seat); });
+  return found == busy_lines_.end() ? nullptr : *found;
 }
 
 void Scheduler::call_workers(TaskLine& line, unsigned seats) {
   if (seats <= line.seats_wanted_) return;
+  if (std::exchange(line.has_brief_task_, false)) divide_first_task(line, 1);
   line.seats_wanted_ = seats;
   if (latest_call_ != &line) latest_call_ = &line;
   worker_bell_.ring();
@@ -228,14 +226,21 @@ void Scheduler::call_workers(TaskLine& line, unsigned seats) {
 
 void Scheduler::take_first_seat(TaskLine& line, Lock& lock) {
   // Under the lock, so that the task is still the one that the caller saw.
-  if (!line.division_.enter()) return;
+  const bool is_brief = std::exchange(line.has_brief_task_, false);
+  if (!is_brief && !line.division_.enter()) return;
   first_seat_taken_ = true;
   lock.unlock();
-  const bool was_last = work_inside(line, 0);
+  if (is_brief) {
+    try {
+      run_whole(*line.first_, workspaces_[0]);
+    } catch (...) {
+      note_failure(line);
+    }
+  }
+  const bool was_last = is_brief || work_inside(line, 0);
   lock.lock();
   first_seat_taken_ = false;
-  if (was_last) retire_first_task(line);
-  if (std::exchange(first_seat_wanted_, false)) progress_bell_.ring();
+  was_last ? retire_first_task(line) : announce_progress();
 }
 
 // Returns whether this thread was the last to leave, and so must retire the task.
@@ -244,33 +249,43 @@ bool Scheduler::work_inside(TaskLine& line, unsigned seat) {
     std::visit([&](const auto& work) { run_share(work, line.division_, seat, workspaces_[seat]); },
                *line.first_);
   } catch (...) {
-    const Lock lock{lock_};
-    if (!line.failure_) {
-      line.failure_ = std::current_exception();
-      line.failed_ticket_ = line.completed_ + 1;
-    }
+    note_failure(line);
   }
   return line.division_.leave();
 }
 
+void Scheduler::note_failure(TaskLine& line) {
+  const Lock lock{lock_};
+  if (line.failure_) return;
+  line.failure_ = std::current_exception();
+  line.failed_ticket_ = line.completed_ + 1;
+}
+
 void Scheduler::begin_first_task(TaskLine& line) {
   line.first_ = &line.tasks_.front();
-  const unsigned seats = seats_worth_filling(*line.first_, thread_count());
   line.seats_wanted_.store(1, std::memory_order_relaxed);
-  std::visit(
-      [&](const auto& work) {
-        line.division_.open(work.unit_count(), work.nanoseconds_per_unit(), seats);
-      },
-      *line.first_);
+  const Forecast forecast = forecast_of(*line.first_);
+  line.has_brief_task_ = forecast.is_sure && forecast.nanoseconds < kBriefNanoseconds;
+  if (line.has_brief_task_) return;
+  const unsigned seats = seats_worth_filling(forecast, thread_count());
+  divide_first_task(line, seats);
   call_workers(line, seats);
+}
+
+void Scheduler::divide_first_task(TaskLine& line, unsigned seats) {
+  const Forecast forecast = forecast_of(*line.first_);
+  line.division_.open(forecast.units, forecast.nanoseconds / static_cast<float>(forecast.units),
+                      seats);
 }
 
 void Scheduler::retire_first_task(TaskLine& line) {
   line.tasks_.pop_front();
   ++line.completed_;
   // To the back, so that one long line does not starve the others.
-  const auto place = std::ranges::find(busy_lines_, &line);
-  std::rotate(place, place + 1, busy_lines_.end());
+  if (busy_lines_.back() != &line) {
+    const auto place = std::ranges::find(busy_lines_, &line);
+    std::rotate(place, place + 1, busy_lines_.end());
+  }
   if (!line.tasks_.empty()) {
     begin_first_task(line);
   } else {
@@ -281,7 +296,7 @@ void Scheduler::retire_first_task(TaskLine& line) {
       worker_bell_.ring();  // A worker may have read the two above on either side of the change.
     }
   }
-  progress_bell_.ring();
+  announce_progress();
 }
 
 }  // namespace gantry::cpu

@@ -4,6 +4,8 @@
 // waiting for a result: a short task then runs where it was asked for, and wakes nobody. So that
 // work also progresses when nobody waits, a stand-in looks in once a millisecond while the device
 // is in use, and takes the first seat if it is free.
+//
+// A task that is sure to be brief is neither divided nor timed, unless a worker has to run it.
 #pragma once
 
 #include <atomic>
@@ -11,13 +13,12 @@
 #include <deque>
 #include <exception>
 #include <mutex>
-#include <span>
 #include <vector>
 
 #include "execution/bell.hpp"
 #include "execution/division.hpp"
 #include "execution/spin_lock.hpp"
-#include "execution/task.hpp"
+#include "execution/task_chain.hpp"
 #include "execution/threads.hpp"
 
 namespace gantry::cpu {
@@ -27,13 +28,18 @@ class TaskLine {
  public:
   explicit TaskLine(unsigned threads) : division_(threads) {}
 
+  // Where to make the task that is submitted next. Only one thread at a time may submit.
+  Task& vacancy() { return tasks_.vacancy(); }
+
  private:
   friend class Scheduler;
 
   bool wants(unsigned seat) const { return seat < seats_wanted_ && division_.is_open(); }
+  bool has_work() const { return has_brief_task_ || division_.is_open(); }
 
-  std::deque<Task> tasks_;
+  TaskChain tasks_;
   std::uint64_t completed_ = 0;
+  bool has_brief_task_ = false;  // The first task is, and nobody has taken or divided it.
   // These three are about the first task. Workers read them without the scheduler's lock.
   const Task* first_ = nullptr;
   std::atomic<unsigned> seats_wanted_{0};
@@ -58,8 +64,8 @@ class Scheduler {
   TaskLine& add_line();
   void remove_line(TaskLine& line);
 
-  // Moves from the tasks. Waits only if the line is thousands of tasks long.
-  void submit(TaskLine& line, std::span<Task> tasks);
+  // Adds the task in the line's vacancy. Waits only if the line is thousands of tasks long.
+  void submit(TaskLine& line);
   Ticket end_of(const TaskLine& line);
   bool is_idle(const TaskLine& line);
   // Whether the tasks up to `ticket` are complete, after waiting if asked. Throws if one failed.
@@ -75,18 +81,20 @@ class Scheduler {
  private:
   using Lock = std::unique_lock<SpinLock>;
 
-  void append(TaskLine& line, Task&& task);
   void start_threads();
   void work_as_worker(unsigned seat);
   void work_as_stand_in();
   void work_until(TaskLine& line, Ticket ticket, Lock& lock);
+  void await_progress(Lock& lock);
+  void announce_progress();
 
-  TaskLine* line_with_work(unsigned seat = 0) const;
   TaskLine* line_wanting(unsigned seat);
   void call_workers(TaskLine& line, unsigned seats);
   void take_first_seat(TaskLine& line, Lock& lock);
   bool work_inside(TaskLine& line, unsigned seat);
+  void note_failure(TaskLine& line);
   void begin_first_task(TaskLine& line);
+  static void divide_first_task(TaskLine& line, unsigned seats);
   void retire_first_task(TaskLine& line);
 
   std::vector<Workspace> workspaces_;  // One for each seat.
@@ -97,9 +105,9 @@ class Scheduler {
   std::vector<TaskLine*> spare_lines_;
   std::vector<TaskLine*> busy_lines_;
   std::uint64_t submissions_ = 0;
-  unsigned waiters_ = 0;
+  unsigned waiters_ = 0;    // Threads that wait for a result, and will work for it.
+  unsigned listeners_ = 0;  // Threads that wait for `progress_bell_`.
   bool first_seat_taken_ = false;
-  bool first_seat_wanted_ = false;
   bool stand_in_asleep_ = false;
 
   // What a worker reads before it needs the lock: sixteen threads taking turns at that would cost

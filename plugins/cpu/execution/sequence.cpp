@@ -10,8 +10,9 @@ Sequence::Sequence(std::span<const gantry_command> commands, unsigned threads)
 std::shared_ptr<const TaskList> Sequence::make_part(
     std::span<const gantry_command> commands) const {
   auto part = std::make_shared<TaskList>();
-  part->tasks.reserve(commands.size());
-  for (const gantry_command& command : commands) part->tasks.push_back(task_for(command, threads_));
+  part->tasks.resize(commands.size());
+  for (std::size_t i = 0; i < commands.size(); ++i)
+    make_task(part->tasks[i], commands[i], threads_);
   return part;
 }
 
@@ -19,7 +20,7 @@ void Sequence::replay(Queue& queue, const sdk::Replay& now) {
   outgoing_.clear();
   parts_.replay(now, std::bind_front(&Sequence::make_part, this),
                 [this](const auto& part, auto /*commands*/) { add_tasks(part); });
-  queue.add(outgoing_);
+  for (Task& task : outgoing_) queue.add(std::move(task));
 }
 
 void Sequence::add_tasks(const std::shared_ptr<const TaskList>& part) {
@@ -27,15 +28,16 @@ void Sequence::add_tasks(const std::shared_ptr<const TaskList>& part) {
   for (std::size_t i = 0; i < part->tasks.size(); ++i) {
     const Task& task = part->tasks[i];
     // A host's function may fail, and those after it must still run.
-    const float nanoseconds = expected_nanoseconds(task);
-    if (nanoseconds >= SerialTask::kLongestMember || std::holds_alternative<FunctionTask>(task)) {
+    const Forecast forecast = forecast_of(task);
+    if (forecast.nanoseconds >= kBriefNanoseconds || std::holds_alternative<FunctionTask>(task)) {
       outgoing_.push_back(task);
       open = nullptr;
       continue;
     }
     if (open == nullptr) open = &std::get<SerialTask>(outgoing_.emplace_back(SerialTask{part, i}));
     ++open->count;
-    open->nanoseconds += nanoseconds;
+    open->nanoseconds += forecast.nanoseconds;
+    open->is_sure &= forecast.is_sure;
   }
 }
 

@@ -1,4 +1,4 @@
-// A sequence is its commands' tasks, made once. A replay hands them over together, with neighbours
+// A sequence is its commands' tasks, made once. A replay hands them over, with neighbours
 // that are too short to share out as one task.
 #pragma once
 

@@ -9,10 +9,12 @@
 namespace gantry::cpu {
 namespace {
 
-Task launch_task(const gantry_launch_command& command, unsigned threads) {
-  const bool is_function = static_cast<const Kernel*>(command.kernel)->function().call != nullptr;
-  return is_function ? Task{std::in_place_type<FunctionTask>, command}
-                     : Task{std::in_place_type<CompiledTask>, command, threads};
+void make_launch_task(Task& task, const gantry_launch_command& command, unsigned threads) {
+  if (static_cast<const Kernel*>(command.kernel)->function().call != nullptr) {
+    task.emplace<FunctionTask>(command);
+  } else {
+    task.emplace<CompiledTask>(command, threads);
+  }
 }
 
 MemoryTask fill_task(const gantry_fill_command& command) {
@@ -23,11 +25,8 @@ MemoryTask fill_task(const gantry_fill_command& command) {
   return task;
 }
 
-}  // namespace
-
-Task task_for(const gantry_command& command, unsigned threads) {
+MemoryTask memory_task(const gantry_command& command) {
   switch (command.kind) {
-    case GANTRY_COMMAND_LAUNCH: return launch_task(*command.launch, threads);
     case GANTRY_COMMAND_FILL: return fill_task(*command.fill);
     case GANTRY_COMMAND_COPY:
       return MemoryTask{address_of(command.copy->destination), command.copy->source.size,
@@ -38,19 +37,26 @@ Task task_for(const gantry_command& command, unsigned threads) {
     case GANTRY_COMMAND_DOWNLOAD:
       return MemoryTask{static_cast<std::byte*>(command.transfer->host),
                         command.transfer->region.size, address_of(command.transfer->region)};
+    default:
+      throw Error(GANTRY_ERROR_UNSUPPORTED, "the plugin is too old to know this kind of command");
   }
-  throw Error(GANTRY_ERROR_UNSUPPORTED, "the plugin is too old to know this kind of command");
+}
+
+}  // namespace
+
+void make_task(Task& task, const gantry_command& command, unsigned threads) {
+  if (command.kind == GANTRY_COMMAND_LAUNCH)
+    return make_launch_task(task, *command.launch, threads);
+  task = memory_task(command);
 }
 
 void SerialTask::run(Units /*units*/, Workspace& workspace) const {
-  for (const Task& task : std::span(list->tasks).subspan(first, count)) {
-    std::visit([&](const auto& work) { work.run({0, work.unit_count()}, workspace); }, task);
-  }
+  for (const Task& task : std::span(list->tasks).subspan(first, count)) run_whole(task, workspace);
 }
 
 // Nobody knows which launch was slow, so each is suspected, and is next run and timed alone.
 void SerialTask::record_nanoseconds_per_unit(float measured) const {
-  if (measured < 2 * nanoseconds + kLongestMember) return;
+  if (measured < 2 * nanoseconds + kBriefNanoseconds) return;
   for (const Task& task : std::span(list->tasks).subspan(first, count)) {
     if (const auto* launch = std::get_if<CompiledTask>(&task)) {
       launch->record_nanoseconds_per_unit(measured);

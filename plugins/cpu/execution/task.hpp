@@ -16,12 +16,15 @@ namespace gantry::cpu {
 
 using Clock = std::chrono::steady_clock;
 
+// A longer task is worth a second thread.
+constexpr float kBriefNanoseconds = 5000;
+
 // Copies from `source` or, where that is null, repeats `pattern`. A unit is a block of bytes.
 struct MemoryTask {
   static constexpr std::uint64_t kBlock = 16384;
 
-  std::uint64_t unit_count() const { return divide_rounding_up(size, kBlock); }
-  static float nanoseconds_per_unit() { return 500; }
+  std::uint64_t unit_count() const { return divide_up(size, kBlock); }
+  Forecast forecast() const { return {unit_count(), 500 * static_cast<float>(unit_count()), true}; }
   void run(Units units, Workspace& workspace) const;
 
   std::byte* destination;
@@ -33,7 +36,7 @@ struct MemoryTask {
 // Notes when the queue gets to it.
 struct TimestampTask {
   static std::uint64_t unit_count() { return 1; }
-  static float nanoseconds_per_unit() { return 0; }
+  static Forecast forecast() { return {1, 0, true}; }
   void run(Units /*units*/, Workspace& /*workspace*/) const { *time = Clock::now(); }
 
   std::shared_ptr<Clock::time_point> time;
@@ -43,11 +46,8 @@ struct TaskList;
 
 // Some short tasks, which one thread runs in a row.
 struct SerialTask {
-  // In nanoseconds. A longer task is worth a second thread.
-  static constexpr float kLongestMember = 5000;
-
   static std::uint64_t unit_count() { return 1; }
-  float nanoseconds_per_unit() const { return nanoseconds; }
+  Forecast forecast() const { return {1, nanoseconds, is_sure}; }
   void record_nanoseconds_per_unit(float measured) const;
   void run(Units units, Workspace& workspace) const;
 
@@ -55,22 +55,23 @@ struct SerialTask {
   std::size_t first;
   std::size_t count = 0;
   float nanoseconds = 0;  // Expected.
+  bool is_sure = true;
 };
 
-using Task = std::variant<CompiledTask, FunctionTask, MemoryTask, TimestampTask, SerialTask>;
+using Task = std::variant<TimestampTask, CompiledTask, FunctionTask, MemoryTask, SerialTask>;
 
 struct TaskList {
   std::vector<Task> tasks;
 };
 
-Task task_for(const gantry_command& command, unsigned threads);
+void make_task(Task& task, const gantry_command& command, unsigned threads);
 
-inline float expected_nanoseconds(const Task& task) {
-  return std::visit(
-      [](const auto& work) {
-        return static_cast<float>(work.unit_count()) * work.nanoseconds_per_unit();
-      },
-      task);
+inline Forecast forecast_of(const Task& task) {
+  return std::visit([](const auto& work) { return work.forecast(); }, task);
+}
+
+inline void run_whole(const Task& task, Workspace& workspace) {
+  std::visit([&](const auto& work) { work.run({0, work.unit_count()}, workspace); }, task);
 }
 
 }  // namespace gantry::cpu

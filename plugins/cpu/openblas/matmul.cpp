@@ -47,9 +47,9 @@ class TiledProduct {
       if (tiles % rows == 0 && perimeter(rows) <= perimeter(down)) down = rows;
     }
     constexpr std::uint64_t kGrain = 16;
-    tile_rows_ = round_up(divide_rounding_up(product.m, down), kGrain);
-    tile_columns_ = round_up(divide_rounding_up(product.n, tiles / down), kGrain);
-    share_ = divide_rounding_up(product.batch, shares);
+    tile_rows_ = align_up(divide_up(product.m, down), kGrain);
+    tile_columns_ = align_up(divide_up(product.n, tiles / down), kGrain);
+    share_ = divide_up(product.batch, shares);
   }
 
   void enqueue(Queue& queue, const gantry_region* buffers) {
@@ -61,9 +61,9 @@ class TiledProduct {
                   .kernel = &kernel_,
                   .range = {.dimensions = 3,
                             .local = {1, 1, 1},
-                            .global = {divide_rounding_up(product_.n, tile_columns_),
-                                       divide_rounding_up(product_.m, tile_rows_),
-                                       divide_rounding_up(product_.batch, share_)}}});
+                            .global = {divide_up(product_.n, tile_columns_),
+                                       divide_up(product_.m, tile_rows_),
+                                       divide_up(product_.batch, share_)}}});
   }
 
  private:
@@ -109,7 +109,7 @@ class TiledProduct {
 };
 
 void check_ability(const MatrixProduct& product) {
-  if (support::is_integer(product.dtype) || product.dtype == GANTRY_DTYPE_FLOAT16) {
+  if (is_integer(product.dtype) || product.dtype == GANTRY_DTYPE_FLOAT16) {
     throw Error(GANTRY_ERROR_UNSUPPORTED, fmt::format("it has no {}", name_of(product.dtype)));
   }
   if (std::max({product.m, product.n, product.k}) > std::numeric_limits<int>::max()) {
