@@ -38,12 +38,16 @@ typedef struct {
   size_t bin;
 } Piece;
 
+// Either, on both sides of a forward transform, makes it an inverse one. Exchanging the parts costs
+// nothing, but only the conjugate keeps a real signal real.
+static Complex inverting(Complex z) { return IS_ALL_COMPLEX ? z.yx : conjugate(z); }
+
 static Complex read_point(Piece piece, size_t n) {
   const Input value = piece.input[(piece.outer * INPUT_LENGTH + n) * INNER + piece.inner];
 #if REAL_INPUT
   return (Complex)(value, 0);
 #else
-  return CONJUGATE_INPUT ? conjugate(value) : value;
+  return IS_INVERSE_INPUT ? inverting(value) : value;
 #endif
 }
 
@@ -63,7 +67,7 @@ static void write_bin(Piece piece, size_t k, Complex z) {
 #if REAL_OUTPUT
   piece.output[index] = z.x;
 #else
-  piece.output[index] = CONJUGATE_OUTPUT ? conjugate(z) : z;
+  piece.output[index] = IS_INVERSE_OUTPUT ? inverting(z) : z;
 #endif
 }
 

@@ -73,13 +73,14 @@ void Launch::define_ends(const Context& context) {
       .define("INPUT_SKIPS", source.is_operand && skips)
       .define("REAL_INPUT", source.is_operand && problem.has_real_input)
       .define("HALF_INPUT", source.is_operand && source.length < problem.length)
-      .define("CONJUGATE_INPUT", source.is_operand && problem.is_inverse)
+      .define("IS_INVERSE_INPUT", source.is_operand && problem.is_inverse)
       .define("TARGET", static_cast<int>(target.form))
       .define("OUTPUT_LENGTH", target.length)
       .define("OUTPUT_SKIPS", target.is_operand && skips)
       .define("REAL_OUTPUT", target.is_operand && problem.has_real_output)
       .define("DROPS_BINS", target.is_operand && is_half)
-      .define("CONJUGATE_OUTPUT", target.is_operand && problem.is_inverse)
+      .define("IS_INVERSE_OUTPUT", target.is_operand && problem.is_inverse)
+      .define("IS_ALL_COMPLEX", !problem.has_real_input && !problem.has_real_output)
       .define("SCALE", fmt::format("{:#}{}", target.scale, suffix));
 }
 

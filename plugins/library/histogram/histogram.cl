@@ -2,13 +2,16 @@
 //
 //   Real           The float type in which a bin is estimated.
 //   METHOD         How a value's bin is found: one of the three below.
-//   COUNTERS       The counters that a group has in local memory, or 0 if they are in global
-//   memory. EDGES          The edges that it has there. TALLIES_BYTES  Whether the input is of
-//   bytes.
+//   COUNTERS       The counters that a group has in local memory, or 0 if they are in global.
+//   EDGES          The edges that it has there.
+//   BYTES          What is done with an input of bytes: one of the two after those, or else 0.
 
 #define BY_SHIFT 0     // Bins are a power of two integers wide.
 #define BY_ESTIMATE 1  // Arithmetic finds the nearest edge, which is looked up only if it is close.
 #define BY_SEARCH 2    // Arithmetic is too coarse even for that.
+
+#define TALLIED 1  // Each of a byte's values is counted, and only then are their bins found.
+#define AS_BINS 2  // Each is the number of its bin.
 
 #if COUNTERS
 #define SPACE local
@@ -107,8 +110,7 @@ kernel void count_in_groups(global Out* out, const global In* in, Layout layout,
   if (my_member() == 0) edges[bins.count] = 0;  // It is read, but decides nothing.
 #endif
 
-#if TALLIES_BYTES
-  // Each of a byte's values is counted, and only then are their bins found.
+#if BYTES == TALLIED
   local uint totals[256];
   clear(counters, 256 * copies);
   barrier(CLK_LOCAL_MEM_FENCE);
@@ -121,9 +123,11 @@ kernel void count_in_groups(global Out* out, const global In* in, Layout layout,
 
   clear(counters, bins.count * copies);
   barrier(CLK_LOCAL_MEM_FENCE);
-#if TALLIES_BYTES
+#if BYTES == TALLIED
   for (int i = my_member(); i < 256; i += GROUP)
     count_element(i, totals[i], counters, 1, bins, edges);
+#elif BYTES == AS_BINS
+  FOR_EACH_ELEMENT(in, chunk, element, atomic_inc(&mine[(uchar)element * copies]))
 #else
   FOR_EACH_ELEMENT(in, chunk, element, count_element(element, 1, mine, copies, bins, edges))
 #endif

@@ -49,13 +49,20 @@ class Counting {
     }
     program_.define("COUNTERS", counters)
         .define("EDGES", edges)
-        .define("TALLIES_BYTES", has_bytes());
+        .define("BYTES", bytes_are_bins() ? "AS_BINS"
+                         : has_bytes()    ? "TALLIED"
+                                          : "0");
     count_in_groups(counts, in, counters);
   }
 
  private:
   const gantry_device_info& device() const { return request_.device; }
   bool has_bytes() const { return size_of(binning_.dtype) == 1; }
+  bool bytes_are_bins() const {
+    const auto& bins = binning_.bins;
+    return binning_.dtype == GANTRY_DTYPE_UINT8 && binning_.method == Binning::Shift &&
+           bins.shift == 0 && bins.origin == 0 && bins.highest == 255 && bins.last == 255;
+  }
 
   // A chunk should be long enough to pay for clearing and summing its counters.
   Cutting cutting() const {
@@ -74,7 +81,7 @@ class Counting {
   void count_in_groups(const Operand& counts, const Operand& in, std::uint64_t counters) {
     walk_.cut(device(), cutting());
     const std::uint64_t most_copies = has_few_cores(device()) ? 1 : 32;
-    const std::uint64_t counted = has_bytes() ? 256 : bins_;
+    const std::uint64_t counted = has_bytes() && !bytes_are_bins() ? 256 : bins_;
     const auto copies = static_cast<std::int32_t>(std::bit_floor(
         std::clamp<std::uint64_t>(std::min(counters, walk_.span / 16) / counted, 1, most_copies)));
     const auto launch = [&](Memory out) {
