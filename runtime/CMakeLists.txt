@@ -59,6 +59,7 @@ add_library(gantry SHARED
   src/operation/plan.cpp
   src/operation/plan_cache.cpp
   src/operation/request.cpp
+  src/operation/settled_plan.cpp
   src/runtime.cpp
   src/stream/command.cpp
   src/stream/printer.cpp

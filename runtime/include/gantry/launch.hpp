@@ -214,21 +214,35 @@ using OperationOptions = std::vector<std::pair<std::string, std::string>>;
 
 namespace detail {
 
+// Room for a number of values, which is on the stack if they are few.
+template <typename T>
+class Room {
+ public:
+  explicit Room(std::size_t count) {
+    if (count > few_.size()) many_.resize(count);
+  }
+  T* data() { return many_.empty() ? few_.data() : many_.data(); }
+
+ private:
+  std::array<T, 8> few_;
+  std::vector<T> many_;
+};
+
 // Calls gantry_stream_run or gantry_graph_run.
 template <typename Function, typename Handle>
 gantry_error* run_operation(Function function, Handle* handle, const std::string& operation,
                             const std::vector<Array>& operands, const OperationOptions& options) {
-  std::vector<gantry_array> arrays;
-  arrays.reserve(operands.size());
-  for (const auto& [buffer, shape] : operands) {
-    arrays.push_back({buffer.handle(), shape.empty() ? nullptr : shape.data(),
-                      static_cast<std::uint32_t>(shape.size())});
+  Room<gantry_array> arrays(operands.size());
+  for (gantry_array* next = arrays.data(); const auto& [buffer, shape] : operands) {
+    *next++ = {buffer.handle(), shape.empty() ? nullptr : shape.data(),
+               static_cast<std::uint32_t>(shape.size())};
   }
-  std::vector<gantry_operation_setting> settings;
-  settings.reserve(options.size());
-  for (const auto& [name, text] : options) settings.push_back({name.c_str(), text.c_str()});
-  return function(handle, operation.c_str(), arrays.data(), arrays.size(), settings.data(),
-                  settings.size());
+  Room<gantry_operation_setting> settings(options.size());
+  for (gantry_operation_setting* next = settings.data(); const auto& [name, text] : options) {
+    *next++ = {name.c_str(), text.c_str()};
+  }
+  return function(handle, operation.c_str(), arrays.data(), operands.size(), settings.data(),
+                  options.size());
 }
 
 }  // namespace detail

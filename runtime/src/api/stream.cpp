@@ -40,7 +40,7 @@ gantry_error* gantry_stream_run(gantry_stream* stream, const char* name,
                                 const gantry_operation_setting* settings, size_t setting_count) {
   return guard([&] {
     object(stream).device().plans().run(
-        object(stream), required_text(name, "the operation's name"),
+        object(stream), &required(name, "the operation's name"),
         required_span(operands, operand_count, "the list of operands"),
         required_span(settings, setting_count, "the list of options"));
   });

@@ -104,8 +104,7 @@ std::byte* Buffer::host_address() const {
   return static_cast<std::byte*>(block_->allocation.host_address) + offset_;
 }
 
-void Buffer::check_on(const Device& device) const {
-  if (device_.get() == &device) return;
+void Buffer::refuse_device(const Device& device) const {
   refuse_buffer("the buffer is on " + device.driver().explain_other(driver()));
 }
 

@@ -1,6 +1,7 @@
 // A buffer: a typed part of a block. An empty one has no block.
 #pragma once
 
+#include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
@@ -33,7 +34,7 @@ class Buffer final : public gantry_buffer, public Object {
   gantry_memory_kind kind() const { return kind_; }
   gantry_dtype dtype() const { return dtype_; }
   std::uint64_t bytes() const { return bytes_; }
-  std::uint64_t count() const { return bytes_ / size_of(dtype_); }
+  std::uint64_t count() const { return bytes_ >> std::countr_zero(size_of(dtype_)); }
 
   Block* block() const { return block_; }
   gantry_region region() const {
@@ -46,7 +47,9 @@ class Buffer final : public gantry_buffer, public Object {
   std::byte* host_address() const;
 
   // Throws unless it is on that device.
-  void check_on(const Device& device) const;
+  void check_on(const Device& device) const {
+    if (device_.get() != &device) refuse_device(device);
+  }
   // Throws unless data of that size and type can be copied to or from it. `other` is for messages.
   void check_matches(std::uint64_t bytes, gantry_dtype dtype, std::string_view other) const;
   void check_matches(const gantry_host_array& array) const;
@@ -59,6 +62,7 @@ class Buffer final : public gantry_buffer, public Object {
   void copy_now(const Buffer& source) const;
 
  private:
+  [[noreturn]] void refuse_device(const Device& device) const;
   void transfer_now(gantry_command_kind direction, std::uint64_t offset, void* host,
                     std::uint64_t size) const;
 

@@ -10,29 +10,26 @@
 
 #include "launch/binding.hpp"
 #include "launch/launch.hpp"
+#include "operation/settled_plan.hpp"
 #include "registry/call.hpp"
 
 namespace gantry::core {
-namespace {
 
-// The operation has seen the types, and may well move floats about as integers.
-void run_launch(Stream& stream, const Plan::Launch& step, std::span<Buffer* const> buffers) {
-  Scratch scratch;
-  const auto arguments = scratch.take<gantry_argument>(step.arguments.size());
-  for (std::size_t i = 0; i < arguments.size(); ++i) {
-    const auto& [buffer, size, value] = step.arguments[i];
+std::span<const gantry_argument> Plan::Launch::arguments_for(std::span<Buffer* const> buffers,
+                                                             Scratch& scratch) const {
+  const auto given = scratch.take<gantry_argument>(arguments.size());
+  for (std::size_t i = 0; i < given.size(); ++i) {
+    const auto& [buffer, size, value] = arguments[i];
     if (buffer >= 0) {
-      arguments[i] = {.kind = GANTRY_ARGUMENT_BUFFER, .buffer = buffers[buffer]};
+      given[i] = {.kind = GANTRY_ARGUMENT_BUFFER, .buffer = buffers[buffer]};
     } else {
-      arguments[i] = {.kind = value.empty() ? GANTRY_ARGUMENT_LOCAL : GANTRY_ARGUMENT_BYTES,
-                      .size = size,
-                      .data = value.data()};
+      given[i] = {.kind = value.empty() ? GANTRY_ARGUMENT_LOCAL : GANTRY_ARGUMENT_BYTES,
+                  .size = size,
+                  .data = value.data()};
     }
   }
-  launch(stream, *step.kernel, step.range, kLaunchUntyped, arguments);
+  return given;
 }
-
-}  // namespace
 
 struct Plan::Call final : Resource {
   Call(const Driver& owner, const char* operation, const gantry_opaque_call& call)
@@ -92,6 +89,8 @@ Plan::Plan(Device& device, const Operation& version, const gantry_operation_requ
   collector.failure.rethrow();
 }
 
+Plan::~Plan() { delete settled_.load(); }
+
 gantry_program_source source_of(const gantry_plan_launch& step) {
   if (step.kernel == nullptr || step.source.data == nullptr) {
     throw Error(GANTRY_ERROR_INTERNAL, "its plan has a launch with no kernel or no source");
@@ -140,6 +139,19 @@ bool Plan::needs_copy(std::span<Buffer* const> operands, std::size_t index) cons
 }
 
 void Plan::run(Stream& stream, std::span<const gantry_array> operands) const {
+  Scratch scratch;
+  const auto buffers = scratch.take<Buffer*>(operands.size() + temporaries_.size());
+  for (std::size_t i = 0; i < operands.size(); ++i) {
+    buffers[i] = static_cast<Buffer*>(operands[i].buffer);
+    check_has_memory(buffers[i]->block());
+  }
+  const bool is_usual =
+      SettledPlan::lie_as_usual(buffers.first(operands.size()), version_.factory.output_count);
+  if (is_usual && temporaries_.empty()) return run_steps(stream, buffers, is_usual);
+  run_with_added_buffers(stream, buffers, is_usual);
+}
+
+void Plan::run_with_added_buffers(Stream& stream, std::span<Buffer*> buffers, bool is_usual) const {
   std::array<std::byte, 2048> storage;
   std::pmr::monotonic_buffer_resource stack(storage.data(), storage.size());
   std::pmr::list<Buffer> added(&stack);
@@ -147,24 +159,35 @@ void Plan::run(Stream& stream, std::span<const gantry_array> operands) const {
     return &added.emplace_back(stream.device(), GANTRY_MEMORY_DEVICE, GANTRY_DTYPE_NONE, size,
                                &stream.queue());
   };
-
-  std::pmr::vector<Buffer*> buffers(&stack);
-  buffers.reserve(operands.size() + temporaries_.size());
-  for (const gantry_array& operand : operands) {
-    Buffer& given = *buffers.emplace_back(static_cast<Buffer*>(operand.buffer));
-    check_has_memory(given.block());
-    if (!needs_copy(buffers, buffers.size() - 1)) continue;
-    buffers.back() = add_buffer(given.bytes());
-    stream.copy(*buffers.back(), given);
+  for (std::size_t i = 0; i < operand_count_; ++i) {
+    if (is_usual || !needs_copy(buffers, i)) continue;
+    Buffer& given = *buffers[i];
+    buffers[i] = add_buffer(given.bytes());
+    stream.copy(*buffers[i], given);
   }
-  for (const std::uint64_t size : temporaries_) buffers.push_back(add_buffer(size));
-  for (const Step& step : steps_) {
-    if (const auto* launch = std::get_if<Launch>(&step)) {
-      run_launch(stream, *launch, buffers);
-    } else {
-      run(stream, *std::get<std::shared_ptr<Call>>(step), buffers);
+  std::ranges::transform(temporaries_, buffers.subspan(operand_count_).begin(), add_buffer);
+  run_steps(stream, buffers, is_usual);
+}
+
+void Plan::run_steps(Stream& stream, std::span<Buffer* const> buffers, bool is_usual) const {
+  for (std::size_t i = 0; i < steps_.size(); ++i) {
+    const auto* const step = std::get_if<Launch>(&steps_[i]);
+    if (step == nullptr) {
+      run(stream, *std::get<std::shared_ptr<Call>>(steps_[i]), buffers);
+    } else if (!is_usual || !settled(buffers).launch(stream, i, buffers)) {
+      // The operation has seen the types, and may well move floats about as integers.
+      Scratch scratch;
+      launch(stream, *step->kernel, step->range, kLaunchUntyped,
+             step->arguments_for(buffers, scratch));
     }
   }
+}
+
+const SettledPlan& Plan::settled(std::span<Buffer* const> buffers) const {
+  const SettledPlan* known = settled_.load(std::memory_order_acquire);
+  if (known != nullptr) return *known;
+  auto made = std::make_unique<SettledPlan>(*this, buffers);
+  return settled_.compare_exchange_strong(known, made.get()) ? *made.release() : *known;
 }
 
 void Plan::run(Stream& stream, Call& call, std::span<Buffer* const> buffers) {

@@ -1,6 +1,7 @@
 // How one version of a named operation runs on operands of given shapes.
 #pragma once
 
+#include <atomic>
 #include <cstdint>
 #include <functional>
 #include <memory>
@@ -15,6 +16,9 @@
 
 namespace gantry::core {
 
+class Scratch;
+class SettledPlan;
+
 // Throws if the launch is malformed.
 gantry_program_source source_of(const gantry_plan_launch& step);
 
@@ -28,6 +32,9 @@ class Plan {
     std::string value;  // Empty for a buffer or local memory.
   };
   struct Launch {
+    std::span<const gantry_argument> arguments_for(std::span<Buffer* const> buffers,
+                                                   Scratch& scratch) const;
+
     std::shared_ptr<Module> module;
     KernelCode* kernel;
     gantry_range range;
@@ -39,6 +46,9 @@ class Plan {
   // Asks the version, and throws if it declines.
   Plan(Device& device, const Operation& version, const gantry_operation_request& request,
        const Build& build);
+  ~Plan();
+  Plan(const Plan&) = delete;
+  Plan& operator=(const Plan&) = delete;
 
   // The operands have the request's types and shapes.
   void run(Stream& stream, std::span<const gantry_array> operands) const;
@@ -58,12 +68,18 @@ class Plan {
   struct Collector;
 
   void add_launch(const gantry_plan_launch& step, const Build& build);
+  // `buffers` has the operands, and room for the temporaries.
+  void run_with_added_buffers(Stream& stream, std::span<Buffer*> buffers, bool is_usual) const;
+  void run_steps(Stream& stream, std::span<Buffer* const> buffers, bool is_usual) const;
+  const SettledPlan& settled(std::span<Buffer* const> buffers) const;
 
   const Operation& version_;
   std::size_t operand_count_;
   bool is_preferred_if_fused_ = false;
   std::vector<std::uint64_t> temporaries_;
   std::vector<Step> steps_;
+  mutable std::atomic<const SettledPlan*> settled_ =
+      nullptr;  // Owned. Made by the first usual run.
 };
 
 }  // namespace gantry::core

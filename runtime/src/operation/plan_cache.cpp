@@ -43,10 +43,17 @@ bool is_portable(const Operation* version) { return version->factory.backend == 
 
 }  // namespace
 
-void PlanCache::run(Stream& stream, std::string_view name, std::span<const gantry_array> operands,
+std::size_t PlanCache::KeyTraits::operator()(Key key) const noexcept {
+  constexpr std::uint64_t kOddMultiplier = 0x9e3779b97f4a7c15;
+  std::uint64_t hash = 0;
+  for (const std::uint64_t word : key) hash = (hash + word) * kOddMultiplier;
+  return hash >> 32;
+}
+
+void PlanCache::run(Stream& stream, const char* name, std::span<const gantry_array> operands,
                     std::span<const gantry_operation_setting> settings) {
   check_operands(device_, name, operands);
-  std::optional<SharedPlan> plan = recall(best_, RequestKey(name, operands, settings).bytes());
+  std::optional<SharedPlan> plan = recall(best_, RequestKey(name, operands, settings).words());
   if (!plan) plan = find(OperationRequest(name, operands, settings));
   (*plan)->run(stream, operands);
 }
@@ -84,7 +91,7 @@ void PlanCache::clear() {
   modules_.clear();
 }
 
-std::optional<PlanCache::SharedPlan> PlanCache::recall(Plans& plans, std::string_view key) {
+std::optional<PlanCache::SharedPlan> PlanCache::recall(Plans& plans, Key key) {
   const std::lock_guard lock(mutex_);
   const auto found = plans.find(key);
   if (found == plans.end()) return std::nullopt;
@@ -92,7 +99,8 @@ std::optional<PlanCache::SharedPlan> PlanCache::recall(Plans& plans, std::string
   return found->second.plan;
 }
 
-PlanCache::SharedPlan PlanCache::remember(Plans& plans, const std::string& key, SharedPlan plan) {
+PlanCache::SharedPlan PlanCache::remember(Plans& plans, const std::vector<std::uint64_t>& key,
+                                          SharedPlan plan) {
   Entry evicted;  // Destroyed outside the lock.
   const std::lock_guard lock(mutex_);
   if (plans.size() >= kLimit) {

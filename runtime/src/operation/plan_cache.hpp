@@ -1,6 +1,7 @@
 // Finds the version of a named operation that serves a request, and remembers its plan.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <functional>
 #include <map>
@@ -10,8 +11,10 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <unordered_map>
 #include <vector>
 
+#include "memory/spin_lock.hpp"
 #include "operation/plan.hpp"
 #include "operation/request.hpp"
 
@@ -31,7 +34,7 @@ class PlanCache {
   Device& device() const { return device_; }
 
   // With a plan that is known, this takes no memory from the heap.
-  void run(Stream& stream, std::string_view name, std::span<const gantry_array> operands,
+  void run(Stream& stream, const char* name, std::span<const gantry_array> operands,
            std::span<const gantry_operation_setting> settings);
   // That of the best version.
   std::shared_ptr<const Plan> find(const OperationRequest& request);
@@ -53,18 +56,25 @@ class PlanCache {
     SharedPlan plan;
     std::uint64_t used_at = 0;
   };
-  using Plans = std::map<std::string, Entry, std::less<>>;
+  using Key = std::span<const std::uint64_t>;
+  // Both the hash and the comparison of keys.
+  struct KeyTraits {
+    using is_transparent = void;
+    std::size_t operator()(Key key) const noexcept;
+    bool operator()(Key a, Key b) const { return std::ranges::equal(a, b); }
+  };
+  using Plans = std::unordered_map<std::vector<std::uint64_t>, Entry, KeyTraits, KeyTraits>;
 
   std::vector<const Operation*> versions_of(std::string_view operation);
-  std::optional<SharedPlan> recall(Plans& plans, std::string_view key);
-  SharedPlan remember(Plans& plans, const std::string& key, SharedPlan plan);
+  std::optional<SharedPlan> recall(Plans& plans, Key key);
+  SharedPlan remember(Plans& plans, const std::vector<std::uint64_t>& key, SharedPlan plan);
   SharedPlan ask_versions(const OperationRequest& request);
   SharedPlan ask_portable_versions(const OperationRequest& request);
   SharedPlan ask(const Operation& version, const OperationRequest& request, bool is_last_resort);
 
   Device& device_;
   Transcript* transcript_;
-  std::mutex mutex_;  // Not held while a plugin is called.
+  SpinLock mutex_;  // Not held while a plugin is called.
   Plans best_;
   Plans fusable_;
   std::map<std::string, std::weak_ptr<Module>> modules_;

@@ -1,6 +1,7 @@
 // What an operation is asked: all that its plan depends on.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <span>
 #include <string>
@@ -21,20 +22,25 @@ void check_operands(const Device& device, std::string_view operation,
 // Equal requests, and no others, have equal keys. The operands have been checked.
 class RequestKey {
  public:
-  RequestKey(std::string_view name, std::span<const gantry_array> operands,
+  RequestKey(const char* name, std::span<const gantry_array> operands,
              std::span<const gantry_operation_setting> settings);
+  RequestKey(const RequestKey&) = delete;
+  RequestKey& operator=(const RequestKey&) = delete;
 
-  std::string_view bytes() const {
-    return size_ <= sizeof short_ ? std::string_view(short_, size_) : long_;
-  }
+  std::span<const std::uint64_t> words() const { return {words_, size_}; }
 
  private:
-  void add(const void* data, std::size_t size);
-  void add(std::uint64_t word) { add(&word, sizeof word); }
-  void add(std::string_view text);
+  void add(std::uint64_t word) {
+    if (size_ == capacity_) grow();
+    words_[size_++] = word;
+  }
+  void add_text(const char* text);
+  void grow();
 
-  char short_[512];  // All but the longest keys need no memory from the heap.
-  std::string long_;
+  std::array<std::uint64_t, 64> short_;  // All but the longest keys need no memory from the heap.
+  std::vector<std::uint64_t> long_;
+  std::uint64_t* words_ = short_.data();
+  std::size_t capacity_ = short_.size();
   std::size_t size_ = 0;
 };
 
@@ -43,8 +49,8 @@ struct OperationRequest {
   OperationRequest(std::string_view operation, std::span<const gantry_array> arrays,
                    std::span<const gantry_operation_setting> options);
 
-  std::string key;
   std::string name;
+  std::vector<std::uint64_t> key;
   std::vector<std::pair<gantry_dtype, std::vector<std::uint64_t>>> operands;
   std::vector<OptionSetting> settings;
 };
