@@ -17,9 +17,9 @@
 
 #include "execution/bell.hpp"
 #include "execution/division.hpp"
-#include "execution/spin_lock.hpp"
 #include "execution/task_chain.hpp"
 #include "execution/threads.hpp"
+#include "gantry/support/spin_lock.hpp"
 
 namespace gantry::cpu {
 
@@ -79,7 +79,7 @@ class Scheduler {
   void resume_after_fork(bool in_child);
 
  private:
-  using Lock = std::unique_lock<SpinLock>;
+  using Lock = std::unique_lock<support::SpinLock>;
 
   void start_threads();
   void work_as_worker(unsigned seat);
@@ -100,7 +100,7 @@ class Scheduler {
   std::vector<Workspace> workspaces_;  // One for each seat.
   Threads threads_;
 
-  alignas(64) SpinLock lock_;
+  alignas(64) support::SpinLock lock_;
   std::deque<TaskLine> lines_;
   std::vector<TaskLine*> spare_lines_;
   std::vector<TaskLine*> busy_lines_;

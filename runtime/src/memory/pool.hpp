@@ -15,8 +15,8 @@
 #include "config/config.hpp"
 #include "device/driver.hpp"
 #include "gantry/c/device.h"
+#include "gantry/support/spin_lock.hpp"
 #include "memory/block.hpp"
-#include "memory/spin_lock.hpp"
 
 namespace gantry::core {
 
@@ -79,7 +79,7 @@ class Pool {
     std::uint64_t size;
     std::size_t index;
   };
-  using Lock = std::unique_lock<SpinLock>;
+  using Lock = std::unique_lock<support::SpinLock>;
 
   template <typename Visit>
   void for_each_bin(Visit visit) {
@@ -107,7 +107,7 @@ class Pool {
   const Driver& driver_;
   std::atomic<std::uint64_t> step_size_;
   std::atomic<std::uint64_t> cache_limit_;
-  mutable SpinLock mutex_;  // Never held while a queue or the backend is called.
+  mutable support::SpinLock mutex_;  // Never held while a queue or the backend is called.
   std::array<Shelf, 3> shelves_;
   Entries used_;
   Bin unclassed_;  // Blocks that are never reused.

@@ -14,7 +14,7 @@
 #include <unordered_map>
 #include <vector>
 
-#include "memory/spin_lock.hpp"
+#include "gantry/support/spin_lock.hpp"
 #include "operation/plan.hpp"
 #include "operation/request.hpp"
 
@@ -74,7 +74,7 @@ class PlanCache {
 
   Device& device_;
   Transcript* transcript_;
-  SpinLock mutex_;  // Not held while a plugin is called.
+  support::SpinLock mutex_;  // Not held while a plugin is called.
   Plans best_;
   Plans fusable_;
   std::map<std::string, std::weak_ptr<Module>> modules_;

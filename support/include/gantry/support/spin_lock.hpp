@@ -6,7 +6,7 @@
 #include <chrono>
 #include <thread>
 
-namespace gantry::core {
+namespace gantry::support {
 
 class SpinLock {
  public:
@@ -17,10 +17,15 @@ class SpinLock {
 
  private:
   // It ends up sleeping, since a yield does not let a holder of lower priority run.
-  void wait_until_free() const noexcept {
-    constexpr int kYields = 16;
-    for (int tries = 0; is_held_.load(std::memory_order_relaxed); ++tries) {
-      if (tries < kYields) {
+  [[gnu::noinline]] void wait_until_free() const noexcept {
+    constexpr unsigned kSpinsPerRound = 256;
+    constexpr unsigned kRoundsThatYield = 16;
+    for (unsigned spins = 1; is_held_.load(std::memory_order_relaxed); ++spins) {
+      if (spins % kSpinsPerRound != 0) {
+#ifdef __x86_64__
+        __builtin_ia32_pause();
+#endif
+      } else if (spins <= kRoundsThatYield * kSpinsPerRound) {
         std::this_thread::yield();
       } else {
         std::this_thread::sleep_for(std::chrono::microseconds(20));
@@ -31,4 +36,4 @@ class SpinLock {
   std::atomic<bool> is_held_ = false;
 };
 
-}  // namespace gantry::core
+}  // namespace gantry::support
