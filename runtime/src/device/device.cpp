@@ -112,7 +112,7 @@ void Device::reset() {
 void Device::before_fork() {
   queues_mutex_.lock();
   for (const auto& queue : queues_) queue->before_fork();
-  plans_->before_fork();
+  plans_mutex_.lock();
   graveyard_.before_fork();
   pool_.before_fork();
 }
@@ -132,7 +132,7 @@ void Device::after_fork_in_child() {
 void Device::unlock_after_fork() {
   pool_.after_fork();
   graveyard_.after_fork();
-  plans_->after_fork();
+  plans_mutex_.unlock();
   queues_mutex_.unlock();
 }
 

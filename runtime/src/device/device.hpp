@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "device/driver.hpp"
+#include "gantry/support/spin_lock.hpp"
 #include "memory/graveyard.hpp"
 #include "memory/pool.hpp"
 #include "object.hpp"
@@ -32,6 +33,8 @@ class Device final : public gantry_device, public QueueOwner {
   Printer& printer() { return printer_; }
   Graveyard& graveyard() { return graveyard_; }
   PlanCache& plans() { return *plans_; }
+  // Its transcripts' caches of plans share this with its own, so that a fork waits for them all.
+  support::SpinLock& plans_mutex() { return plans_mutex_; }
 
   Stream& default_stream() { return *default_stream_; }
   // A new queue, or the one that `host_queue` names. Pass it to `close_queue` in the end.
@@ -73,6 +76,7 @@ class Device final : public gantry_device, public QueueOwner {
   Pool pool_;
   Printer printer_;
   Graveyard graveyard_;
+  support::SpinLock plans_mutex_;
   std::unique_ptr<PlanCache> plans_;
   mutable std::mutex queues_mutex_;
   std::vector<std::shared_ptr<Queue>> queues_;

@@ -78,8 +78,8 @@ class Plan {
   bool is_preferred_if_fused_ = false;
   std::vector<std::uint64_t> temporaries_;
   std::vector<Step> steps_;
-  mutable std::atomic<const SettledPlan*> settled_ =
-      nullptr;  // Owned. Made by the first usual run.
+  // Owned. It is made by the first run whose buffers lie as usual.
+  mutable std::atomic<const SettledPlan*> settled_ = nullptr;
 };
 
 }  // namespace gantry::core

@@ -29,7 +29,7 @@ class PlanCache {
 
   // With a transcript, which then owns this, it is that which gives versions, programs and code.
   explicit PlanCache(Device& device, Transcript* transcript = nullptr)
-      : device_(device), transcript_(transcript) {}
+      : device_(device), transcript_(transcript), mutex_(device.plans_mutex()) {}
 
   Device& device() const { return device_; }
 
@@ -46,9 +46,6 @@ class PlanCache {
   // The module that has this key while anyone holds it, or else a new one.
   std::shared_ptr<Module> share_module(std::string key, const std::function<Translation()>& make);
   void clear();
-
-  void before_fork() { mutex_.lock(); }
-  void after_fork() { mutex_.unlock(); }
 
  private:
   using SharedPlan = std::shared_ptr<const Plan>;
@@ -74,7 +71,7 @@ class PlanCache {
 
   Device& device_;
   Transcript* transcript_;
-  support::SpinLock mutex_;  // Not held while a plugin is called.
+  support::SpinLock& mutex_;  // Not held while a plugin is called.
   Plans best_;
   Plans fusable_;
   std::map<std::string, std::weak_ptr<Module>> modules_;
