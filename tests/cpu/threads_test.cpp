@@ -9,6 +9,8 @@
 #include <latch>
 #include <thread>
 
+#include "common/expect_error.hpp"
+#include "common/gate.hpp"
 #include "gantry/gantry.hpp"
 
 namespace gantry::cpu {
@@ -65,6 +67,73 @@ TEST_P(CpuThreads, EachWorkItemRunsOnceInLongQueuesOfMixedLaunches) {
   std::vector<int> expected(kLarge, kLaunches / kLargeEvery);
   std::fill_n(expected.begin(), 7, kLaunches);
   EXPECT_EQ(x.read<int>(), expected);
+}
+
+// A fill of a few bytes is always brief.
+TEST_P(CpuThreads, BriefTasksPassAnotherStreamsLongOneWhoeverWaits) {
+  if (GetParam() == 1) GTEST_SKIP() << "the long task has the only thread";
+  const Buffer x = device.allocate<int>(1);
+  for (int round = 0; round < 4; ++round) {
+    const Stream slow = device.create_stream();
+    const Stream quick = device.create_stream();
+    std::latch has_begun{1};
+    std::jthread waiter;
+    const test::Gate gate;
+    const Kernel linger = device.build_function("linger", [&](const WorkGroup&) {
+      has_begun.count_down();
+      gate.waiter()();
+    });
+    const auto begin = [&] { slow.launch(linger, {.global = {1}}); };
+    if (round % 2 == 0) {
+      begin();
+    } else {
+      waiter = std::jthread([&] {
+        begin();
+        slow.wait();
+      });
+    }
+    has_begun.wait();
+
+    quick.fill(x, -1).fill(x, round);
+    if (round >= 2) quick.wait();
+    while (!quick.query()) std::this_thread::yield();
+    EXPECT_THAT(x.read<int>(), testing::ElementsAre(round));
+    EXPECT_FALSE(slow.query());
+    gate.open();
+    slow.wait();
+  }
+}
+
+TEST_P(CpuThreads, StreamsThatNobodyWaitsForRunAtOnce) {
+  std::latch everyone{GetParam()};
+  const Kernel meet =
+      device.build_function("meet", [&](const WorkGroup&) { everyone.arrive_and_wait(); });
+  std::vector<Stream> streams(GetParam());
+  for (Stream& stream : streams) stream = device.create_stream();
+  for (const Stream& stream : streams) stream.launch(meet, {.global = {1}});
+  everyone.wait();
+  for (const Stream& stream : streams) EXPECT_NO_THROW(stream.wait());
+}
+
+TEST_P(CpuThreads, ABriefTaskThatFailsIsReportedOnceAndLaterOnesStillRun) {
+  int runs = 0;
+  const Kernel step = device.build_function("step", [&](const WorkGroup&, int fails) {
+    ++runs;
+    if (fails != 0) throw Error(GANTRY_ERROR_DEVICE, "as asked");
+  });
+  const Stream stream = device.stream();
+  const Range one{.global = {1}};
+  constexpr int kRunsToProveBrief = 100;
+  for (int i = 0; i < kRunsToProveBrief; ++i) stream.launch(step, one, 0).wait();
+
+  const Event before = stream.launch(step, one, 0).record();
+  const Event after = stream.launch(step, one, 1).record();
+  stream.launch(step, one, 0);
+  EXPECT_NO_THROW(before.wait());
+  EXPECT_ERROR(DEVICE, "kernel 'step' failed: as asked", after.wait());
+  EXPECT_ERROR(DEVICE, "kernel 'step' failed: as asked", stream.wait());
+  EXPECT_NO_THROW(stream.launch(step, one, 0).wait());
+  EXPECT_EQ(runs, kRunsToProveBrief + 4);
 }
 
 TEST_P(CpuThreads, AChildForkedWhileAnotherThreadIsBusyGetsTheRightAnswer) {

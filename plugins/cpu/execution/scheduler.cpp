@@ -12,6 +12,9 @@ namespace {
 constexpr std::size_t kLongestLine = 4096;
 constexpr std::chrono::milliseconds kStandInPeriod{1};
 constexpr int kIdlePeriodsBeforeSleep = 20;
+// A kernel that was brief may since have taken a slower branch, so one task in this many is timed.
+// It is a prime, so that every launch of a loop gets its turn.
+constexpr std::uint64_t kTimingPeriod = 251;
 
 // Each further thread costs a microsecond or so of moving cache lines between cores.
 unsigned seats_worth_filling(const Forecast& forecast, unsigned seats) {
@@ -123,6 +126,7 @@ void Scheduler::resume_after_fork(bool in_child) {
   if (in_child) {
     threads_.forget();
     waiters_ = listeners_ = 0;
+    stand_in_line_ = nullptr;
     first_seat_taken_ = false;
   }
   lock_.unlock();
@@ -164,7 +168,7 @@ void Scheduler::work_as_stand_in() {
       // Asked only once: workers take the last of a task's work without the lock.
       const auto line = std::ranges::find_if(busy_lines_, &TaskLine::has_work);
       if (line == busy_lines_.end()) break;
-      take_first_seat(**line, lock);
+      seat_stand_in(**line, lock);
     }
 
     idle_periods = has_new_work || !busy_lines_.empty() ? 0 : idle_periods + 1;
@@ -174,6 +178,16 @@ void Scheduler::work_as_stand_in() {
     // Also after a long sleep: whoever woke it is probably about to wait, and do the work.
     stand_in_bell_.sleep_for(is_idle ? seen + 1 : seen, kStandInPeriod);
   }
+}
+
+// The task may last, and until it ends nobody looks in on the other lines.
+void Scheduler::seat_stand_in(TaskLine& line, Lock& lock) {
+  for (TaskLine* other : busy_lines_) {
+    if (other != &line && other->has_work()) call_workers(*other, thread_count());
+  }
+  stand_in_line_ = &line;
+  take_first_seat(line, lock);
+  stand_in_line_ = nullptr;
 }
 
 void Scheduler::work_until(TaskLine& line, Ticket ticket, Lock& lock) {
@@ -265,11 +279,14 @@ void Scheduler::begin_first_task(TaskLine& line) {
   line.first_ = &line.tasks_.front();
   line.seats_wanted_.store(1, std::memory_order_relaxed);
   const Forecast forecast = forecast_of(*line.first_);
-  line.has_brief_task_ = forecast.is_sure && forecast.nanoseconds < kBriefNanoseconds;
-  if (line.has_brief_task_) return;
-  const unsigned seats = seats_worth_filling(forecast, thread_count());
-  divide_first_task(line, seats);
-  call_workers(line, seats);
+  line.has_brief_task_ = forecast.is_sure && forecast.nanoseconds < kBriefNanoseconds &&
+                         (line.completed_ + 1) % kTimingPeriod != 0;
+  if (!line.has_brief_task_) {
+    const unsigned seats = seats_worth_filling(forecast, thread_count());
+    divide_first_task(line, seats);
+    call_workers(line, seats);
+  }
+  if (stand_in_line_ != nullptr && stand_in_line_ != &line) call_workers(line, thread_count());
 }
 
 void Scheduler::divide_first_task(TaskLine& line, unsigned seats) {

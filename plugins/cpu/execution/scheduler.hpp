@@ -3,9 +3,11 @@
 // With N threads there are N seats. Workers hold all but the first, which goes to a thread that is
 // waiting for a result: a short task then runs where it was asked for, and wakes nobody. So that
 // work also progresses when nobody waits, a stand-in looks in once a millisecond while the device
-// is in use, and takes the first seat if it is free.
+// is in use, and takes the first seat if it is free. While it sits there, the other lines' tasks go
+// to workers.
 //
-// A task that is sure to be brief is neither divided nor timed, unless a worker has to run it.
+// A task that is sure to be brief is not divided, unless a worker has to run it, and is seldom
+// timed.
 #pragma once
 
 #include <atomic>
@@ -84,6 +86,7 @@ class Scheduler {
   void start_threads();
   void work_as_worker(unsigned seat);
   void work_as_stand_in();
+  void seat_stand_in(TaskLine& line, Lock& lock);
   void work_until(TaskLine& line, Ticket ticket, Lock& lock);
   void await_progress(Lock& lock);
   void announce_progress();
@@ -107,6 +110,7 @@ class Scheduler {
   std::uint64_t submissions_ = 0;
   unsigned waiters_ = 0;    // Threads that wait for a result, and will work for it.
   unsigned listeners_ = 0;  // Threads that wait for `progress_bell_`.
+  const TaskLine* stand_in_line_ = nullptr;  // Where the stand-in is at work, if it is.
   bool first_seat_taken_ = false;
   bool stand_in_asleep_ = false;
 
