@@ -19,7 +19,7 @@ namespace {
 gantry_range rounded_range(const Range& range) {
   gantry_range result = gantry::detail::to_range(range);
   for (std::uint32_t axis = 0; range.round_up && axis < range.local.rank(); ++axis) {
-    result.global[axis] = divide_up(range.global[axis], range.local[axis]) * range.local[axis];
+    result.global[axis] = align_up(range.global[axis], range.local[axis]);
   }
   return result;
 }

@@ -20,7 +20,7 @@ Side pack(const Factors& factors, Side side, std::uint64_t length, bool is_along
           std::uint64_t width) {
   constexpr std::uint64_t kDepth = 8;
   const std::uint64_t matrices = side.stride != 0 ? factors.batch : 1;
-  const std::uint64_t packed_size = divide_up(length, width) * width * factors.k;
+  const std::uint64_t packed_size = align_up(length, width) * factors.k;
   Program program = factors.program(embedded::panels_cl());
   const Memory panels = program.temporary(factors.sum_dtype, matrices * packed_size);
   program.define("PACK_DEPTH", kDepth)

@@ -43,8 +43,7 @@ struct Tiling {
     // A piece must be worth the writing and adding of its partial sums.
     const std::uint64_t shortest = std::max<std::uint64_t>(2 * square.tile, 128);
     const std::uint64_t wanted = std::max<std::uint64_t>(places / tiles, 1);
-    piece =
-        divide_up(std::max(divide_up(factors.k, wanted), shortest), square.depth) * square.depth;
+    piece = align_up(std::max(divide_up(factors.k, wanted), shortest), square.depth);
     pieces = divide_up(factors.k, piece);
   }
 

@@ -119,7 +119,7 @@ void Walk::cut(const gantry_device_info& device, const Cutting& cutting) {
     each = divide_up(tiles, divide_up(tiles, longest));
   }
   // Then chunks of any walk of this array start on whole vectors.
-  span = divide_up(each * tile_size(), kVectorBytes) * kVectorBytes;
+  span = align_up(each * tile_size(), kVectorBytes);
 }
 
 void Walk::define_in(Program& program) const {
