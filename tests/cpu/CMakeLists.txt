@@ -2,10 +2,11 @@ if(NOT TARGET gantry-cpu)
   return()
 endif()
 
-gantry_add_test(cpu lanes_test.cpp llvm_test.cpp threads_test.cpp)
+gantry_add_test(cpu lanes_test.cpp llvm_test.cpp manifest_test.cpp threads_test.cpp)
 target_include_directories(gantry-test-cpu PRIVATE ..)
 target_link_libraries(gantry-test-cpu PRIVATE gantry::gantry)
 add_dependencies(gantry-test-cpu gantry-plugins)
+gantry_add_test_plugin(cpu misdescribe misdescribe.cpp)
 
 include(GantryLLVM)
 target_compile_definitions(gantry-test-cpu PRIVATE

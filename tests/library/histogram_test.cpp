@@ -111,6 +111,16 @@ TEST_P(Histogram, CountsLongArraysInFewBinsOrVeryMany) {
   check({GANTRY_DTYPE_UINT32, 290000, 0, 290000}, in);
 }
 
+// Only in the first three is each byte the number of its bin.
+TEST_P(Histogram, BytesMayBeTheirOwnBins) {
+  const std::vector<EvenBins> cases{
+      {GANTRY_DTYPE_UINT8, 256, 0, 256},   {GANTRY_DTYPE_UINT8, 300, 0, 300},
+      {GANTRY_DTYPE_UINT8, 5000, 0, 5000}, {GANTRY_DTYPE_UINT8, 255, 0, 255},
+      {GANTRY_DTYPE_UINT8, 256, 1, 257},   {GANTRY_DTYPE_UINT8, 257, -1, 256},
+      {GANTRY_DTYPE_UINT8, 256, 0, 512},   {GANTRY_DTYPE_INT8, 256, -128, 128}};
+  for (const EvenBins& bins : affordable(cases, 2)) check(bins, random_bits(bins.dtype, {100003}));
+}
+
 TEST_P(Histogram, EachIntegerHasABinByDefault) {
   if (!is_thorough()) GTEST_SKIP();
   const Values in(std::vector{0, 2, 2, 3, -1, 1}, {2, 3});

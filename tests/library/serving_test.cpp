@@ -37,6 +37,21 @@ TEST_P(Overlap, AnOutputMayBeShiftedOverItsInput) {
   EXPECT_TRUE(same(whole.read<float>(), values));
 }
 
+// Code that is made for buffers which are aligned and apart must not meet others.
+TEST_P(Overlap, OneRequestMayMeetOperandsThatLieInEveryWay) {
+  constexpr std::size_t kCount = 5000;
+  const auto values = random_values<int>(3 * kCount, -9, 9);
+  using Places = std::pair<std::size_t, std::size_t>;
+  for (const auto& [to, from] : {Places{0, 5120}, Places{5120, 64}, Places{1, 5123}, Places{64, 64},
+                                 Places{64, 32}, Places{3, 3}, Places{9984, 0}}) {
+    const Buffer whole = device().upload(values);
+    stream().run("scan", {whole.view(to, kCount), whole.view(from, kCount)});
+    std::vector<int> expected = values;
+    std::partial_sum(&values[from], &values[from + kCount], &expected[to]);
+    EXPECT_TRUE(same(whole.read<int>(), expected)) << "to " << to << " from " << from;
+  }
+}
+
 GANTRY_CONFORMANCE_SUITE(InGraphs, LibraryTest);
 
 TEST_P(InGraphs, OperationsGiveWhatTheyDoOnAStream) {

@@ -1,4 +1,8 @@
 // Which version of a named operation serves a request, and how its plan runs.
+#include <algorithm>
+#include <array>
+#include <numeric>
+
 #include "fixture.hpp"
 
 namespace gantry::test {
@@ -51,6 +55,68 @@ TEST_F(Operations, AnInputThatAnOutputOverlapsIsCopiedFirst) {
   stream.run("twice", {out, in}).run("twice", {in.view(1, 3), in.view(0, 3)}).wait();
   EXPECT_EQ(inputs.at(0), start);
   EXPECT_NE(inputs.at(2), start);
+}
+
+TEST_F(Operations, APlanServesBuffersHoweverTheyLieAndInAnyOrder) {
+  // In elements. The output and the input are apart, misaligned, the same, or overlap.
+  constexpr std::size_t kLength = 40;
+  std::array<std::pair<std::size_t, std::size_t>, 5> places{
+      {{0, 64}, {1, 67}, {32, 32}, {32, 0}, {128, 0}}};
+  std::ranges::sort(places);
+  script.useful_facts = GANTRY_FACT_ALIGNED_BUFFERS;
+  script.on_launch = [add = script.on_launch](const mock::Launch& seen) {
+    const bool is_aligned = std::ranges::all_of(seen.arguments, [](const auto& argument) {
+      return reinterpret_cast<std::uintptr_t>(argument.memory) % 16 == 0;
+    });
+    EXPECT_EQ(seen.code, is_aligned ? "plan known=8" : "plan known=0");
+    add(seen);
+  };
+  do {
+    device.reset();
+    for (const auto& [to, from] : places) {
+      std::vector<int> values(192);
+      std::iota(values.begin(), values.end(), 0);
+      const Buffer whole = device.upload(values);
+      stream.run("twice", {whole.view(to, kLength), whole.view(from, kLength)});
+      std::iota(&values[to], &values[to + kLength], static_cast<int>(from) + 2);
+      ASSERT_EQ(whole.read<int>(), values) << "to " << to << " from " << from;
+    }
+  } while (std::ranges::next_permutation(places).found);
+}
+
+TEST_F(Operations, LongOptionsThatDifferAnywhereAreOtherRequests) {
+  for (const std::size_t zeros : {6, 7, 8, 15, 440, 3000}) {
+    for (const int amount : {3, 4, 3}) {
+      stream.run("twice", {out, in},
+                 {{"amount", std::string(zeros, '0') + std::to_string(amount)}});
+      EXPECT_EQ(out.read<int>()[0], 10 + 2 * amount) << zeros << " zeros";
+    }
+    EXPECT_ERROR(
+        CONFIG, "amount",
+        stream.run("twice", {out, in}, {{"amount", "1" + std::string(zeros - 1, '0') + "3"}}));
+  }
+}
+
+TEST_F(Operations, LongShapesThatDifferAnywhereAreOtherRequests) {
+  constexpr int kRank = 100;
+  for (int run = 0; run < 2 * kRank; ++run) {
+    std::vector<std::uint64_t> shape(kRank, 1);
+    shape[run % kRank] = floats.size();
+    stream.run("twice", {out.reinterpret(GANTRY_DTYPE_FLOAT32), {floats, shape}});
+  }
+  EXPECT_EQ(control.answers, kRank);
+}
+
+TEST_F(Operations, EveryOperandAndOptionOfALongListIsSeen) {
+  stream.run("twice", {out, in});
+  std::vector<Array> operands(100, in);
+  operands.front() = out;
+  EXPECT_ERROR(INVALID_ARGUMENT, "but got 100", stream.run("twice", operands));
+  operands.back().shape = {5};
+  EXPECT_ERROR(INVALID_ARGUMENT, "operand 100: the shape [5]", stream.run("twice", operands));
+  OperationOptions options(100, {"amount", "1"});
+  options.back().first = "amuont";
+  EXPECT_ERROR(CONFIG, "amount", stream.run("twice", {out, in}, options));
 }
 
 TEST_F(Operations, TheConfigPinsAPlugin) {
