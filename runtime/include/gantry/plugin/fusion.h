@@ -32,8 +32,9 @@ typedef struct gantry_step_argument {
   uint64_t offset;
   uint64_t size;
   const void* value;
-  bool varies;          // The value may differ at each replay.
-  bool is_overwritten;  // The step is known to write all of it, and to read none of it first.
+  bool varies;  // The value may differ at each replay.
+  // The step is known to write every element of it exactly once, and to read none of it first.
+  bool is_overwritten;
 } gantry_step_argument;
 
 // A launch of a portable kernel. With a null `kernel` it is any other work, which touches only its
