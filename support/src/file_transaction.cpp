@@ -8,6 +8,7 @@
 #include <cerrno>
 #include <random>
 #include <system_error>
+#include <utility>
 
 #include "gantry/support/context.hpp"
 
@@ -66,6 +67,7 @@ void flush_to_disk(std::FILE* file) {
 
 }  // namespace
 
+// This needs a note of all that was made on disk, so nothing is allocated between the two.
 FileTransaction::~FileTransaction() {
   for (const auto& [target, file, staged, backup, is_in_place] : replacements_) {
     unlink((is_in_place && backup.empty() ? target : staged).c_str());
@@ -91,7 +93,8 @@ void FileTransaction::make_folder(const fs::path& folder) {
   if (fs::exists(folder)) return;
   make_folder(folder.parent_path());
   std::error_code error;
-  if (fs::create_directory(folder, error)) made_folders_.push_back(folder);
+  made_folders_.push_back(folder);
+  if (!fs::create_directory(folder, error)) made_folders_.pop_back();
   if (error) fail_io(error.message());
 }
 
@@ -102,10 +105,10 @@ std::FILE* FileTransaction::stage(const fs::path& target) {
       replacements_.emplace_back(Replacement{real, open_nameless(nearest_existing_parent(real))});
   if (!added.file) {
     make_folder(real.parent_path());
-    const fs::path staged = temporary_name(real);
+    fs::path staged = temporary_name(real);
     added.file.reset(std::fopen(staged.c_str(), "wbxe"));
     if (!added.file) fail_with_errno();
-    added.staged = staged;
+    added.staged = std::move(staged);
   }
   if (struct stat old{}; stat(real.c_str(), &old) == 0) {
     fchmod(fileno(added.file.get()), old.st_mode & ACCESSPERMS);
@@ -124,9 +127,9 @@ void FileTransaction::finish_last() {
 void FileTransaction::give_temporary_name(Replacement& replacement) {
   if (!replacement.staged.empty()) return;
   make_folder(replacement.target.parent_path());
-  const fs::path staged = temporary_name(replacement.target);
+  fs::path staged = temporary_name(replacement.target);
   if (!try_to_name(replacement.file.get(), staged)) fail_with_errno();
-  replacement.staged = staged;
+  replacement.staged = std::move(staged);
 }
 
 void FileTransaction::put_in_place(Replacement& replacement) {
@@ -140,11 +143,11 @@ void FileTransaction::put_in_place(Replacement& replacement) {
   if (fs::exists(replacement.target)) {
     check_target(replacement.target);
     // With a link, readers never find the name missing; not every file system has links.
-    const fs::path backup = temporary_name(replacement.target);
+    fs::path backup = temporary_name(replacement.target);
     if (link(target, backup.c_str()) != 0 && std::rename(target, backup.c_str()) != 0) {
       fail_with_errno();
     }
-    replacement.backup = backup;
+    replacement.backup = std::move(backup);
   }
   if (std::rename(replacement.staged.c_str(), target) != 0) fail_with_errno();
   replacement.is_in_place = true;
