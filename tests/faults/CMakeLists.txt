@@ -2,7 +2,7 @@ if(NOT TARGET gantry-cpu)
   return()
 endif()
 
-gantry_add_test(faults failing_new.cpp injection_test.cpp scenario.cpp stacks_test.cpp)
+gantry_add_test(faults failing_new.cpp injection_test.cpp scenario.cpp stacks_test.cpp stages.cpp)
 target_link_libraries(gantry-test-faults PRIVATE gantry-conformance-harness gantry::jobs)
 target_precompile_headers(gantry-test-faults PRIVATE <gmock/gmock.h> <gantry/gantry.hpp>)
 add_dependencies(gantry-test-faults gantry-plugins)

@@ -10,6 +10,7 @@
 #include <cstdlib>
 #include <cstring>
 #include <new>
+#include <optional>
 #include <string_view>
 
 namespace gantry::test {
@@ -44,6 +45,8 @@ struct Code {
   std::size_t size = 0;
 };
 
+constinit std::optional<Code> victim;
+
 // libstdc++ 12 allocates there in a function that may not throw.
 bool is_in_directory_iterator(const void* address) {
   Dl_info symbol{};
@@ -51,31 +54,31 @@ bool is_in_directory_iterator(const void* address) {
          std::strstr(symbol.dli_sname, "directory_iterator") != nullptr;
 }
 
-// Plugins are spared: LLVM cannot be unwound.
-bool is_for_runtime(const void* caller) {
-  static const Code runtime("/libgantry.so");
+bool is_for_victim(const void* caller) {
   static const Code standard("/libstdc++.so");
-  if (!standard.holds(caller)) return runtime.holds(caller);
+  if (!standard.holds(caller)) return victim->holds(caller);
   std::array<void*, 8> frames{};
   backtrace(frames.data(), frames.size());
   for (auto* frame = std::ranges::find(frames, caller); frame != frames.end(); ++frame) {
     if (!standard.holds(*frame))
-      return runtime.holds(*frame) && !is_in_directory_iterator(frame[-1]);
+      return victim->holds(*frame) && !is_in_directory_iterator(frame[-1]);
   }
   return false;
 }
 
 }  // namespace
 
-Saboteur& host_memory_saboteur() { return new_saboteur; }
+Saboteur& host_memory_saboteur(std::string_view part_of_name) {
+  victim.emplace(part_of_name);
+  return new_saboteur;
+}
 
 }  // namespace gantry::test
 
 void* operator new(std::size_t size) {
   gantry::test::Saboteur& saboteur = gantry::test::new_saboteur;
   const bool fails = saboteur.is_armed() &&
-                     gantry::test::is_for_runtime(__builtin_return_address(0)) &&
-                     saboteur.strikes();
+                     gantry::test::is_for_victim(__builtin_return_address(0)) && saboteur.strikes();
   void* const memory = fails ? nullptr : std::malloc(size);
   if (memory == nullptr) throw std::bad_alloc();
   ++saboteur.live_objects;

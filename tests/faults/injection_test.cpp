@@ -23,6 +23,22 @@ Saboteur& saboteur_in(const std::string& file) {
   return *reinterpret_cast<Saboteur* (*)()>(dlsym(library, "gantry_test_saboteur"))();
 }
 
+Saboteur& saboteur_of_allocations_in(const char* library) {
+  const Runtime loads_the_plugins;
+  return host_memory_saboteur(library);
+}
+
+constexpr const char* kFakeCuda = "gantry-tests/cuda-driver/libcuda.so";
+
+bool has_fake_cuda() { return exists(install_tree() / "lib" / kFakeCuda); }
+
+Rig on_fake_cuda(Saboteur& saboteur) {
+  return {.backend = "cuda",
+          .saboteur = saboteur,
+          .runs_kernels = false,
+          .handles = {{"context"}, {"stream"}, "pointer"}};
+}
+
 template <typename Body>
 [[noreturn]] void run_and_exit(const Body& body) {
   constexpr unsigned kSecondsBeforeHang = 300;
@@ -59,7 +75,44 @@ class Injection : public testing::Test {
 };
 
 TEST_F(Injection, IntoTheRuntimesOwnMemory) {
-  in_child([] { fail_each_call({"cpu:threads=2", host_memory_saboteur()}); });
+  in_child([] {
+    const Rig rig{"cpu:threads=2", saboteur_of_allocations_in("/libgantry.so")};
+    fail_each_call(rig);
+    fail_each_call(rig, {kBundle});
+  });
+}
+
+TEST_F(Injection, IntoTheMemoryOfJobs) {
+  in_child([] {
+    Rig rig{"cpu:threads=2", saboteur_of_allocations_in("/libgantry-jobs.so")};
+    fail_each_call(rig, {kJob});
+    rig.stride = 3;
+    fail_each_call(rig, {kStreamedJob, kJobBundle});
+  });
+}
+
+// Stages that reach LLVM are left out, since it cannot be unwound.
+TEST_F(Injection, IntoTheMemoryOfPlugins) {
+  in_child([] {
+    fail_each_call({"cpu:threads=2", saboteur_of_allocations_in("/gantry-cpu.so")}, {kCopy});
+    fail_each_call({"cpu:threads=2", saboteur_of_allocations_in("/gantry-library.so")},
+                   {kOperation});
+    fail_each_call({.backend = "cpu:threads=2",
+                    .saboteur = saboteur_of_allocations_in("/gantry-passes.so"),
+                    .stride = 7},
+                   {kReplay});
+  });
+}
+
+TEST_F(Injection, IntoHostMemoryOnCuda) {
+  if (!has_fake_cuda()) GTEST_SKIP() << "there is no CUDA plugin";
+  in_child([] {
+    saboteur_in(kFakeCuda);  // Loads the fake driver.
+    fail_each_call(on_fake_cuda(saboteur_of_allocations_in("/libgantry.so")),
+                   {kInterop, kStagedTransfer});
+    fail_each_call(on_fake_cuda(saboteur_of_allocations_in("/gantry-cuda.so")),
+                   {kOpen, kCopy, kLaunch, kPrint, kReplay, kOperation, kInterop, kStagedTransfer});
+  });
 }
 
 TEST_F(Injection, IntoThePluginsTables) {
@@ -71,11 +124,11 @@ TEST_F(Injection, IntoThePluginsTables) {
 }
 
 TEST_F(Injection, IntoCuda) {
-  const std::string fake = "gantry-tests/cuda-driver/libcuda.so";
-  if (!exists(install_tree() / "lib" / fake)) GTEST_SKIP() << "there is no CUDA plugin";
-  in_child([&] {
-    const Rig rig{.backend = "cuda", .saboteur = saboteur_in(fake), .runs_kernels = false};
+  if (!has_fake_cuda()) GTEST_SKIP() << "there is no CUDA plugin";
+  in_child([] {
+    const Rig rig = on_fake_cuda(saboteur_in(kFakeCuda));
     fail_each_call(rig);
+    fail_each_call(rig, {kInterop, kStagedTransfer});
     lose_device(rig, "restart the process");
   });
 }
@@ -85,8 +138,11 @@ TEST_F(Injection, IntoOpenCl) {
   if (lacks("opencl")) GTEST_SKIP() << "there is no OpenCL device";
   in_child([&] {
     add_to_variable("OPENCL_LAYERS", install_tree() / "lib" / layer);
-    const Rig rig{"opencl", saboteur_in(layer)};
+    const Rig rig{.backend = "opencl",
+                  .saboteur = saboteur_in(layer),
+                  .handles = {{"context", "device"}, {"queue"}, "memory"}};
     fail_each_call(rig);
+    fail_each_call(rig, {kInterop});
     lose_device(rig, "remove it from the runtime and open it again");
   });
 }
@@ -96,8 +152,16 @@ TEST_F(Injection, IntoVulkan) {
   in_child([] {
     add_to_variable("VK_ADD_LAYER_PATH", install_tree() / "lib/gantry-test-vulkan");
     add_to_variable("VK_INSTANCE_LAYERS", "VK_LAYER_GANTRY_disguise");
-    const Rig rig{"vulkan", saboteur_in("gantry-test-vulkan/libgantry-vulkan-disguise.so")};
+    constexpr unsigned kTransfersAndAddress = 0x20003;  // VkBufferUsageFlags.
+    constexpr unsigned kAddress = 2;                    // VkMemoryAllocateFlags.
+    const Rig rig{.backend = "vulkan",
+                  .saboteur = saboteur_in("gantry-test-vulkan/libgantry-vulkan-disguise.so"),
+                  .handles = {{"instance", "physical_device", "device", "features"},
+                              {"queue", "queue_family", "queue_lock"},
+                              "buffer",
+                              {{"usage", kTransfersAndAddress}, {"memory_flags", kAddress}}}};
     fail_each_call(rig);
+    fail_each_call(rig, {kInterop});
     lose_device(rig, "remove it from the runtime and open it again");
   });
 }

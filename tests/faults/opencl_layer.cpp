@@ -62,6 +62,18 @@ void wrap_calls() {
 }
 
 template <auto... kMembers>
+void wrap_retains() {
+  const auto wrap = []<auto kMember>() {
+    own.*kMember = [](auto object) -> cl_int {
+      if (const cl_int status = sabotage(CL_SUCCESS)) return status;
+      ++saboteur.live_objects;
+      return (next.*kMember)(object);
+    };
+  };
+  (wrap.template operator()<kMembers>(), ...);
+}
+
+template <auto... kMembers>
 void wrap_releases() {
   const auto wrap = []<auto kMember>() {
     own.*kMember = [](auto object) -> cl_int {
@@ -121,6 +133,7 @@ cl_int clInitLayer(cl_uint num_entries, const cl_icd_dispatch* target_dispatch,
   wrap_calls<CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST, &Table::clWaitForEvents>();
   wrap_calls<CL_SUCCESS, &Table::clGetDeviceInfo, &Table::clGetEventProfilingInfo,
              &Table::clGetKernelWorkGroupInfo, &Table::clSetKernelArg>();
+  wrap_retains<&Table::clRetainCommandQueue, &Table::clRetainContext, &Table::clRetainMemObject>();
   wrap_releases<&Table::clReleaseCommandQueue, &Table::clReleaseContext, &Table::clReleaseEvent,
                 &Table::clReleaseKernel, &Table::clReleaseMemObject, &Table::clReleaseProgram>();
   *layer_dispatch_ret = &own;

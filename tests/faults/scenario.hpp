@@ -1,24 +1,17 @@
-// One scenario that uses all of a backend, and two ways to disturb it. They run in a child process,
-// so each throws what it finds wrong.
+// Two ways to disturb a backend. Like the stages, each throws what it finds wrong.
 #pragma once
 
 #include <string>
+#include <vector>
 
-#include "common/saboteur.hpp"
-#include "gantry/config.hpp"
+#include "stages.hpp"
 
 namespace gantry::test {
 
-struct Rig {
-  std::string backend;
-  Saboteur& saboteur;
-  Config config{};
-  bool runs_kernels = true;  // If not, their results go unchecked.
-};
-
-// Fails each call in turn, on a fresh device. There must then be an error or the right values, the
-// device must work again, and nothing may be left once it has closed.
-void fail_each_call(const Rig& rig);
+// Fails each call of each stage in turn, on a fresh device. There must then be an error or the
+// right values, the device must work again, and nothing may be left once it has closed.
+void fail_each_call(const Rig& rig, const std::vector<Stage>& stages = {
+                                        kOpen, kCopy, kLaunch, kPrint, kReplay, kOperation});
 
 // Loses the device with work queued. Every path must then fail with `advice`, while the cpu backend
 // goes on.
