@@ -185,6 +185,7 @@ Node parse(std::string_view text, std::string file) {
   if (text.size() > kMaxBytes) {
     fail_at(file, {}, fmt::format("larger than the limit of {} MiB", kMaxBytes >> 20));
   }
+  check_is_text(text, file);
   std::string lines(text);
   // To yaml-cpp a lone CR is no line break, so one comment would hide the rest of such a file.
   if (lines.find('\n') == std::string::npos) std::ranges::replace(lines, '\r', '\n');

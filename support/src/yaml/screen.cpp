@@ -1,5 +1,7 @@
 #include "screen.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 
 #include "tree.hpp"
@@ -121,7 +123,34 @@ class Screen {
   bool in_plain_scalar_ = false;
 };
 
+struct Encoding {
+  std::size_t unit_size;
+  bool is_big_endian;
+};
+
+// YAML text starts with a byte order mark or with an ASCII character.
+Encoding encoding_of(std::string_view bytes) {
+  const auto is_zero = [&](std::size_t at) { return at < bytes.size() && bytes[at] == '\0'; };
+  if (is_zero(0) && is_zero(1)) return {4, true};
+  if (is_zero(0) || bytes.starts_with("\xFE\xFF")) return {2, true};
+  if (!is_zero(1) && !bytes.starts_with("\xFF\xFE")) return {1, false};
+  return {is_zero(2) && is_zero(3) ? 4U : 2U, false};
+}
+
 }  // namespace
+
+void check_is_text(std::string_view bytes, const std::string& file) {
+  constexpr std::uint32_t kLastCharacter = 0x10FFFF;
+  const auto [size, is_big_endian] = encoding_of(bytes);
+  for (std::size_t at = 0; at + size <= bytes.size(); at += size) {
+    std::uint32_t unit = 0;
+    for (std::size_t i = 0; i < size; ++i) {
+      unit = unit << 8 | static_cast<unsigned char>(bytes[at + (is_big_endian ? i : size - 1 - i)]);
+    }
+    if (unit >= '\t' && unit <= kLastCharacter) continue;
+    fail_at(file, {}, fmt::format("this is not a text file: it has binary data at byte {}", at));
+  }
+}
 
 void screen(std::string text, const std::string& file) {
   // With no zero bytes and no byte order mark, the syntax reads the same in every encoding.

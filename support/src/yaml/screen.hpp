@@ -5,8 +5,12 @@
 #pragma once
 
 #include <string>
+#include <string_view>
 
 namespace gantry::yaml {
+
+// Fails on what is text in none of UTF-8, UTF-16 and UTF-32, such as an array or a program.
+void check_is_text(std::string_view bytes, const std::string& file);
 
 // Fails on an open quote, on tabs and no-break spaces that pass for spaces, on brackets past
 // kMaxDepth and on bracketed items past kMaxNodes.
