@@ -9,6 +9,8 @@
 
 #include "commands.hpp"
 #include "gantry/c/bundle.h"
+#include "gantry/support/byte_stream.hpp"
+#include "gantry/support/context.hpp"
 #include "gantry/support/text.hpp"
 
 namespace gantry::cli {
@@ -35,12 +37,26 @@ std::string make_word(const std::string& path) {
   return word;
 }
 
+// A device or a pipe cannot be replaced, so it is written to.
+void write_output(const std::string& path, std::string_view bytes) {
+  if (std::error_code absent; !std::filesystem::is_other(path, absent)) {
+    return save_bytes(path, std::as_bytes(std::span(bytes)));
+  }
+  support::writing(path, [&] {
+    const support::FileHandle file(std::fopen(path.c_str(), "wbe"));
+    if (!file || std::fwrite(bytes.data(), 1, bytes.size(), file.get()) != bytes.size() ||
+        std::fflush(file.get()) != 0) {
+      support::fail_with_errno();
+    }
+  });
+}
+
 void save_depfile(const CompileRequest& request, const std::string& output,
                   const std::vector<std::string>& included_files) {
   std::string rule = make_word(output) + ": " + make_word(request.file);
   for (const std::string& path : included_files) rule += " \\\n  " + make_word(path);
   rule += '\n';
-  save_bytes(request.depfile, std::as_bytes(std::span(rule)));
+  write_output(request.depfile, rule);
 }
 
 }  // namespace
@@ -68,7 +84,7 @@ int compile_program(const Runtime& runtime, const CompileRequest& request) {
   if (path == kStandardOutput) {
     fmt::print("{}", bytes);
   } else {
-    save_bytes(path, std::as_bytes(std::span(bytes)));
+    write_output(path, bytes);
     if (request.output.empty()) fmt::print(stderr, "Wrote {}\n", path);
   }
   return kExitDone;

@@ -206,6 +206,14 @@ TEST_F(Cli, CompilesAJobThatThenNeedsNoOtherFile) {
   EXPECT_THAT(ints_in("sum.npy"), ElementsAre(14, 24));
 }
 
+TEST_F(Cli, CompilesToADevice) {
+  const Outcome outcome = gantry("compile jobs/add.cl -o /dev/null --depfile /dev/null");
+  EXPECT_EQ(outcome.status, 0) << outcome.err;
+  EXPECT_TRUE(std::filesystem::is_character_file("/dev/null"));
+  EXPECT_THAT(gantry("compile jobs/add.cl -o /dev/full").err,
+              HasSubstr("cannot write '/dev/full': No space left on device"));
+}
+
 TEST_F(Cli, TheBackendFlagBeatsTheEnvironmentAndTheFile) {
   folder.write("config.yaml", "backend: absent");
   EXPECT_EQ(gantry("info --config config.yaml").status, 1);
