@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "gantry/image_names.hpp"
+#include "gantry/support/image_shape.hpp"
 #include "gantry/support/suggest.hpp"
 
 namespace gantry::jobs {
@@ -10,10 +11,6 @@ namespace {
 
 constexpr auto kCoordsNames =
     std::to_array<Named<bool>>({{false, "unnormalized"}, {true, "normalized"}});
-
-// For 1 to 4 channels.
-constexpr std::array kUsualOrders = {GANTRY_ORDER_R, GANTRY_ORDER_RG, GANTRY_ORDER_RGB,
-                                     GANTRY_ORDER_RGBA};
 
 template <typename Enum, std::size_t N>
 Enum choice_under(const yaml::Node& map, std::string_view key,
@@ -32,27 +29,23 @@ Image read_image_argument(const yaml::Node& argument, const Buffer& buffer,
   const std::size_t axes = parameter != nullptr ? image_axes(parameter->opaque) : 0;
   if (axes == 0) return {buffer, {}, GANTRY_ORDER_R};  // The runtime says what belongs here.
 
-  const std::vector<std::uint64_t>& shape = layout.shape;
-  const std::uint64_t channels = shape.size() == axes       ? 1
-                                 : shape.size() == axes + 1 ? shape.back()
-                                                            : 0;
-  if (channels == 0 || channels > kUsualOrders.size()) {
+  const auto image = support::image_shape(layout.shape, axes);
+  if (!image) {
     argument.fail(fmt::format(
         "{} takes a buffer with {} size{}, and perhaps 1 to 4 channels last, but '{}' is {}",
         parameter->type_name, axes, axes == 1 ? "" : "s", argument.at("image").as_string(),
         layout.to_string()));
   }
+  const auto& [size, channels, usual_order] = *image;
   const gantry_channel_order order =
-      choice_under(argument, "order", kChannelOrderNames, kUsualOrders[channels - 1]);
+      choice_under(argument, "order", kChannelOrderNames, usual_order);
   if (gantry::channel_count(order) != channels) {
     argument.fail(fmt::format("the order '{}' does not suit the {} channel{} of '{}'",
                               name_of(order), channels, channels == 1 ? "" : "s",
                               argument.at("image").as_string()));
   }
   const yaml::Node* normalized = argument.find("normalized");
-  const std::vector<std::uint64_t> x_first(shape.rend() - static_cast<std::ptrdiff_t>(axes),
-                                           shape.rend());
-  return {buffer, Sizes(x_first), order,
+  return {buffer, Sizes(std::span(size).first(axes)), order,
           normalized != nullptr && normalized->as_bool() ? Image::Normalized : Image::Plain};
 }
 

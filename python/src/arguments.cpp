@@ -1,6 +1,9 @@
 // The values of a call.
+#include <algorithm>
+
 #include "call.hpp"
 #include "gantry/image_names.hpp"
+#include "gantry/support/image_shape.hpp"
 
 namespace gantry::python {
 namespace {
@@ -63,29 +66,20 @@ gantry_argument Call::other_argument(nb::handle value, const gantry_parameter* p
   return buffer_argument(array(value, access_of(parameter), name_for(parameter)).buffer.handle());
 }
 
-// As in a job, the shape gives the size and then, if it has an axis to spare, the channels.
 gantry_argument Call::image_argument(const ImageObject& image, const gantry_parameter& parameter) {
-  constexpr std::array kUsualOrders{GANTRY_ORDER_R, GANTRY_ORDER_RG, GANTRY_ORDER_RGB,
-                                    GANTRY_ORDER_RGBA};
   const char* const name = name_for(&parameter);
   const ArrayObject& pixels = array(image.pixels, access_of(&parameter), name);
-  const Shape& shape = pixels.shape;
   const std::size_t axes = image_axes(parameter.opaque);
-  const std::uint64_t channels = shape.size() == axes       ? 1
-                                 : shape.size() == axes + 1 ? shape.back()
-                                                            : 0;
-  if (channels == 0 || channels > kUsualOrders.size() ||
-      (image.order && channel_count(*image.order) != channels)) {
+  const auto shape = support::image_shape(pixels.shape, axes);
+  if (!shape || (image.order && channel_count(*image.order) != shape->channels)) {
     refuse(
         "%s: '%s' takes an array with %zu axes and then, perhaps, the 1 to 4 channels of its "
         "order, not one of shape %R",
-        subject_, name, axes, to_tuple(shape).ptr());
+        subject_, name, axes, to_tuple(pixels.shape).ptr());
   }
-  auto& converted = keep(gantry_image{pixels.buffer.handle(),
-                                      {},
-                                      image.order.value_or(kUsualOrders[channels - 1]),
-                                      image.is_normalized});
-  for (std::size_t axis = 0; axis < axes; ++axis) converted.size[axis] = shape[axes - 1 - axis];
+  auto& converted = keep(gantry_image{
+      pixels.buffer.handle(), {}, image.order.value_or(shape->usual_order), image.is_normalized});
+  std::ranges::copy(shape->size, converted.size);
   return {.kind = GANTRY_ARGUMENT_IMAGE, .image = &converted};
 }
 
