@@ -47,6 +47,16 @@ target_include_directories(gantry-test-conformance SYSTEM PRIVATE kernels)
 set_source_files_properties(kernel/twins.cpp PROPERTIES
   COMPILE_OPTIONS "-fsigned-char;-fno-strict-aliasing;-ffp-contract=off")
 
+# These drivers are slow to compile kernels, so each has a test of its own, which can run beside the
+# others. `conformance` keeps the rest. A test's name ends with its backend.
+set(run_apart)
+foreach(backend opencl vulkan)
+  add_test(NAME conformance-${backend}
+    COMMAND gantry-test-conformance --gtest_brief=1 --gtest_filter=*/${backend})
+  string(APPEND run_apart "*/${backend}:")
+endforeach()
+set_tests_properties(conformance PROPERTIES ENVIRONMENT "GTEST_FILTER=-${run_apart}")
+
 # The CPU backend generates other code, or schedules it otherwise, under each of these.
 if(TARGET gantry-cpu)
   foreach(option simd=false isa=avx2 isa=baseline threads=1)
