@@ -10,4 +10,5 @@ gantry_add_test(clang
   maths_test.cpp
   translating.cpp
 )
+target_include_directories(gantry-test-clang PRIVATE ..)
 target_link_libraries(gantry-test-clang PRIVATE gantry::clang_frontend gantry::builtins gantry::ir_testing)

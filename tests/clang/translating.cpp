@@ -70,10 +70,4 @@ std::size_t count_of(const ir::Module& module, ir::Op op) {
   return count;
 }
 
-std::string repeated(std::string_view part, std::size_t times) {
-  std::string whole;
-  for (std::size_t done = 0; done < times; ++done) whole += part;
-  return whole;
-}
-
 }  // namespace gantry::frontend::test

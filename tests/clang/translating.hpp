@@ -6,6 +6,7 @@
 #include <string_view>
 #include <vector>
 
+#include "common/repeated.hpp"
 #include "gantry/frontend/translate.hpp"
 
 namespace gantry::frontend::test {
@@ -42,7 +43,6 @@ void interpret(const ir::Module& kernel, std::span<T, N> buffer, const Values&..
 // In all of the module's functions.
 std::size_t count_of(const ir::Module& module, ir::Op op);
 
-// `part`, `times` over.
-std::string repeated(std::string_view part, std::size_t times);
+using gantry::test::repeated;
 
 }  // namespace gantry::frontend::test

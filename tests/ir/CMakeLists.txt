@@ -11,5 +11,6 @@ gantry_add_test(ir
   random_kernels_test.cpp
   simplify_test.cpp
 )
+target_include_directories(gantry-test-ir PRIVATE ..)
 target_link_libraries(gantry-test-ir PRIVATE gantry::ir_testing)
 target_precompile_headers(gantry-test-ir PRIVATE <gmock/gmock.h>)

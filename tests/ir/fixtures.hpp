@@ -8,6 +8,7 @@
 #include <string>
 #include <string_view>
 
+#include "common/repeated.hpp"
 #include "gantry/error.hpp"
 #include "gantry/ir/text.hpp"
 #include "gantry/ir/verify.hpp"
@@ -38,11 +39,7 @@ inline std::string printed(std::string_view text, const std::function<void(Modul
   return to_text(module);
 }
 
-inline std::string repeated(std::string_view text, int count) {
-  std::string all;
-  for (int i = 0; i < count; ++i) all += text;
-  return all;
-}
+using test::repeated;
 
 // GANTRY_RANDOM_KERNELS asks for a longer search.
 inline std::uint64_t random_kernel_count() {

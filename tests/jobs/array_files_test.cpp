@@ -191,8 +191,20 @@ TEST_F(ArrayFiles, PngOfEveryKind) {
   expect_image(png(2, 1, 8, 3, {0, 0, 1}, palette + chunk("tRNS", "\7")), "uint8 [1, 2, 4]",
                {1, 2, 3, 7, 4, 5, 6, 255});
   expect_image(png(2, 2, 8, 0, {0, 1, 0, 2, 0, 3, 4}, "", 1), "uint8 [2, 2]", {1, 2, 3, 4});
-  EXPECT_THAT(refusal("a.png", png(900'000, 900'000, 8, 0, {0})),
-              HasSubstr("limit of 2^30 pixels"));
+}
+
+TEST_F(ArrayFiles, AnImageStopsAtTheLimits) {
+  constexpr std::uint32_t kSide = 1 << 24;
+  const auto is_refused = HasSubstr("passes the limit of 2^30 pixels, or 2^24 on a side");
+  EXPECT_EQ(load("a.png", png(kSide, 1, 1, 0, Octets(1 + kSide / 8))).layout().shape,
+            Shape({1, kSide}));
+  EXPECT_THAT(refusal("a.png", png(kSide + 1, 1, 8, 0, {0})), is_refused);
+  EXPECT_THAT(refusal("a.png", png(1, kSide + 1, 8, 0, {0})), is_refused);
+  EXPECT_THAT(refusal("a.png", png(32768, 32769, 8, 0, {0})), is_refused);
+  EXPECT_THAT(failure_of([&] {
+                save(folder.path("b.png"), NdArray({GANTRY_DTYPE_UINT8, {kSide + 1, 1}}));
+              }),
+              is_refused);
 }
 
 TEST_F(ArrayFiles, JpegInColourAndGrey) {

@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "common/expect_error.hpp"
+#include "common/full_disk.hpp"
 #include "common/required_backends.hpp"
 #include "job_fixture.hpp"
 
@@ -207,6 +208,36 @@ TEST_F(Batches, LeaveNoFileWhenCancelledOrFailed) {
                                .out_dir = folder.path()}));
   EXPECT_EQ(folder.snapshot(), before);
   EXPECT_EQ(job.run_batches(stream).rows, 23);
+}
+
+// Those that this process has open under `folder`.
+void fill_disk_under_files_in(const std::string& folder) {
+  for (const auto& entry : std::filesystem::directory_iterator("/proc/self/fd")) {
+    std::error_code closed;
+    if (read_symlink(entry.path(), closed).string().starts_with(folder))
+      fill_disk_under(std::stoi(entry.path().filename()));
+  }
+}
+
+TEST_F(Batches, ChangeNoFileWhenTheDiskFillsMidway) {
+  Job job = open(kLinesJob, {.params = {{"size", "1000"}}});
+  folder.write("out/sums.npy", "precious");
+  // The shorter outputs fail only once they are flushed.
+  for (const std::uint64_t rows : {23, 20'000}) {
+    save_lines(folder.path("lines.npy"), rows);
+    job.reset();
+    const auto before = folder.snapshot();
+    const auto fill = [&](std::uint64_t rows_done, std::uint64_t) {
+      if (rows_done > 0) fill_disk_under_files_in(folder.path("out"));
+      return true;
+    };
+    EXPECT_ERROR(IO, "sums.npy': No space left on device",
+                 job.run_batches(stream, {.sinks = {{"lines", {[](auto, auto) {}}}},
+                                          .out_dir = folder.path("out"),
+                                          .progress = fill}));
+    EXPECT_TRUE(folder.snapshot() == before);
+  }
+  EXPECT_EQ(job.run_batches(stream, {.out_dir = folder.path("out")}).saved.size(), 3);
 }
 
 TEST_F(Batches, RefuseACallbackThatWouldWaitForItsOwnJob) {

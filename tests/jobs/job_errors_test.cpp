@@ -89,6 +89,13 @@ TEST_F(JobErrors, InBuffers) {
        {"{file: scan.HDF5, dtype: int8}", ".hdf5 files are not supported"}});
 }
 
+TEST_F(JobErrors, InAShapeOfMoreThan32Axes) {
+  std::string buffer = "{dtype: int8, shape: [2";
+  for (int axis = 1; axis < 32; ++axis) buffer += ", 1";
+  EXPECT_EQ(run("buffers:\n  b: " + buffer + "]}").layout("b").shape.size(), 32);
+  expect_faults("buffers:\n  b: ", {{buffer + ", 1]}", "expected 0 to 32 sizes, found 33"}});
+}
+
 TEST_F(JobErrors, InAReplacedInput) {
   save(folder.path("other.npy"), array_of<double>({1, 2}, {1, 2}));
   save(folder.path("doubles.npy"), array_of<double>({3}, {1, 2, 3}));

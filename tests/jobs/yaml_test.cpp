@@ -5,6 +5,7 @@
 
 #include <random>
 
+#include "common/repeated.hpp"
 #include "common/scratch.hpp"
 
 namespace gantry::test {
@@ -17,12 +18,6 @@ yaml::Node tree(std::string_view text) { return yaml::parse(text, "t.yaml"); }
 
 std::string refusal(std::string_view text) {
   return failure_of([&] { tree(text); });
-}
-
-std::string times(std::size_t count, std::string_view text) {
-  std::string result;
-  while (count-- > 0) result += text;
-  return result;
 }
 
 TEST(Yaml, NodesKnowTheirPlace) {
@@ -49,10 +44,15 @@ TEST(Yaml, UnknownKeyGetsTheNearestName) {
 
 TEST(Yaml, ReadsWhatEditorsSave) {
   const std::string plain = "# it's a [note\na: 'x'\nb: 2\n";
-  std::string utf16 = "\xFF\xFE";
-  for (const char c : plain) utf16 += {c, '\0'};
+  std::string utf16 = "\xFF\xFE", utf16_big, utf32, utf32_big;
+  for (const char c : plain) {
+    utf16 += {c, '\0'};
+    utf16_big += {'\0', c};
+    utf32 += {c, '\0', '\0', '\0'};
+    utf32_big += {'\0', '\0', '\0', c};
+  }
   for (const std::string& text :
-       {"\xEF\xBB\xBF" + plain, utf16, "---\n" + plain + "...\n",
+       {"\xEF\xBB\xBF" + plain, utf16, utf16_big, utf32, utf32_big, "---\n" + plain + "...\n",
         std::string("# note\r\na: 'x'\r\nb: 2\r\n"), std::string("# note\ra: x\rb: 2\r")}) {
     EXPECT_EQ(tree(text).at("a").as_string(), "x");
     EXPECT_EQ(tree(text).at("b").as_integer(), 2);
@@ -88,8 +88,20 @@ TEST(Yaml, RefusesWhatWouldBeMisread) {
     EXPECT_THAT(refusal(text), StartsWith(std::string(message)));
 }
 
+TEST(Yaml, ABinaryFileIsCalledOne) {
+  using namespace std::string_view_literals;
+  const std::pair<std::string_view, int> cases[] = {
+      {"\177ELF\2\1\1\0\n\tx"sv, 4},      {"\x93NUMPY\1\0v\0{"sv, 6},
+      {"\x89PNG\r\n\x1a\n\0\0\0\r"sv, 8}, {"\1\0\0\0\2\0\0\0"sv, 0},
+      {"\0\0\x80?\0\0\0@\0\0\0\0"sv, 8},  {"a\0:\0\0\0"sv, 4}};
+  for (const auto& [bytes, place] : cases) {
+    EXPECT_THAT(refusal(bytes), testing::EndsWith(fmt::format(
+                                    "not a text file: it has binary data at byte {}", place)));
+  }
+}
+
 TEST(Yaml, QuotesAndBracketsInTextAreText) {
-  const std::string open = times(100, "[");
+  const std::string open = repeated("[", 100);
   const yaml::Node root = tree(fmt::format(
       "a: it's x{0}\nb: '{0}''s'\nc: \"\\\"{0}\"\nd: |\n  '{0}\n\n  \"\ne: \"one\n  two\" # '{0}\n",
       open));
@@ -117,11 +129,11 @@ TEST(Yaml, ControlCharactersAreNotTakenForAVariablesPunctuation) {
 }
 
 TEST(Yaml, NestingStopsAtTheLimit) {
-  EXPECT_TRUE(tree(times(64, "[") + times(64, "]")).is_sequence());
-  EXPECT_TRUE(tree(times(64, "- ") + "x").is_sequence());
-  const std::string deep = times(40, "[") + "{}" + times(40, "]");
-  for (const std::string& text : {times(65, "[") + times(65, "]"), times(65, "- "),
-                                  std::string(4'000'000, '['), times(500'000, "[\"]\","),
+  EXPECT_TRUE(tree(repeated("[", 64) + repeated("]", 64)).is_sequence());
+  EXPECT_TRUE(tree(repeated("- ", 64) + "x").is_sequence());
+  const std::string deep = repeated("[", 40) + "{}" + repeated("]", 40);
+  for (const std::string& text : {repeated("[", 65) + repeated("]", 65), repeated("- ", 65),
+                                  std::string(4'000'000, '['), repeated("[\"]\",", 500'000),
                                   "a: &a " + fmt::format(fmt::runtime(deep), "x") +
                                       "\nb: " + fmt::format(fmt::runtime(deep), "*a")}) {
     EXPECT_THAT(refusal(text), HasSubstr("limit of 64 levels"));
@@ -131,8 +143,9 @@ TEST(Yaml, NestingStopsAtTheLimit) {
 TEST(Yaml, SizeAndExpansionStopAtTheirLimits) {
   std::string bomb = "a0: &a0 [x, x]\n";
   for (int i = 1; i < 50; ++i) bomb += fmt::format("a{0}: &a{0} [*a{1}, *a{1}]\n", i, i - 1);
-  const std::string long_text = "- &a " + std::string(100'000, 'x') + "\n" + times(1000, "- *a\n");
-  for (const std::string& text : {bomb, long_text, "[" + times(1'100'000, "1,") + "]"}) {
+  const std::string long_text =
+      "- &a " + std::string(100'000, 'x') + "\n" + repeated("- *a\n", 1000);
+  for (const std::string& text : {bomb, long_text, "[" + repeated("1,", 1'100'000) + "]"}) {
     EXPECT_THAT(refusal(text), HasSubstr("limit of 1000000 nodes"));
   }
   EXPECT_THAT(refusal(std::string(yaml::kMaxBytes + 1, ' ')), HasSubstr("limit of 4 MiB"));

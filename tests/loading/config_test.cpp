@@ -4,6 +4,7 @@
 #include <locale>
 #include <random>
 
+#include "common/repeated.hpp"
 #include "sandbox.hpp"
 
 namespace gantry::test {
@@ -21,12 +22,6 @@ class Configs : public Sandbox {
     return failure_of(GANTRY_ERROR_CONFIG, [&] { config(yaml).validate(); });
   }
 };
-
-std::string repeated(const std::string& text, int count) {
-  std::string result;
-  for (int i = 0; i < count; ++i) result += text;
-  return result;
-}
 
 TEST_F(Configs, EveryKeyIsReadAndPrinted) {
   set_variable("HOME", "/home/ada");

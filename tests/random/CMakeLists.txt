@@ -1,7 +1,6 @@
 find_package(OpenCL REQUIRED)
 
 gantry_add_test(random
-  ../conformance/harness.cpp
   backends.cpp
   control.cpp
   data.cpp
@@ -14,6 +13,5 @@ gantry_add_test(random
   search.cpp
   worker.cpp
 )
-target_include_directories(gantry-test-random PRIVATE ..)
-target_link_libraries(gantry-test-random PRIVATE gantry::gantry OpenCL::OpenCL)
+target_link_libraries(gantry-test-random PRIVATE gantry-conformance-harness OpenCL::OpenCL)
 add_dependencies(gantry-test-random gantry-plugins)

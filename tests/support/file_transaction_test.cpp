@@ -1,10 +1,9 @@
 // Replacing files on a full disk, and through links.
 #include "gantry/support/file_transaction.hpp"
 
-#include <fcntl.h>
 #include <gmock/gmock.h>
-#include <unistd.h>
 
+#include "common/full_disk.hpp"
 #include "common/scratch.hpp"
 
 namespace gantry::support {
@@ -25,13 +24,6 @@ struct FileTransactions : testing::Test {
   test::ScratchFolder folder;
 };
 
-std::FILE* on_a_full_disk(std::FILE* file) {
-  const int full = open("/dev/full", O_WRONLY | O_CLOEXEC);
-  EXPECT_EQ(dup2(full, fileno(file)), fileno(file));
-  close(full);
-  return file;
-}
-
 TEST_F(FileTransactions, AFullDiskIsAnErrorAndChangesNoFile) {
   folder.write("first", "old");
   folder.write("last", "old");
@@ -42,7 +34,9 @@ TEST_F(FileTransactions, AFullDiskIsAnErrorAndChangesNoFile) {
       FileTransaction transaction;
       put(transaction.stage(folder.path("first")), "new");
       put(transaction.stage(folder.path("new/second")), "new");
-      put(on_a_full_disk(transaction.stage(folder.path("last"))), std::string(size, 'n'));
+      std::FILE* const last = transaction.stage(folder.path("last"));
+      test::fill_disk_under(fileno(last));
+      put(last, std::string(size, 'n'));
       transaction.commit();
     });
     EXPECT_THAT(failure, HasSubstr("No space left on device"));
