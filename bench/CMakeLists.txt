@@ -3,6 +3,14 @@ find_package(nlohmann_json 3.9 REQUIRED)
 find_package(OpenCL REQUIRED)
 find_package(OpenMP REQUIRED COMPONENTS CXX)
 
+# gantry_add_benchmark(<name> <source>...): the program gantry-bench-<name>, installed with the tests.
+function(gantry_add_benchmark name)
+  set(target gantry-bench-${name})
+  gantry_add_executable(${target} ${ARGN})
+  add_dependencies(${target} gantry-plugins)
+  install(TARGETS ${target} RUNTIME DESTINATION bin COMPONENT tests EXCLUDE_FROM_ALL)
+endfunction()
+
 gantry_add_static_library(gantry-bench-common
   array.cpp
   measure.cpp
@@ -34,10 +42,10 @@ if(EXISTS "${GANTRY_CUDA_INCLUDE_DIR}/cufft.h")
   target_include_directories(gantry-bench-fourier SYSTEM PRIVATE "${GANTRY_CUDA_INCLUDE_DIR}")
 endif()
 
-gantry_add_executable(gantry-bench-first-result first_result.cpp)
+gantry_add_benchmark(first-result first_result.cpp)
 target_link_libraries(gantry-bench-first-result PRIVATE gantry-bench-common)
 
-gantry_add_executable(gantry-bench-kernels
+gantry_add_benchmark(kernels
   main.cpp
   options.cpp
   report.cpp
@@ -49,56 +57,43 @@ gantry_add_executable(gantry-bench-kernels
 )
 target_link_libraries(gantry-bench-kernels PRIVATE
   gantry-bench-common CLI11::CLI11 nlohmann_json::nlohmann_json OpenMP::OpenMP_CXX)
-add_dependencies(gantry-bench-kernels gantry-bench-first-result gantry-plugins)
+add_dependencies(gantry-bench-kernels gantry-bench-first-result)
 # Optimising these takes long and changes no figure.
 gantry_optimise_sources(-O0 main.cpp options.cpp report.cpp source.cpp tables/startup.cpp)
-install(TARGETS gantry-bench-first-result gantry-bench-kernels
-  RUNTIME DESTINATION bin COMPONENT tests EXCLUDE_FROM_ALL)
 gantry_add_test_data(kernels bench)
 
 find_package(benchmark REQUIRED)
-gantry_add_executable(gantry-bench-device device_layer.cpp)
+gantry_add_benchmark(device device_layer.cpp)
 target_link_libraries(gantry-bench-device PRIVATE gantry::gantry benchmark::benchmark_main)
 if(EXISTS "${GANTRY_CUDA_INCLUDE_DIR}/cuda.h")
   target_sources(gantry-bench-device PRIVATE cuda_allocation.cpp)
   target_include_directories(gantry-bench-device SYSTEM PRIVATE "${GANTRY_CUDA_INCLUDE_DIR}")
   target_link_libraries(gantry-bench-device PRIVATE gantry::support)
 endif()
-add_dependencies(gantry-bench-device gantry-plugins)
-install(TARGETS gantry-bench-device RUNTIME DESTINATION bin COMPONENT tests EXCLUDE_FROM_ALL)
 
-gantry_add_executable(gantry-bench-fusion fusion.cpp)
+gantry_add_benchmark(fusion fusion.cpp)
 target_link_libraries(gantry-bench-fusion PRIVATE gantry-bench-common)
-add_dependencies(gantry-bench-fusion gantry-plugins)
-install(TARGETS gantry-bench-fusion RUNTIME DESTINATION bin COMPONENT tests EXCLUDE_FROM_ALL)
 
-gantry_add_executable(gantry-bench-graph graph_replay.cpp)
+gantry_add_benchmark(graph graph_replay.cpp)
 target_link_libraries(gantry-bench-graph PRIVATE gantry-bench-common)
 if(EXISTS "${GANTRY_CUDA_INCLUDE_DIR}/cuda.h")
   target_include_directories(gantry-bench-graph SYSTEM PRIVATE "${GANTRY_CUDA_INCLUDE_DIR}")
 endif()
-add_dependencies(gantry-bench-graph gantry-plugins)
-install(TARGETS gantry-bench-graph RUNTIME DESTINATION bin COMPONENT tests EXCLUDE_FROM_ALL)
 
-gantry_add_executable(gantry-bench-compile compile_time.cpp)
+gantry_add_benchmark(compile compile_time.cpp)
 target_link_libraries(gantry-bench-compile PRIVATE gantry::gantry fmt::fmt benchmark::benchmark_main)
-add_dependencies(gantry-bench-compile gantry-plugins)
-install(TARGETS gantry-bench-compile RUNTIME DESTINATION bin COMPONENT tests EXCLUDE_FROM_ALL)
 
-gantry_add_executable(gantry-bench-streaming streaming.cpp)
+gantry_add_benchmark(streaming streaming.cpp)
 target_link_libraries(gantry-bench-streaming PRIVATE gantry::jobs benchmark::benchmark_main)
-add_dependencies(gantry-bench-streaming gantry-plugins)
-install(TARGETS gantry-bench-streaming RUNTIME DESTINATION bin COMPONENT tests EXCLUDE_FROM_ALL)
 
 if(TARGET gantry-vulkan)
   find_package(Vulkan REQUIRED)
-  gantry_add_executable(gantry-bench-vulkan vulkan_submissions.cpp)
+  gantry_add_benchmark(vulkan vulkan_submissions.cpp)
   target_link_libraries(gantry-bench-vulkan PRIVATE
     gantry::gantry benchmark::benchmark_main Vulkan::Vulkan)
-  add_dependencies(gantry-bench-vulkan gantry-plugins)
-  install(TARGETS gantry-bench-vulkan RUNTIME DESTINATION bin COMPONENT tests EXCLUDE_FROM_ALL)
 endif()
 
+add_subdirectory(growth)
 add_subdirectory(oct)
 add_subdirectory(operations)
 

@@ -1,7 +1,6 @@
 // Jobs, on the device that the config chooses: a streamed job against the same job run whole, and
 // what a frame costs the host. Files go to the folder for temporary files.
 #include <benchmark/benchmark.h>
-#include <unistd.h>
 
 #include <cstring>
 #include <filesystem>
@@ -10,6 +9,7 @@
 #include <vector>
 
 #include "gantry/job.hpp"
+#include "temporary_folder.hpp"
 
 namespace {
 
@@ -41,20 +41,14 @@ struct Scene {
     gantry::save_bytes(folder / "x.bin", x.bytes());
     gantry::save_bytes(folder / "smooth.cl", std::as_bytes(std::span(kProgram)));
   }
-  Scene(const Scene&) = delete;
-  Scene& operator=(const Scene&) = delete;
-  ~Scene() {
-    std::error_code ignored;
-    std::filesystem::remove_all(folder, ignored);
-  }
 
   gantry::Job job(std::int64_t rounds) const {
     return gantry::Job::from_bytes(device, kJob, {.params = {{"rounds", std::to_string(rounds)}}},
                                    folder / "job.yaml");
   }
 
-  std::filesystem::path folder =
-      std::filesystem::temp_directory_path() / ("gantry-bench-" + std::to_string(getpid()));
+  gantry::bench::TemporaryFolder temporary;
+  std::filesystem::path folder = temporary.path();
   gantry::Device device = gantry::Runtime().device();
   gantry::Stream stream = device.stream();
   gantry::NdArray x{{GANTRY_DTYPE_UINT16, {kRows, kWidth}}};

@@ -1,4 +1,4 @@
-gantry_add_executable(gantry-bench-oct
+gantry_add_benchmark(oct
   chain.cpp
   loops.cpp
   main.cpp
@@ -9,6 +9,4 @@ target_link_libraries(gantry-bench-oct PRIVATE
 set_source_files_properties(loops.cpp PROPERTIES
   COMPILE_OPTIONS "-O3;-march=native;-ffast-math" SKIP_UNITY_BUILD_INCLUSION ON)
 gantry_optimise_sources(-O0 main.cpp)
-add_dependencies(gantry-bench-oct gantry-plugins)
-install(TARGETS gantry-bench-oct RUNTIME DESTINATION bin COMPONENT tests EXCLUDE_FROM_ALL)
 gantry_add_test_data(kernels bench-oct)

@@ -1,4 +1,4 @@
-gantry_add_executable(gantry-bench-operations
+gantry_add_benchmark(operations
   blas.cpp
   convert.cpp
   convolve.cpp
@@ -12,16 +12,13 @@ gantry_add_executable(gantry-bench-operations
   trial.cpp
 )
 target_link_libraries(gantry-bench-operations PRIVATE
-  gantry-bench-common CLI11::CLI11 OpenMP::OpenMP_CXX)
-target_link_libraries(gantry-bench-operations PRIVATE gantry-bench-fourier)
+  gantry-bench-fourier CLI11::CLI11 OpenMP::OpenMP_CXX)
 # The peers' threads come from OpenMP, as in libstdc++'s parallel mode, so TBB is left out.
 target_compile_definitions(gantry-bench-operations PRIVATE _GLIBCXX_USE_TBB_PAR_BACKEND=0)
 # This lets the peers' plain loops vectorise.
 target_compile_options(gantry-bench-operations PRIVATE -O3 -fno-math-errno -fno-trapping-math)
 gantry_optimise_sources(-O0 main.cpp)
 gantry_optimise_sources(-O1 row.cpp trial.cpp)
-add_dependencies(gantry-bench-operations gantry-plugins)
-install(TARGETS gantry-bench-operations RUNTIME DESTINATION bin COMPONENT tests EXCLUDE_FROM_ALL)
 
 # CUB takes a minute to compile, so it is built only when asked for by name.
 find_program(GANTRY_NVCC nvcc HINTS "${GANTRY_CUDA_INCLUDE_DIR}/../bin")

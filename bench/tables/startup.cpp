@@ -11,6 +11,7 @@
 #include <system_error>
 
 #include "tables.hpp"
+#include "temporary_folder.hpp"
 
 namespace gantry::bench {
 namespace {
@@ -24,25 +25,6 @@ struct Child {
   std::string label;
   Strings arguments;
   Strings variables;
-};
-
-class TemporaryFolder {
- public:
-  TemporaryFolder() : path_(fs::temp_directory_path() / "gantry-bench-XXXXXX") {
-    if (mkdtemp(path_.data()) == nullptr)
-      throw std::system_error(errno, std::generic_category(), path_);
-  }
-  TemporaryFolder(const TemporaryFolder&) = delete;
-  TemporaryFolder& operator=(const TemporaryFolder&) = delete;
-  ~TemporaryFolder() {
-    std::error_code ignored;
-    fs::remove_all(path_, ignored);
-  }
-
-  const std::string& path() const { return path_; }
-
- private:
-  std::string path_;
 };
 
 // This process's environment, with `variables` in the place of those of the same names.
