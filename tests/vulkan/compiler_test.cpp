@@ -149,6 +149,8 @@ class VulkanArithmetic : public VulkanTest {
     }
   }
 
+  bool is_nvidia() { return device().name().starts_with("NVIDIA"); }
+
   std::uint32_t widths_rounded_to_nearest() {
     const Buffer x = device().upload(std::vector{1.F, 0x1.8p-24F});
     stream().launch(kernel("kernel void k(global float* x) { x[0] += x[1]; }"), {.global = {1}}, x);
@@ -157,14 +159,14 @@ class VulkanArithmetic : public VulkanTest {
   }
 };
 
-// A device that is not asked may round towards zero.
+// A device that is not asked may round towards zero. NVIDIA's must not be asked.
 TEST_F(VulkanArithmetic, RoundingToTheNearestIsAskedFor) {
-  EXPECT_NE(widths_rounded_to_nearest() & 32, 0);
+  EXPECT_EQ(widths_rounded_to_nearest() & 32, is_nvidia() ? 0 : 32);
 }
 
 TEST_F(VulkanArithmetic, WidthsThatShareTheirRoundingAreAskedForTogether) {
   disguise().ties_rounding = true;
-  EXPECT_EQ(widths_rounded_to_nearest(), 16 + 32 + 64);
+  EXPECT_EQ(widths_rounded_to_nearest(), is_nvidia() ? 0 : 16 + 32 + 64);
 }
 
 TEST_F(VulkanArithmetic, FloatsRoundCorrectly) { expect_correct_rounding<float>("float"); }
