@@ -80,7 +80,9 @@ std::uint64_t tile_bytes(const Tiling& tiling, const Transforms& work) {
 
 // A group is one vector wide, and its tiles stay in a core's own caches.
 bool tile_for_processor(Tiling& tiling, const Transforms& work, const gantry_device_info& device) {
-  const std::uint64_t room = std::min(device.local_memory, 288 * kKiB);
+  // A second launch costs more than a crowded cache, unless it is needed to share out the work.
+  const bool fills_cores = work.count >= device.compute_units;
+  const std::uint64_t room = std::min(device.local_memory, (fills_cores ? 544 : 288) * kKiB);
   if (tiling.is_side_by_side) {
     tiling.transforms = kRowBytes / work.point_size;
     tiling.pitch |= 1;  // A column's points are then in different sets of the cache.
