@@ -1,5 +1,6 @@
 #include "gantry/ir/prepare.hpp"
 
+#include "gantry/ir/manifest.hpp"
 #include "gantry/ir/passes/dead_code.hpp"
 #include "gantry/ir/passes/float_atomics.hpp"
 #include "gantry/ir/passes/inline_calls.hpp"
@@ -42,6 +43,7 @@ Module prepare_kernel(const Module& program, std::string_view name,
   inline_calls(module);
 
   Function& kernel = module.functions.front();
+  if (preparation.description != nullptr) check_signature(kernel, *preparation.description);
   specialize(kernel, preparation.facts);
   promote_and_simplify(kernel, module.constants);
   if (unroll_loops(kernel)) promote_and_simplify(kernel, module.constants);
@@ -53,6 +55,7 @@ Module prepare_kernel(const Module& program, std::string_view name,
     simplify(kernel, module.constants);
   }
   while (make_barriers_uniform(kernel)) simplify(kernel, module.constants);
+  if (preparation.description != nullptr) check_use_of_groups(kernel, *preparation.description);
 
   drop_unused_constants(module);
   return module;

@@ -4,7 +4,6 @@
 #include <span>
 
 #include "gantry/ir/gpu/coarsen.hpp"
-#include "gantry/ir/manifest.hpp"
 #include "gantry/ir/prepare.hpp"
 #include "gpu/passes.hpp"
 
@@ -16,10 +15,10 @@ GpuKernel lower_for_gpu(const Module& program, const gantry_kernel_info& kernel,
   GpuKernel lowered{.module = prepare_kernel(program, kernel.name,
                                              {.builtins = target.builtins,
                                               .is_native = target.is_native,
+                                              .description = &kernel,
                                               .facts = facts,
                                               .merging = Merging::Aligned}),
                     .interface = {.max_groups = target.max_groups}};
-  check_description(lowered.module.functions.front(), kernel);
   if (!kernel.uses_groups && knows(GANTRY_FACT_LARGE_RANGE)) {
     lowered.interface.row_length = coarsen(lowered.module, facts.known);
   }

@@ -67,6 +67,11 @@ bool can_tell_groups(const Instruction& instruction, const Function& kernel) {
   }
 }
 
+[[noreturn]] void refuse_description(const Function& kernel) {
+  throw Error(GANTRY_ERROR_INVALID_ARGUMENT,
+              "the manifest of kernel '" + kernel.name + "' does not describe its IR");
+}
+
 std::uint64_t local_memory_of(const Function& kernel) {
   // More than any device has, and small enough that sums cannot wrap.
   constexpr std::uint64_t kCeiling = std::numeric_limits<std::uint64_t>::max() / 4;
@@ -209,18 +214,22 @@ Manifest::Manifest(const Module& program) {
   manifest_ = {storage, &storage->manifest};
 }
 
-void check_description(const Function& kernel, const gantry_kernel_info& info) {
-  bool agrees =
-      std::ranges::equal(kernel.parameters, std::span(info.parameters, info.parameter_count),
-                         [](const Parameter& own, const gantry_parameter* described) {
-                           return own.kind == described->kind && own.size == described->size;
-                         });
+void check_signature(const Function& kernel, const gantry_kernel_info& description) {
+  const auto is_alike = [](const Parameter& own, const gantry_parameter* described) {
+    return own.kind == described->kind && own.size == described->size;
+  };
+  const std::span parameters(description.parameters, description.parameter_count);
+  if (!std::ranges::equal(kernel.parameters, parameters, is_alike) ||
+      !std::ranges::equal(kernel.required_local_size, description.required_local_size)) {
+    refuse_description(kernel);
+  }
+}
+
+void check_use_of_groups(const Function& kernel, const gantry_kernel_info& description) {
+  if (description.uses_groups) return;
   for_each_instruction(kernel.body, [&](const Instruction& instruction) {
-    agrees = agrees && (info.uses_groups || !can_tell_groups(instruction, kernel));
+    if (can_tell_groups(instruction, kernel)) refuse_description(kernel);
   });
-  if (agrees) return;
-  throw Error(GANTRY_ERROR_INVALID_ARGUMENT,
-              "the manifest of kernel '" + kernel.name + "' does not describe its IR");
 }
 
 }  // namespace gantry::ir

@@ -7,7 +7,6 @@
 #include "codegen/regions.hpp"
 #include "codegen/width.hpp"
 #include "gantry/ir/builtins.hpp"
-#include "gantry/ir/manifest.hpp"
 #include "gantry/ir/prepare.hpp"
 #include "gantry/ir/serialize.hpp"
 #include "gantry/sdk/boundary.hpp"
@@ -65,16 +64,16 @@ CodeHeader generate_kernel(llvm::Module& module, const Target& target, ir::Modul
   const auto& local = facts.local_size;
   const bool group_is_one_vector =
       (facts.known & GANTRY_FACT_LOCAL_SIZE) != 0 && local[0] * local[1] * local[2] <= kMaxWidth;
-  const auto prepare = [&](bool for_lanes) {
+  const auto prepare = [&](bool for_lanes, const gantry_kernel_info* description = nullptr) {
     return ir::prepare_kernel(program, kernel.name,
                               {.builtins = &ir::portable_builtins(),
                                .is_native = std::bind_front(is_native_builtin, target),
+                               .description = description,
                                .facts = facts,
                                .unrolls_row_walks = for_lanes,
                                .unrolls_barrier_loops = for_lanes && group_is_one_vector});
   };
-  ir::Module prepared = prepare(target.use_simd);
-  ir::check_description(prepared.functions.front(), kernel);
+  ir::Module prepared = prepare(target.use_simd, &kernel);
   const unsigned axis = target.use_simd ? choose_lane_axis({prepared, facts, kernel}) : 0;
   if (axis != 0) {
     swap_axes(program, facts, axis);

@@ -21,8 +21,10 @@ class Manifest {
   std::shared_ptr<const gantry_manifest> manifest_;
 };
 
-// Throws unless `info` agrees with a kernel that has no calls, on all that code generation rests
-// on. A bundle stores the two apart.
-void check_description(const Function& kernel, const gantry_kernel_info& info);
+// A bundle stores a kernel and its description apart. These throw if the two disagree on what
+// compiling rests on: the parameters and the required local size, or whether groups matter. For the
+// second, the kernel has no calls and no dead code.
+void check_signature(const Function& kernel, const gantry_kernel_info& description);
+void check_use_of_groups(const Function& kernel, const gantry_kernel_info& description);
 
 }  // namespace gantry::ir

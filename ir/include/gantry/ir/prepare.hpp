@@ -14,6 +14,7 @@ struct Preparation {
   // The portable bodies of built-ins, and which of them the backend replaces with its own.
   const Module* builtins = nullptr;
   std::function<bool(std::string_view builtin)> is_native;
+  const gantry_kernel_info* description = nullptr;  // If given, it is checked against the IR.
   gantry_facts facts{};
   Merging merging = Merging::Longest;
   bool unrolls_row_walks = false;
