@@ -6,6 +6,8 @@
 
 #include <cmath>
 
+#include "codegen/width.hpp"
+
 namespace gantry::cpu {
 namespace {
 
@@ -28,7 +30,7 @@ class Saturation {
 
  private:
   llvm::Value* number(double real) const { return llvm::ConstantFP::get(value_->getType(), real); }
-  unsigned register_lanes() const { return simd_.target().vector_bytes() / sizeof(float); }
+  unsigned register_lanes() const { return register_width(simd_.target()); }
 
   llvm::Value* highest_if_too_large(llvm::Value* converted) const {
     const llvm::APInt highest =

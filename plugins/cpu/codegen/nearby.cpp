@@ -1,5 +1,6 @@
 #include "codegen/nearby.hpp"
 
+#include <llvm/ADT/SetVector.h>
 #include <llvm/Analysis/VectorUtils.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/IntrinsicsX86.h>
@@ -18,18 +19,25 @@ constexpr unsigned kMostNearbyScalars = 4;
 
 // Whether the number may come from a float, within a few steps. Other indices, such as those of
 // tables and links, are seldom in order, and would only pay for the test.
-bool comes_from_float(const llvm::Value* value, unsigned steps = 14) {
-  const auto* const made = llvm::dyn_cast<llvm::Instruction>(value);
-  if (made == nullptr || steps == 0 || !made->getType()->isVectorTy()) return false;
-  if (converts_from_float(*made)) return true;
-  if (!llvm::isa<llvm::BinaryOperator, llvm::CastInst, llvm::SelectInst, llvm::MinMaxIntrinsic,
-                 llvm::ShuffleVectorInst>(made)) {
-    return false;
+bool comes_from_float(const llvm::Value* number) {
+  constexpr std::size_t kMostSteps = 32;
+  llvm::SmallSetVector<const llvm::Value*, kMostSteps> sources;
+  sources.insert(number);
+  for (std::size_t i = 0; i < std::min(sources.size(), kMostSteps); ++i) {
+    const auto* const made = llvm::dyn_cast<llvm::Instruction>(sources[i]);
+    if (made == nullptr) continue;
+    if (converts_from_float(*made)) return true;
+    if (!llvm::isa<llvm::BinaryOperator, llvm::CastInst, llvm::SelectInst, llvm::MinMaxIntrinsic,
+                   llvm::ShuffleVectorInst>(made)) {
+      continue;
+    }
+    for (const llvm::Value* operand : made->operands()) {
+      const llvm::Type* const type = operand->getType();
+      const bool is_number = type->isVectorTy() && type->getScalarSizeInBits() > 1;
+      if (is_number && llvm::isa<llvm::Instruction>(operand)) sources.insert(operand);
+    }
   }
-  return llvm::any_of(made->operands(), [&](const llvm::Value* operand) {
-    return operand->getType() != llvm::CmpInst::makeCmpResultType(made->getType()) &&
-           comes_from_float(operand, steps - 1);
-  });
+  return false;
 }
 
 // `varying * scale + shared`, in 32 bits.
@@ -96,7 +104,6 @@ NearbyLoad::NearbyLoad(Simd& simd, const Scatter& scatter)
       scatter_(scatter),
       lanes_(register_width(simd.target())),
       size_(scatter.scalar->getScalarSizeInBits() / 8) {
-  constexpr unsigned kPageBytes = 4096;
   const unsigned bytes = 2 * lanes_ * size_;
   const auto [varying, scale, shared] = in_scalars_if_possible(simd, scatter.offsets, size_);
   llvm::Value* const places = scatter.fill_inactive(simd, varying);

@@ -42,11 +42,10 @@ class WindowLayout {
   }
 
   llvm::Value* is_within_one_page(llvm::Value* start) const {
-    constexpr std::uint64_t kPage = 4096;
     llvm::Value* const lowest = simd_.CreatePtrToInt(pointer_to(start, 0), simd_.getInt64Ty());
     return simd_.CreateICmpULE(
-        simd_.CreateAdd(simd_.CreateAnd(lowest, kPage - 1), simd_.getInt64(bytes())),
-        simd_.getInt64(kPage));
+        simd_.CreateAdd(simd_.CreateAnd(lowest, kPageBytes - 1), simd_.getInt64(bytes())),
+        simd_.getInt64(kPageBytes));
   }
 
   // Loads all but the gap at the end, which may be outside the buffer: the last pieces overlap.

@@ -31,6 +31,9 @@ struct Window {
   llvm::Value* read_ahead = nullptr;
 };
 
+// The smallest. A load may pass a buffer's end within one.
+constexpr std::uint64_t kPageBytes = 4096;
+
 // The processor's own prefetcher starts afresh in every page.
 constexpr std::uint64_t kReadAheadBytes = 8192;
 

@@ -10,8 +10,8 @@ typedef struct {
   uint span;      // The product of the radices before it.
   uint roots;     // Where its butterfly's roots start in the table.
   uint twiddles;  // The same for its twiddle factors.
-  uint
-      is_factored;  // Whether each of those is the product of one for the lane and one for the row.
+  // Whether each of those is the product of one for the lane and one for the row.
+  uint is_factored;
 } Pass;
 
 #define MAX_PASSES 6
