@@ -16,6 +16,15 @@ constexpr int kIdlePeriodsBeforeSleep = 20;
 // It is a prime, so that every launch of a loop gets its turn.
 constexpr std::uint64_t kTimingPeriod = 251;
 
+// How many tasks come before the next that must be timed.
+std::uint64_t untimed_after(std::uint64_t completed) {
+  return kTimingPeriod - 1 - completed % kTimingPeriod;
+}
+
+bool is_brief(const Forecast& forecast) {
+  return forecast.is_sure && forecast.nanoseconds < kBriefNanoseconds;
+}
+
 // Each further thread costs a microsecond or so of moving cache lines between cores.
 unsigned seats_worth_filling(const Forecast& forecast, unsigned seats) {
   const float worth =
@@ -89,9 +98,9 @@ void Scheduler::submit(TaskLine& line) {
   }
 }
 
-Scheduler::Ticket Scheduler::end_of(const TaskLine& line) {
+Scheduler::Ticket Scheduler::end_of(TaskLine& line) {
   const Lock lock{lock_};
-  return line.completed_ + line.tasks_.size();
+  return line.last_marked_ = line.completed_ + line.tasks_.size();
 }
 
 bool Scheduler::is_idle(const TaskLine& line) {
@@ -147,7 +156,7 @@ void Scheduler::work_as_worker(unsigned seat) {
       worker_bell_.spin_then_sleep(seen);
     } else if (line->division_.enter() && work_inside(*line, seat)) {
       const Lock lock{lock_};
-      retire_first_task(*line);
+      retire_tasks(*line, 1);
       if (waiters_ == 0 && !line->tasks_.empty()) call_workers(*line, seat + 1);
     }
   }
@@ -186,7 +195,7 @@ void Scheduler::seat_stand_in(TaskLine& line, Lock& lock) {
     if (other != &line && other->has_work()) call_workers(*other, thread_count());
   }
   stand_in_line_ = &line;
-  take_first_seat(line, lock);
+  take_first_seat(line, line.tasks_.size(), lock);
   stand_in_line_ = nullptr;
 }
 
@@ -197,7 +206,7 @@ void Scheduler::work_until(TaskLine& line, Ticket ticket, Lock& lock) {
   while (line.completed_ < ticket) {
     if (line.has_work()) {
       if (!first_seat_taken_) {
-        take_first_seat(line, lock);
+        take_first_seat(line, ticket - line.completed_, lock);
         continue;
       }
       call_workers(line, thread_count());
@@ -238,23 +247,39 @@ void Scheduler::call_workers(TaskLine& line, unsigned seats) {
   worker_bell_.ring();
 }
 
-void Scheduler::take_first_seat(TaskLine& line, Lock& lock) {
+void Scheduler::take_first_seat(TaskLine& line, std::uint64_t most_tasks, Lock& lock) {
   // Under the lock, so that the task is still the one that the caller saw.
-  const bool is_brief = std::exchange(line.has_brief_task_, false);
-  if (!is_brief && !line.division_.enter()) return;
+  const bool is_whole = std::exchange(line.has_brief_task_, false);
+  if (!is_whole && !line.division_.enter()) return;
+  const bool is_watched =
+      waiters_ > 1 || busy_lines_.size() > 1 || line.last_marked_ > line.completed_;
+  const std::uint64_t most = is_watched ? 1 : std::min(most_tasks, untimed_after(line.completed_));
   first_seat_taken_ = true;
   lock.unlock();
-  if (is_brief) {
-    try {
-      run_whole(*line.first_, workspaces_[0]);
-    } catch (...) {
-      note_failure(line);
-    }
+  std::uint64_t ended = 0;
+  if (is_whole) {
+    ended = run_brief_tasks(line, most);
+  } else if (work_inside(line, 0)) {
+    ended = 1;
   }
-  const bool was_last = is_brief || work_inside(line, 0);
   lock.lock();
   first_seat_taken_ = false;
-  was_last ? retire_first_task(line) : announce_progress();
+  ended != 0 ? retire_tasks(line, ended) : announce_progress();
+}
+
+// Returns how many it ran: the first, and then all that are brief.
+std::uint64_t Scheduler::run_brief_tasks(TaskLine& line, std::uint64_t most) {
+  const TaskChain::Link* link = &line.tasks_.first();
+  for (std::uint64_t count = 1;; ++count) {
+    try {
+      run_whole(link->task, workspaces_[0]);
+    } catch (...) {
+      note_failure(line, count);
+    }
+    if (count == most) return count;
+    link = link->next;
+    if (!is_brief(forecast_of(link->task))) return count;
+  }
 }
 
 // Returns whether this thread was the last to leave, and so must retire the task.
@@ -263,24 +288,23 @@ bool Scheduler::work_inside(TaskLine& line, unsigned seat) {
     std::visit([&](const auto& work) { run_share(work, line.division_, seat, workspaces_[seat]); },
                *line.first_);
   } catch (...) {
-    note_failure(line);
+    note_failure(line, 1);
   }
   return line.division_.leave();
 }
 
-void Scheduler::note_failure(TaskLine& line) {
+void Scheduler::note_failure(TaskLine& line, std::uint64_t position) {
   const Lock lock{lock_};
   if (line.failure_) return;
   line.failure_ = std::current_exception();
-  line.failed_ticket_ = line.completed_ + 1;
+  line.failed_ticket_ = line.completed_ + position;
 }
 
 void Scheduler::begin_first_task(TaskLine& line) {
   line.first_ = &line.tasks_.front();
   line.seats_wanted_.store(1, std::memory_order_relaxed);
   const Forecast forecast = forecast_of(*line.first_);
-  line.has_brief_task_ = forecast.is_sure && forecast.nanoseconds < kBriefNanoseconds &&
-                         (line.completed_ + 1) % kTimingPeriod != 0;
+  line.has_brief_task_ = is_brief(forecast) && untimed_after(line.completed_) != 0;
   if (!line.has_brief_task_) {
     const unsigned seats = seats_worth_filling(forecast, thread_count());
     divide_first_task(line, seats);
@@ -295,9 +319,9 @@ void Scheduler::divide_first_task(TaskLine& line, unsigned seats) {
                       seats);
 }
 
-void Scheduler::retire_first_task(TaskLine& line) {
-  line.tasks_.pop_front();
-  ++line.completed_;
+void Scheduler::retire_tasks(TaskLine& line, std::uint64_t count) {
+  for (std::uint64_t i = 0; i < count; ++i) line.tasks_.pop_front();
+  line.completed_ += count;
   // To the back, so that one long line does not starve the others.
   if (busy_lines_.back() != &line) {
     const auto place = std::ranges::find(busy_lines_, &line);

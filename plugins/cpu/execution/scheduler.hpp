@@ -7,7 +7,7 @@
 // to workers.
 //
 // A task that is sure to be brief is not divided, unless a worker has to run it, and is seldom
-// timed.
+// timed. Several in a row are taken together, where nobody can be waiting for a point between them.
 #pragma once
 
 #include <atomic>
@@ -41,7 +41,8 @@ class TaskLine {
 
   TaskChain tasks_;
   std::uint64_t completed_ = 0;
-  bool has_brief_task_ = false;  // The first task is, and nobody has taken or divided it.
+  std::uint64_t last_marked_ = 0;  // The last ticket that `end_of` gave.
+  bool has_brief_task_ = false;    // The first task is, and nobody has taken or divided it.
   // These three are about the first task. Workers read them without the scheduler's lock.
   const Task* first_ = nullptr;
   std::atomic<unsigned> seats_wanted_{0};
@@ -68,7 +69,7 @@ class Scheduler {
 
   // Adds the task in the line's vacancy. Waits only if the line is thousands of tasks long.
   void submit(TaskLine& line);
-  Ticket end_of(const TaskLine& line);
+  Ticket end_of(TaskLine& line);
   bool is_idle(const TaskLine& line);
   // Whether the tasks up to `ticket` are complete, after waiting if asked. Throws if one failed.
   bool check(TaskLine& line, Ticket ticket, bool wait);
@@ -93,12 +94,13 @@ class Scheduler {
 
   TaskLine* line_wanting(unsigned seat);
   void call_workers(TaskLine& line, unsigned seats);
-  void take_first_seat(TaskLine& line, Lock& lock);
+  void take_first_seat(TaskLine& line, std::uint64_t most_tasks, Lock& lock);
+  std::uint64_t run_brief_tasks(TaskLine& line, std::uint64_t most);
   bool work_inside(TaskLine& line, unsigned seat);
-  void note_failure(TaskLine& line);
+  void note_failure(TaskLine& line, std::uint64_t position);
   void begin_first_task(TaskLine& line);
   static void divide_first_task(TaskLine& line, unsigned seats);
-  void retire_first_task(TaskLine& line);
+  void retire_tasks(TaskLine& line, std::uint64_t count);
 
   std::vector<Workspace> workspaces_;  // One for each seat.
   Threads threads_;

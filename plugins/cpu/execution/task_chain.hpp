@@ -12,9 +12,16 @@ namespace gantry::cpu {
 // One thread at a time adds tasks. It may call `vacancy` without the lock that guards the rest.
 class TaskChain {
  public:
+  struct Link {
+    Link* next = nullptr;
+    Task task;
+  };
+
   std::size_t size() const { return size_; }
   bool empty() const { return size_ == 0; }
   const Task& front() const { return first_->task; }
+  // The links that `size` counts stay as they are until they are popped.
+  const Link& first() const { return *first_; }
   const Task& back() const { return last_->task; }
 
   // Where to make the next task.
@@ -40,11 +47,6 @@ class TaskChain {
   }
 
  private:
-  struct Link {
-    Link* next = nullptr;
-    Task task;
-  };
-
   std::deque<Link> links_;
   Link* vacant_ = nullptr;
   Link* first_ = nullptr;

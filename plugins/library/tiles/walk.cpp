@@ -70,8 +70,8 @@ Walk walk_for_processor(const AxisSplit& shape, bool is_in_order) {
         .shape = shape, .teams = kRegisterLanes, .width = power_of_four_below(shape.length, 16)};
   }
   if (shape.length < kProcessorLanes || is_in_order) return {.shape = shape, .width = 8};
-  const std::uint32_t team = shape.length < 1024 ? kRegisterLanes : kProcessorLanes;
-  return {.shape = shape, .team = team, .vectors = 4};
+  if (shape.length < 1024) return {.shape = shape, .team = kRegisterLanes, .vectors = 4};
+  return {.shape = shape, .team = kProcessorLanes, .vectors = 2};
 }
 
 }  // namespace

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <utility>
 #include <vector>
 
@@ -46,16 +47,31 @@ bool is_portable(const Operation* version) { return version->factory.backend == 
 std::size_t PlanCache::KeyTraits::operator()(Key key) const noexcept {
   constexpr std::uint64_t kOddMultiplier = 0x9e3779b97f4a7c15;
   std::uint64_t hash = 0;
-  for (const std::uint64_t word : key) hash = (hash + word) * kOddMultiplier;
-  return hash >> 32;
+  for (const std::uint64_t word : key) hash = std::rotl(hash, 11) ^ word;
+  return (hash ^ hash >> 32) * kOddMultiplier >> 32;
 }
 
 void PlanCache::run(Stream& stream, const char* name, std::span<const gantry_array> operands,
                     std::span<const gantry_operation_setting> settings) {
   check_operands(device_, name, operands);
-  std::optional<SharedPlan> plan = recall(best_, RequestKey(name, operands, settings).words());
-  if (!plan) plan = find(OperationRequest(name, operands, settings));
-  (*plan)->run(stream, operands);
+  const RequestKey made(name, operands, settings);
+  const Key key = made.words();
+  Recent& recent = recent_[KeyTraits{}(key) % recent_.size()];
+  const std::unique_lock lock(recent.lock, std::try_to_lock);
+  if (!lock) return find(key, name, operands, settings)->run(stream, operands);
+  if (!KeyTraits{}(recent.key, key)) {
+    recent.key.clear();
+    recent.plan = find(key, name, operands, settings);
+    recent.key.assign(key.begin(), key.end());
+  }
+  recent.plan->run(stream, operands);
+}
+
+PlanCache::SharedPlan PlanCache::find(Key key, const char* name,
+                                      std::span<const gantry_array> operands,
+                                      std::span<const gantry_operation_setting> settings) {
+  if (auto known = recall(best_, key)) return *std::move(known);
+  return find(OperationRequest(name, operands, settings));
 }
 
 std::shared_ptr<const Plan> PlanCache::find(const OperationRequest& request) {
@@ -84,6 +100,12 @@ std::vector<const Operation*> PlanCache::versions_of(std::string_view operation)
 }
 
 void PlanCache::clear() {
+  for (Recent& recent : recent_) {
+    if (const std::unique_lock lock(recent.lock, std::try_to_lock); lock) {
+      recent.key.clear();
+      recent.plan.reset();
+    }
+  }
   std::array<Plans, 2> dropped;
   const std::lock_guard lock(mutex_);
   dropped[0].swap(best_);

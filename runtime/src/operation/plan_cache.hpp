@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <cstdint>
 #include <functional>
 #include <map>
@@ -58,10 +59,19 @@ class PlanCache {
   struct KeyTraits {
     using is_transparent = void;
     std::size_t operator()(Key key) const noexcept;
-    bool operator()(Key a, Key b) const { return std::ranges::equal(a, b); }
+    bool operator()(Key a, Key b) const { return std::ranges::equal(a, b, std::equal_to{}); }
   };
   using Plans = std::unordered_map<std::vector<std::uint64_t>, Entry, KeyTraits, KeyTraits>;
+  // A plan that has just been run. Holding the lock throughout the next run takes one atomic
+  // instruction, where finding and sharing the plan takes three. Nobody waits for it.
+  struct Recent {
+    support::SpinLock lock;
+    std::vector<std::uint64_t> key;
+    SharedPlan plan;
+  };
 
+  SharedPlan find(Key key, const char* name, std::span<const gantry_array> operands,
+                  std::span<const gantry_operation_setting> settings);
   std::vector<const Operation*> versions_of(std::string_view operation);
   std::optional<SharedPlan> recall(Plans& plans, Key key);
   SharedPlan remember(Plans& plans, const std::vector<std::uint64_t>& key, SharedPlan plan);
@@ -71,7 +81,8 @@ class PlanCache {
 
   Device& device_;
   Transcript* transcript_;
-  support::SpinLock& mutex_;  // Not held while a plugin is called.
+  std::array<Recent, 16> recent_;  // By the hash of the key.
+  support::SpinLock& mutex_;       // Not held while a plugin is called.
   Plans best_;
   Plans fusable_;
   std::map<std::string, std::weak_ptr<Module>> modules_;
