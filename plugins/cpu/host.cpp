@@ -1,10 +1,12 @@
 #include "host.hpp"
 
+#include <llvm/ADT/StringExtras.h>
 #include <llvm/ADT/StringMap.h>
 #include <llvm/Support/Threading.h>
 #include <llvm/TargetParser/Host.h>
 
 #include <algorithm>
+#include <bit>
 #include <filesystem>
 #include <fstream>
 #include <vector>
@@ -86,6 +88,20 @@ Host inspect_host() {
             .free_memory = meminfo_bytes("MemAvailable")};
   apply_cgroup_limits(host);
   return host;
+}
+
+// sysconf gives the whole socket's, though on AMD's a core reaches only its own cluster's.
+std::uint64_t cache_bytes_for(unsigned threads) {
+  constexpr std::uint64_t kUsualKibibytes = 32 << 10;
+  const std::filesystem::path cache = "/sys/devices/system/cpu/cpu0/cache/index3";
+  const std::vector<std::uint64_t> kibibytes = read_numbers(cache / "size");
+  unsigned sharers = 0;
+  std::ifstream map{cache / "shared_cpu_map"};
+  for (char digit = 0; map >> digit;) {
+    if (llvm::isHexDigit(digit)) sharers += std::popcount(llvm::hexDigitValue(digit));
+  }
+  if (kibibytes.empty() || sharers == 0) return kUsualKibibytes << 10;
+  return (kibibytes.front() << 10) * divide_up(threads, sharers);
 }
 
 }  // namespace gantry::cpu

@@ -21,5 +21,7 @@ struct Host {
 // The best that the processor and the kernel support.
 Target host_target();
 Host inspect_host();
+// The last-level cache that so many threads have between them.
+std::uint64_t cache_bytes_for(unsigned threads);
 
 }  // namespace gantry::cpu

@@ -10,6 +10,7 @@
 #include "execution/queue.hpp"
 #include "execution/sequence.hpp"
 #include "gantry/sdk/extensions.hpp"
+#include "host.hpp"
 #include "target.hpp"
 
 namespace gantry::cpu {
@@ -21,7 +22,9 @@ class Device {
   static constexpr std::array<const char*, 2> kAllocationHandles{"pointer", nullptr};
 
   Device(const Target& target, unsigned threads)
-      : target_(to_string(target)), scheduler_(threads) {}
+      : target_(to_string(target)),
+        capacity_{threads, cache_bytes_for(threads)},
+        scheduler_(threads) {}
 
   const std::string& target() const { return target_; }
 
@@ -40,9 +43,9 @@ class Device {
   }
   static void unwrap(void* /*allocation*/) noexcept {}
 
-  std::unique_ptr<Queue> create_queue() { return std::make_unique<Queue>(scheduler_); }
+  std::unique_ptr<Queue> create_queue() { return std::make_unique<Queue>(scheduler_, capacity_); }
   std::unique_ptr<Sequence> prepare(std::span<const gantry_command> commands) const {
-    return std::make_unique<Sequence>(commands, scheduler_.thread_count());
+    return std::make_unique<Sequence>(commands, capacity_);
   }
 
   static std::unique_ptr<Kernel> load(std::string_view code, const gantry_kernel_info& info) {
@@ -55,6 +58,7 @@ class Device {
 
  private:
   std::string target_;
+  Capacity capacity_;
   Scheduler scheduler_;
 };
 

@@ -1,6 +1,5 @@
 #include "execution/launch_tasks.hpp"
 
-#include <unistd.h>
 #include <xmmintrin.h>
 
 #include <algorithm>
@@ -15,16 +14,9 @@
 namespace gantry::cpu {
 namespace {
 
-// Of the last level, or 0 if that is not known.
-std::uint64_t cache_bytes() {
-  static const auto bytes =
-      static_cast<std::uint64_t>(std::max(sysconf(_SC_LEVEL3_CACHE_SIZE), 0L));
-  return bytes;
-}
-
 // A small launch on large buffers is taken to touch only part of them: a few bytes for each
 // work-item, or as many as its share of local memory.
-bool overflows_caches(const gantry_launch_command& command, std::uint64_t local_bytes) {
+double bytes_touched(const gantry_launch_command& command, std::uint64_t local_bytes) {
   constexpr double kMostBytesPerItem = 64;
   const auto& global = command.range.global;
   const auto& local = command.range.local;
@@ -37,7 +29,7 @@ bool overflows_caches(const gantry_launch_command& command, std::uint64_t local_
        std::span{command.arguments, command.argument_count}) {
     bytes += std::min(static_cast<double>(argument.region.size), reach);
   }
-  return cache_bytes() != 0 && bytes > static_cast<double>(cache_bytes());
+  return bytes;
 }
 
 // Every thread takes this much. A system that overcommits would grant it, and then kill the
@@ -116,19 +108,21 @@ std::array<std::uint64_t, 3> LaunchTask::coordinates_of(std::uint64_t unit) cons
   return {unit % unit_counts[0], row % unit_counts[1], row / unit_counts[1]};
 }
 
-CompiledTask::CompiledTask(const gantry_launch_command& command, unsigned threads)
+CompiledTask::CompiledTask(const gantry_launch_command& command, const Capacity& capacity)
     : LaunchTask(command) {
   const CodeHeader& header = kernel->header();
   describe_range(geometry_, command.range, header.lane_axis);
   const auto& global = geometry_.global_size;
   const auto& local = geometry_.local_size;
-  geometry_.bypass_cache =
-      buffer_bytes > cache_bytes() && overflows_caches(command, local_bytes) ? 1 : 0;
+  const bool overflows_cache =
+      buffer_bytes > capacity.cache_bytes &&
+      bytes_touched(command, local_bytes) > static_cast<double>(capacity.cache_bytes);
+  geometry_.bypass_cache = overflows_cache ? 1 : 0;
   if (kernel->info().uses_groups) {
     divide_into_groups(global.data(), local.data());
   } else {
     // Narrow vectors on all the threads beat wide ones on a few.
-    const bool fills_threads = global[0] * global[1] * global[2] >= header.width * threads;
+    const bool fills_threads = global[0] * global[1] * global[2] >= header.width * capacity.threads;
     unit_width_ = fills_threads ? header.width : header.remainder_width;
     divide({divide_up(global[0], unit_width_), global[1], global[2]}, unit_width_);
   }

@@ -18,6 +18,12 @@ struct Units {
   std::uint64_t end;
 };
 
+// What a device has to run a launch with.
+struct Capacity {
+  unsigned threads;
+  std::uint64_t cache_bytes;
+};
+
 // What a task is expected to take.
 struct Forecast {
   std::uint64_t units;
@@ -57,7 +63,7 @@ class LaunchTask {
 // A unit is a work-group or, for a kernel that does not use groups, one vector of work-items.
 class CompiledTask : public LaunchTask {
  public:
-  CompiledTask(const gantry_launch_command& command, unsigned threads);
+  CompiledTask(const gantry_launch_command& command, const Capacity& capacity);
 
   // The thread is in a KernelFloatEnvironment.
   void run(Units units, Workspace& workspace) const;

@@ -4,7 +4,7 @@ namespace gantry::cpu {
 
 void Queue::submit(std::span<const gantry_command> commands) {
   for (const gantry_command& command : commands) {
-    make_task(line_.vacancy(), command, scheduler_.thread_count());
+    make_task(line_.vacancy(), command, capacity_);
     scheduler_.submit(line_);
   }
 }

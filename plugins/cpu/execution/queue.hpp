@@ -22,7 +22,8 @@ struct Mark {
 
 class Queue {
  public:
-  explicit Queue(Scheduler& scheduler) : scheduler_(scheduler), line_(scheduler.add_line()) {}
+  Queue(Scheduler& scheduler, const Capacity& capacity)
+      : scheduler_(scheduler), capacity_(capacity), line_(scheduler.add_line()) {}
   ~Queue() { scheduler_.remove_line(line_); }
   Queue(const Queue&) = delete;
   Queue& operator=(const Queue&) = delete;
@@ -42,6 +43,7 @@ class Queue {
 
  private:
   Scheduler& scheduler_;
+  Capacity capacity_;
   TaskLine& line_;
 };
 

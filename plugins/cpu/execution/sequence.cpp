@@ -4,15 +4,15 @@
 
 namespace gantry::cpu {
 
-Sequence::Sequence(std::span<const gantry_command> commands, unsigned threads)
-    : threads_(threads), parts_(commands, std::bind_front(&Sequence::make_part, this)) {}
+Sequence::Sequence(std::span<const gantry_command> commands, const Capacity& capacity)
+    : capacity_(capacity), parts_(commands, std::bind_front(&Sequence::make_part, this)) {}
 
 std::shared_ptr<const TaskList> Sequence::make_part(
     std::span<const gantry_command> commands) const {
   auto part = std::make_shared<TaskList>();
   part->tasks.resize(commands.size());
   for (std::size_t i = 0; i < commands.size(); ++i)
-    make_task(part->tasks[i], commands[i], threads_);
+    make_task(part->tasks[i], commands[i], capacity_);
   return part;
 }
 

@@ -12,7 +12,7 @@ namespace gantry::cpu {
 
 class Sequence {
  public:
-  Sequence(std::span<const gantry_command> commands, unsigned threads);
+  Sequence(std::span<const gantry_command> commands, const Capacity& capacity);
 
   void replay(Queue& queue, const sdk::Replay& now);
 
@@ -20,7 +20,7 @@ class Sequence {
   std::shared_ptr<const TaskList> make_part(std::span<const gantry_command> commands) const;
   void add_tasks(const std::shared_ptr<const TaskList>& part);
 
-  unsigned threads_;
+  Capacity capacity_;
   sdk::Parts<const TaskList, 32> parts_;
   std::vector<Task> outgoing_;
 };

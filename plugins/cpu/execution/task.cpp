@@ -9,11 +9,11 @@
 namespace gantry::cpu {
 namespace {
 
-void make_launch_task(Task& task, const gantry_launch_command& command, unsigned threads) {
+void make_launch_task(Task& task, const gantry_launch_command& command, const Capacity& capacity) {
   if (static_cast<const Kernel*>(command.kernel)->function().call != nullptr) {
     task.emplace<FunctionTask>(command);
   } else {
-    task.emplace<CompiledTask>(command, threads);
+    task.emplace<CompiledTask>(command, capacity);
   }
 }
 
@@ -44,9 +44,9 @@ MemoryTask memory_task(const gantry_command& command) {
 
 }  // namespace
 
-void make_task(Task& task, const gantry_command& command, unsigned threads) {
+void make_task(Task& task, const gantry_command& command, const Capacity& capacity) {
   if (command.kind == GANTRY_COMMAND_LAUNCH)
-    return make_launch_task(task, *command.launch, threads);
+    return make_launch_task(task, *command.launch, capacity);
   task = memory_task(command);
 }
 

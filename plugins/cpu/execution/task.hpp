@@ -64,7 +64,7 @@ struct TaskList {
   std::vector<Task> tasks;
 };
 
-void make_task(Task& task, const gantry_command& command, unsigned threads);
+void make_task(Task& task, const gantry_command& command, const Capacity& capacity);
 
 inline Forecast forecast_of(const Task& task) {
   return std::visit([](const auto& work) { return work.forecast(); }, task);
