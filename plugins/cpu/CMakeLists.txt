@@ -24,6 +24,7 @@ gantry_add_static_library(gantry-cpu-codegen
   codegen/regions.cpp
   codegen/scatter.cpp
   codegen/simd.cpp
+  codegen/streams.cpp
   codegen/strides.cpp
   codegen/sweep.cpp
   codegen/unanimity.cpp

@@ -108,7 +108,8 @@ class AccessEmitter {
             access_.count,
             access_.mask,
             access_.is_volatile,
-            access_.is_aligned};
+            access_.is_aligned,
+            access_.address.is_buffer};
   }
 
   Scatter anywhere() const {

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "codegen/streams.hpp"
 #include "codegen/window.hpp"
 #include "gantry/error.hpp"
 
@@ -53,23 +54,6 @@ std::vector<bool> written_once(const Subject& subject) {
   return is_once;
 }
 
-// For each buffer, finds the last load outside loops that moves up through it from one work-item to
-// the next. In a stencil that is the row which no earlier work-item has read.
-void find_streams(const Subject& subject, const ir::Block& block,
-                  std::vector<std::optional<ir::Value>>& streams) {
-  for (const ir::Instruction& instruction : block.instructions) {
-    if (instruction.op == ir::Op::Loop) continue;
-    for (const ir::Block& arm : instruction.blocks) find_streams(subject, arm, streams);
-    if (instruction.op != ir::Op::Load) continue;
-    const ir::Value pointer = instruction.operands[0];
-    const auto root = subject.roots.of(pointer);
-    const ir::Step step = subject.variation.along(0, pointer);
-    if (root && root->kind == ir::Root::Kind::Parameter && step.has_stride() && step.stride > 0) {
-      streams[root->index] = pointer;
-    }
-  }
-}
-
 }  // namespace
 
 Addresses::Addresses(Simd& simd, const Subject& subject, Frame& frame)
@@ -77,9 +61,8 @@ Addresses::Addresses(Simd& simd, const Subject& subject, Frame& frame)
       subject_(subject),
       frame_(frame),
       is_written_once_(written_once(subject)),
-      streams_(subject.info.parameter_count),
       variables_(subject.kernel.variables.size()) {
-  if (frame.part() == Frame::Part::Main) find_streams(subject, subject.kernel.body, streams_);
+  if (frame.part() == Frame::Part::Main) streams_ = find_streams(subject);
   lay_out_private_variables();
 }
 
@@ -151,8 +134,9 @@ Address Addresses::locate(ir::Value pointer, const Lanes& lanes) {
   Address address{.base = frame_.base(*root),
                   .offset = lanes,
                   .fits_32_bits = !is_buffer || subject_.knows(GANTRY_FACT_SMALL_BUFFERS)};
+  address.is_buffer = is_buffer;
   if (is_buffer && is_written_once_[root->index]) address.bypass_cache = frame_.bypass_cache();
-  if (is_buffer && streams_[root->index] == pointer) address.read_ahead = frame_.bypass_cache();
+  if (is_buffer && streams_.contains(pointer)) address.read_ahead = frame_.bypass_cache();
   return address;
 }
 

@@ -7,6 +7,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <unordered_set>
 #include <vector>
 
 #include "codegen/frame.hpp"
@@ -21,6 +22,7 @@ struct Address {
   // From one scalar of a wide access to the next, if that is not their size.
   std::uint64_t spacing = 0;
   bool is_private = false;
+  bool is_buffer = false;
   llvm::Value* bypass_cache = nullptr;  // See Window.
   llvm::Value* read_ahead = nullptr;    // Likewise.
 };
@@ -63,9 +65,9 @@ class Addresses {
   Simd& simd_;
   const Subject& subject_;
   Frame& frame_;
-  std::vector<bool> is_written_once_;              // By the index of the parameter.
-  std::vector<std::optional<ir::Value>> streams_;  // Likewise: the pointer that is read ahead of.
-  std::vector<PrivateVariable> variables_;         // By the index of the variable.
+  std::vector<bool> is_written_once_;  // By the index of the parameter.
+  std::unordered_set<ir::Value> streams_;
+  std::vector<PrivateVariable> variables_;  // By the index of the variable.
   Home records_;
   std::uint64_t record_size_ = 0;
   std::uint64_t stack_bytes_ = 0;

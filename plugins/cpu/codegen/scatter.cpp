@@ -81,6 +81,18 @@ llvm::Value* load_pieces(Simd& simd, const Values& pointers, std::uint64_t skip,
   return simd.CreateBitCast(words, llvm::FixedVectorType::get(scalar, length * simd.width()));
 }
 
+// Lanes that each walk a short row take the lines of one block in an order which the processor's
+// prefetcher cannot follow.
+void read_rows_ahead(Simd& simd, const Values& pointers, unsigned bytes) {
+  if (bytes < kLineBytes || pointers.size() == 1) return;
+  llvm::Value* const span = simd.CreatePtrDiff(simd.getInt8Ty(), pointers.back(), pointers.front());
+  simd.if_then(simd.CreateICmpULT(span, simd.getInt64(kReadAheadBytes)), [&] {
+    for (llvm::Value* pointer : pointers) {
+      prefetch(simd, simd.CreatePtrAdd(pointer, simd.getInt64(kReadAheadBytes)), bytes);
+    }
+  });
+}
+
 // Whether a lane's scalars are in one word that the processor can gather.
 bool is_one_instruction(const Simd& simd, const Scatter& scatter) {
   const unsigned size = scatter.scalar->getScalarSizeInBits() / 8;
@@ -127,6 +139,7 @@ Values load_from_anywhere(Simd& simd, const Scatter& scatter) {
   if (is_one_instruction(simd, scatter) && !llvm::isa<llvm::Constant>(scatter.offsets))
     return gather(simd, scatter);
   const Values pointers = lane_pointers(simd, scatter);
+  if (scatter.is_in_buffer) read_rows_ahead(simd, pointers, count * size);
   Values vectors;
   while (vectors.size() < count) {
     const unsigned length =

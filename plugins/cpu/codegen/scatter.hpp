@@ -22,6 +22,7 @@ struct Scatter {
   Mask mask;
   bool is_volatile;
   bool is_aligned;  // To the size of a scalar.
+  bool is_in_buffer = false;
 };
 
 }  // namespace gantry::cpu

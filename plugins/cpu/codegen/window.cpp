@@ -10,8 +10,6 @@ namespace {
 
 using Shuffle = llvm::SmallVector<int, 64>;
 
-constexpr unsigned kLineBytes = 64;
-
 // The window's scalars, numbered from the lowest address.
 class WindowLayout {
  public:

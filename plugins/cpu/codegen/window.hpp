@@ -31,6 +31,7 @@ struct Window {
   llvm::Value* read_ahead = nullptr;
 };
 
+constexpr unsigned kLineBytes = 64;
 // The smallest. A load may pass a buffer's end within one.
 constexpr std::uint64_t kPageBytes = 4096;
 
