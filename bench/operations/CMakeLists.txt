@@ -18,7 +18,8 @@ target_compile_definitions(gantry-bench-operations PRIVATE _GLIBCXX_USE_TBB_PAR_
 # This lets the peers' plain loops vectorise.
 target_compile_options(gantry-bench-operations PRIVATE -O3 -fno-math-errno -fno-trapping-math)
 gantry_optimise_sources(-O0 main.cpp)
-gantry_optimise_sources(-O1 row.cpp trial.cpp)
+gantry_optimise_sources(-O1 row.cpp)
+gantry_optimise_sources(-O2 trial.cpp)
 
 # CUB takes a minute to compile, so it is built only when asked for by name.
 find_program(GANTRY_NVCC nvcc HINTS "${GANTRY_CUDA_INCLUDE_DIR}/../bin")
