@@ -1,17 +1,22 @@
 #include "operation/settled_plan.hpp"
 
-#include <algorithm>
+#include <array>
 
 #include "launch/launch.hpp"
 #include "stream/command.hpp"
 
 namespace gantry::core {
+namespace {
+
+constexpr std::size_t kMostArguments = 32;
+
+}  // namespace
 
 SettledPlan::SettledPlan(const Plan& plan, std::span<Buffer* const> buffers) {
   for (const Plan::Step& step : plan.steps()) {
     Launch& settled = steps_.emplace_back();
     const auto* const launch = std::get_if<Plan::Launch>(&step);
-    if (launch == nullptr) continue;
+    if (launch == nullptr || launch->kernel->info->parameter_count > kMostArguments) continue;
     Scratch scratch;
     Binding binding(*launch->kernel, launch->arguments_for(buffers, scratch),
                     Binding::Types::Ignored);
@@ -30,20 +35,19 @@ bool SettledPlan::launch(Stream& stream, std::size_t step, std::span<Buffer* con
   const Launch& settled = steps_[step];
   if (settled.command == nullptr) return false;
   gantry_launch_command command = *settled.command->launch;
-  Scratch scratch;
-  const auto arguments = scratch.take<gantry_launch_argument>(command.argument_count);
-  const auto resources = scratch.take<Resource*>(settled.buffers.size() + 1);
-  std::copy_n(command.arguments, arguments.size(), arguments.begin());
+  std::array<gantry_launch_argument, kMostArguments> arguments;
+  std::array<Resource*, kMostArguments + 1> resources;
+  for (std::uint32_t i = 0; i < command.argument_count; ++i) arguments[i] = command.arguments[i];
   command.arguments = arguments.data();
-  auto resource = resources.begin();
+  auto* resource = resources.begin();
   for (const auto [parameter, index] : settled.buffers) {
     const Buffer& buffer = *buffers[index];
     stream.admit(buffer.block());
     arguments[parameter].region = buffer.region();
     *resource++ = buffer.block();
   }
-  *resource = settled.module;
-  stream.queue().submit(command_of(command), resources);
+  *resource++ = settled.module;
+  stream.queue().submit(command_of(command), {resources.begin(), resource});
   return true;
 }
 
