@@ -23,6 +23,7 @@
 
 #include "device/driver.hpp"
 #include "failure.hpp"
+#include "gantry/support/spin_lock.hpp"
 #include "memory/usage.hpp"
 #include "stream/report.hpp"
 
@@ -144,7 +145,7 @@ class Queue : public std::enable_shared_from_this<Queue> {
   void after_fork_in_child();  // The worker is gone.
 
  private:
-  using Lock = std::unique_lock<std::mutex>;
+  using Lock = std::unique_lock<support::SpinLock>;
 
   struct HeldStep {
     Serial serial;
@@ -186,9 +187,11 @@ class Queue : public std::enable_shared_from_this<Queue> {
   std::atomic<Serial> completed_ = 0;
   std::atomic<bool> is_closed_ = false;
 
-  std::mutex mutex_;  // Guards the rest, and keeps the backend's `submit` and `mark` apart.
-  std::condition_variable progressed_;
-  std::condition_variable work_arrived_;
+  // Guards the rest, and keeps the backend's `submit` and `mark` apart. It is seldom contended, and
+  // std::mutex would add a twentieth to a small launch on the CPU.
+  support::SpinLock mutex_;
+  std::condition_variable_any progressed_;
+  std::condition_variable_any work_arrived_;
   bool is_shared_;
   Serial queued_ = 0;
   Serial last_checkpoint_ = 0;
