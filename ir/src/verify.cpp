@@ -143,7 +143,8 @@ class FunctionVerifier {
     }
     if (parameter.hidden == GANTRY_HIDDEN_BUFFER_SIZE ||
         parameter.hidden == GANTRY_HIDDEN_IMAGE_LAYOUT) {
-      require(parameter.hidden_index < function_.parameters.size(), "no such parameter");
+      require(parameter.hidden_index < &parameter - function_.parameters.data(),
+              "no such parameter comes before it");
     } else if (parameter.hidden == GANTRY_HIDDEN_GLOBAL_OFFSET) {
       require(parameter.hidden_index < 3, "no such axis");
     }

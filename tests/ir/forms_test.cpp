@@ -84,6 +84,7 @@ TEST(Verifier, RejectsBrokenRules) {
       {"%x:i32 = argument 0", "no such parameter"},
       {"parameter value \"n\" size 4\n %x:i32 = argument 0 at 1", "past the end"},
       {"parameter value \"n\" size 4 field 2 1 int32", "outside the parameter"},
+      {"parameter value \"n\" size 8 hidden buffer_size 0", "comes before it"},
       {"%x:private = variable_address 0", "no such variable"},
       {"%x:constant = constant_address 0", "no such constant"},
       {"variable global \"v\" size 4", "private or local"},

@@ -2,6 +2,7 @@
 
 #include "fusion/normalize.hpp"
 #include "gantry/ir/analysis/roots.hpp"
+#include "gantry/ir/manifest.hpp"
 #include "gantry/ir/serialize.hpp"
 #include "gantry/sdk/boundary.hpp"
 
@@ -78,6 +79,8 @@ Step StepReader::read(const gantry_graph_step& given, std::uint32_t index) {
   if (!step.obstacle.empty()) return step;
 
   const Kernel& kernel = kernel_of(given, step.range);
+  ir::check_signature(kernel.code->functions.front(), *given.kernel);
+  ir::check_use_of_groups(kernel.code->functions.front(), *given.kernel);
   step.obstacle = kernel.obstacle;
   if (!step.obstacle.empty()) return step;
   step.code = kernel.code;
