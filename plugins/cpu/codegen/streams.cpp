@@ -30,6 +30,15 @@ class StreamFinder {
     return step.has_stride() && step.stride > 0;
   }
 
+  // As a walk down a column does, whose next place is far away.
+  bool multiplies_unknowns(const ir::Instruction& instruction) const {
+    return instruction.op == ir::Op::Mul &&
+           std::ranges::none_of(instruction.operands, [&](ir::Value factor) {
+             const ir::Instruction* const definition = subject_.definitions[factor];
+             return definition != nullptr && definition->op == ir::Op::Constant;
+           });
+  }
+
   // Outside loops, a buffer's last load counts. In a stencil that is the row which no earlier
   // work-item has read.
   void visit(const ir::Block& block) {
@@ -50,12 +59,14 @@ class StreamFinder {
   void visit_loop(const ir::Block& body) {
     std::set<std::uint32_t> buffers;
     std::vector<ir::Value> pointers;
+    bool jumps = false;
     for_each_instruction(body, [&](const ir::Instruction& instruction) {
       const auto buffer = buffer_loaded_by(instruction);
+      jumps = jumps || multiplies_unknowns(instruction);
       if (buffer) buffers.insert(*buffer);
       if (buffer && rises_with_lanes(instruction)) pointers.push_back(instruction.operands[0]);
     });
-    if (subject_.info.uses_groups && buffers.size() == 1)
+    if (subject_.info.uses_groups && buffers.size() == 1 && !jumps)
       found_.insert(pointers.begin(), pointers.end());
   }
 

@@ -15,15 +15,16 @@ namespace gantry::cpu {
 namespace {
 
 // A small launch on large buffers is taken to touch only part of them: a few bytes for each
-// work-item, or as many as its share of local memory.
+// work-item, more if it loops, or as many as its share of local memory.
 double bytes_touched(const gantry_launch_command& command, std::uint64_t local_bytes) {
-  constexpr double kMostBytesPerItem = 64;
+  const double bytes_per_item =
+      static_cast<const Kernel*>(command.kernel)->has_steady_pace() ? 64 : 1024;
   const auto& global = command.range.global;
   const auto& local = command.range.local;
   const std::uint64_t share =
       local_bytes / std::max<std::uint64_t>(std::uint64_t{local[0]} * local[1] * local[2], 1);
   const double reach = static_cast<double>(global[0] * global[1] * global[2]) *
-                       std::max(kMostBytesPerItem, static_cast<double>(share));
+                       std::max(bytes_per_item, static_cast<double>(share));
   double bytes = 0;
   for (const gantry_launch_argument& argument :
        std::span{command.arguments, command.argument_count}) {
