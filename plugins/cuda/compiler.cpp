@@ -82,6 +82,23 @@ ir::GpuKernel lower(const ir::Module& program, const gantry_kernel_info& info,
   return kernel;
 }
 
+// A short kernel's time is mostly that of starting it, which in a graph can overlap the end of the
+// one before. It gives up `restrict`, with which loads could move above the wait.
+void allow_early_start(ir::GpuKernel& kernel, const gantry_compile_request& request,
+                       int capability) {
+  constexpr int kFirstOverlappingCapability = 90;
+  const std::uint32_t known = request.facts->known;
+  const bool is_small =
+      !request.kernel->uses_groups && known != 0 && (known & GANTRY_FACT_LARGE_RANGE) == 0;
+  const auto loops = [](const ir::Instruction& one) { return contains(one, ir::Op::Loop); };
+  if (capability < kFirstOverlappingCapability || !is_small ||
+      std::ranges::any_of(kernel.function().body.instructions, loops)) {
+    return;
+  }
+  kernel.interface.awaits_predecessor = true;
+  for (ir::Slot& slot : kernel.interface.slots) slot.is_restrict = false;
+}
+
 std::vector<std::string> nvrtc_options(const Target& target, bool relaxed_math) {
   std::vector<std::string> options{"--disable-warnings"};
   if (target.nvrtc_major >= 13) options.emplace_back("--minimal");  // It compiles sooner.
@@ -120,6 +137,7 @@ std::string Compiler::compile(const gantry_compile_request& request) const {
   const Nvrtc nvrtc = Nvrtc::open(Target::parse(request.target));
   ir::GpuKernel kernel =
       lower(ir::deserialize(sdk::view_of(request.ir)), *request.kernel, *request.facts);
+  allow_early_start(kernel, request, nvrtc.target().capability);
   std::string code = compile_with(nvrtc, kernel, request.kernel->name);
   return ir::pack({.interface = std::move(kernel.interface), .code = std::move(code)});
 }

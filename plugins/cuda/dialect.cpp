@@ -87,6 +87,9 @@ class CudaDialect final : public ir::CDialect {
     text += fmt::format("extern \"C\" __global__ void __launch_bounds__({}) {}({}) {{\n",
                         x == 0 ? 1024 : x * y * z, ir::entry_name(kernel().function().name),
                         parameters());
+    if (kernel().interface.awaits_predecessor) {
+      text += "  asm volatile(\"griddepcontrol.wait;\" ::: \"memory\");\n";
+    }
     if (kernel().dynamic_block) {
       text += fmt::format("  extern __shared__ uchar {}[] __attribute__((aligned({})));\n",
                           variable_address(*kernel().dynamic_block), ir::kLocalAlignment);

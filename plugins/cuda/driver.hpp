@@ -66,10 +66,11 @@ extern "C" CUresult cuEventElapsedTime(float* milliseconds, CUevent start, CUeve
   X(cuStreamGetCtx)                 \
   X(cuStreamSynchronize)
 
-// Null before kFirstReflectingDriver. Only native kernels need them.
+// Null before kFirstReflectingDriver. Only native kernels need them, and graphs gain from one.
 #define GANTRY_CUDA_REFLECTION_FUNCTIONS(X) \
   X(cuFuncGetName)                          \
   X(cuFuncGetParamInfo)                     \
+  X(cuGraphAddDependencies_v2)              \
   X(cuModuleEnumerateFunctions)             \
   X(cuModuleGetFunctionCount)
 

@@ -61,7 +61,7 @@ void Queue::finish() const {
   cuda->check(cuda->cuStreamSynchronize(stream_), "finish the queued work");
 }
 
-void Queue::issue(const CUDA_KERNEL_NODE_PARAMS& launch) {
+void Queue::issue(const CUDA_KERNEL_NODE_PARAMS& launch, bool /*may_start_early*/) {
   driver_.check(
       driver_.cuLaunchKernel(launch.func, launch.gridDimX, launch.gridDimY, launch.gridDimZ,
                              launch.blockDimX, launch.blockDimY, launch.blockDimZ,

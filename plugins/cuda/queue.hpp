@@ -58,7 +58,7 @@ class Queue final : public Translator {
   }
 
  private:
-  void issue(const CUDA_KERNEL_NODE_PARAMS& launch) override;
+  void issue(const CUDA_KERNEL_NODE_PARAMS& launch, bool may_start_early) override;
   void issue(const Copy& copy) override;
   void issue(const CUDA_MEMSET_NODE_PARAMS& fill) override;
 

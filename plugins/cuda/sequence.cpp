@@ -42,24 +42,36 @@ bool Sequence::update(const sdk::Replay& now) {
 }
 
 template <typename Add, typename Set, typename... Inputs>
-void Sequence::add_or_set(Add add, Set set, Inputs... inputs) {
+void Sequence::add_or_set(Node node, Add add, Set set, Inputs... inputs) {
   if (CUgraphExec executable = graph_->executable.get()) {
     is_update_refused_ = is_update_refused_ || to_update_.empty() ||
-                         set(executable, to_update_.front(), inputs...) != CUDA_SUCCESS;
+                         (to_update_.front().starts_early && !node.starts_early) ||
+                         set(executable, to_update_.front().handle, inputs...) != CUDA_SUCCESS;
     if (!is_update_refused_) to_update_ = to_update_.subspan(1);
     return;
   }
-  std::vector<CUgraphNode>& nodes = graph_->nodes;
-  const CUgraphNode* const last = nodes.empty() ? nullptr : &nodes.back();
-  CUgraphNode node = nullptr;
-  context_.driver().check(add(&node, graph_->model.get(), last, last != nullptr ? 1 : 0, inputs...),
-                          "add a node to a graph");
+  const Driver& driver = context_.driver();
+  std::vector<Node>& nodes = graph_->nodes;
+  const CUgraphNode* const last = nodes.empty() ? nullptr : &nodes.back().handle;
+  node.starts_early = node.starts_early && last != nullptr && nodes.back().is_launch;
+  const std::size_t awaited = last != nullptr && !node.starts_early ? 1 : 0;
+  driver.check(add(&node.handle, graph_->model.get(), last, awaited, inputs...),
+               "add a node to a graph");
+  if (node.starts_early) {
+    const CUgraphEdgeData edge{.from_port = CU_GRAPH_KERNEL_NODE_PORT_PROGRAMMATIC,
+                               .type = CU_GRAPH_DEPENDENCY_TYPE_PROGRAMMATIC};
+    driver.check(
+        driver.cuGraphAddDependencies_v2(graph_->model.get(), last, &node.handle, &edge, 1),
+        "order the nodes of a graph");
+  }
   nodes.push_back(node);
 }
 
-void Sequence::issue(const CUDA_KERNEL_NODE_PARAMS& launch) {
+void Sequence::issue(const CUDA_KERNEL_NODE_PARAMS& launch, bool may_start_early) {
   const Driver& driver = context_.driver();
-  add_or_set(driver.cuGraphAddKernelNode, driver.cuGraphExecKernelNodeSetParams, &launch);
+  const bool starts_early = may_start_early && driver.cuGraphAddDependencies_v2 != nullptr;
+  add_or_set({.is_launch = true, .starts_early = starts_early}, driver.cuGraphAddKernelNode,
+             driver.cuGraphExecKernelNodeSetParams, &launch);
 }
 
 void Sequence::issue(const Copy& copy) {
@@ -71,13 +83,13 @@ void Sequence::issue(const Copy& copy) {
                           .Height = 1,
                           .Depth = 1};
   const Driver& driver = context_.driver();
-  add_or_set(driver.cuGraphAddMemcpyNode, driver.cuGraphExecMemcpyNodeSetParams, &row,
+  add_or_set({}, driver.cuGraphAddMemcpyNode, driver.cuGraphExecMemcpyNodeSetParams, &row,
              context_.handle());
 }
 
 void Sequence::issue(const CUDA_MEMSET_NODE_PARAMS& fill) {
   const Driver& driver = context_.driver();
-  add_or_set(driver.cuGraphAddMemsetNode, driver.cuGraphExecMemsetNodeSetParams, &fill,
+  add_or_set({}, driver.cuGraphAddMemsetNode, driver.cuGraphExecMemsetNodeSetParams, &fill,
              context_.handle());
 }
 

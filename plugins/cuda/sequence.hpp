@@ -18,6 +18,11 @@ class Sequence final : Translator {
   void replay(const Queue& queue, const sdk::Replay& now);
 
  private:
+  struct Node {
+    CUgraphNode handle;
+    bool is_launch = false;
+    bool starts_early = false;  // Before the launch that it follows has ended.
+  };
   struct Graph {
     explicit Graph(const Context& context)
         : model(context, context.driver().cuGraphDestroy),
@@ -25,23 +30,23 @@ class Sequence final : Translator {
 
     Owned<CUgraph> model;  // It owns the nodes.
     Owned<CUgraphExec> executable;
-    std::vector<CUgraphNode> nodes;
+    std::vector<Node> nodes;
     std::vector<std::size_t> first_nodes;  // Of each command, and then the end.
   };
 
   void build(std::span<const gantry_command> commands);
   bool update(const sdk::Replay& now);
 
-  void issue(const CUDA_KERNEL_NODE_PARAMS& launch) override;
+  void issue(const CUDA_KERNEL_NODE_PARAMS& launch, bool may_start_early) override;
   void issue(const Copy& copy) override;
   void issue(const CUDA_MEMSET_NODE_PARAMS& fill) override;
   template <typename Add, typename Set, typename... Inputs>
-  void add_or_set(Add add, Set set, Inputs... inputs);
+  void add_or_set(Node node, Add add, Set set, Inputs... inputs);
 
   const Context& context_;
   std::unique_ptr<Graph> graph_;
   // While a command is being updated: its nodes that are still to come.
-  std::span<const CUgraphNode> to_update_;
+  std::span<const Node> to_update_;
   bool is_update_refused_ = false;
 };
 

@@ -51,7 +51,8 @@ void Translator::launch_grid(const Kernel& kernel, const std::array<std::uint32_
   }
   issue(CUDA_KERNEL_NODE_PARAMS{kernel.function(), groups[0], groups[1], groups[2], range.local[0],
                                 range.local[1], range.local[2], static_cast<unsigned>(shared_size),
-                                argument_addresses_.data()});
+                                argument_addresses_.data()},
+        kernel.interface() && kernel.interface()->awaits_predecessor);
 }
 
 void Translator::copy(const gantry_copy_command& command) {

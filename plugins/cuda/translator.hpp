@@ -31,7 +31,7 @@ class Translator {
   ~Translator() = default;
 
   // What they point to is valid during the call.
-  virtual void issue(const CUDA_KERNEL_NODE_PARAMS& launch) = 0;
+  virtual void issue(const CUDA_KERNEL_NODE_PARAMS& launch, bool may_start_early) = 0;
   virtual void issue(const Copy& copy) = 0;
   virtual void issue(const CUDA_MEMSET_NODE_PARAMS& fill) = 0;
 

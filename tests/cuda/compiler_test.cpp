@@ -49,11 +49,12 @@ TEST(CudaCompiler, CompilesRandomKernels) {
 
 // Of a kernel with these parameters and this body, in which `i` is the global id.
 std::string ptx_of(const std::string& parameters, const std::string& body,
-                   std::uint32_t known = kBestFacts, bool relaxed_math = false) {
+                   std::uint32_t known = kBestFacts, bool relaxed_math = false,
+                   const char* target = "compute_90") {
   ir::Module program = translate("#pragma OPENCL EXTENSION cl_khr_fp16 : enable\nkernel void k(" +
                                  parameters + ") { int i = get_global_id(0); " + body + " }");
   program.relaxed_math = relaxed_math;
-  return compile_for_cuda(program, "k", "compute_90", known).code;
+  return compile_for_cuda(program, "k", target, known).code;
 }
 
 std::size_t count_of(std::string_view word, std::string_view text) {
@@ -67,9 +68,18 @@ const std::string kFloats = "global float* y, global const float* x, int n";
 
 TEST(CudaCode, OfASimpleKernelHasNoOverhead) {
   EXPECT_THAT(
-      ptx_of(kFloats, "y[i] += 2.5f * x[i];", kBestFacts & ~GANTRY_FACT_LARGE_RANGE),
+      ptx_of(kFloats, "y[i] += 2.5f * x[i];", kBestFacts & ~GANTRY_FACT_LARGE_RANGE, false,
+             "compute_80"),
       AllOf(HasSubstr("ld.global.nc.f32"), HasSubstr("fma.rn.f32"), HasSubstr(".maxntid 128"),
             Not(HasSubstr("bra")), Not(HasSubstr("mul.lo.s64")), Not(HasSubstr("_param_2"))));
+}
+
+// A load that is not coherent could be moved above the wait.
+TEST(CudaCode, ThatMayStartEarlyWaitsAndThenLoadsCoherently) {
+  const std::string ptx =
+      ptx_of(kFloats, "y[i] += 2.5f * x[i];", kBestFacts & ~GANTRY_FACT_LARGE_RANGE);
+  EXPECT_LT(ptx.find("griddepcontrol.wait"), ptx.find("ld.global"));
+  EXPECT_THAT(ptx, AllOf(HasSubstr("ld.global.f32"), Not(HasSubstr(".nc"))));
 }
 
 TEST(CudaCode, HasDotProductsOnlyOfWholeWords) {

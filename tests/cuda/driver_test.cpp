@@ -217,6 +217,27 @@ TEST_F(FakeGpu, AGraphIsInstantiatedOnceAndChangedInPlace) {
   EXPECT_THAT(copied.read<std::uint32_t>(), ElementsAre(4, 5, 4, 5));
 }
 
+TEST(CudaDriver, OnlyAShortLaunchAfterALaunchStartsEarlyAndOnlyWhereThatExists) {
+  const auto early_starts = [](int version, int capability) {
+    fake.version = version;
+    fake.capability = capability;
+    fake.early_starts = 0;
+    const Device device = Runtime().device("cuda");
+    const Program program = device.build(R"(
+      kernel void brief(global int* x) { x[get_global_id(0)]++; }
+      kernel void looping(global int* x) { while (x[0] % 7 != 0) x[0] *= x[1]; })");
+    const Kernel brief = program.kernel("brief");
+    const Buffer x = device.allocate<int>(4);
+    const Graph graph(device, {.fuse = false});
+    graph.fill(x, 0).launch(brief, {{4}}, x).launch(brief, {{4}}, x);
+    graph.launch(program.kernel("looping"), {{1}}, x).launch(brief, {{4}}, x);
+    device.stream().replay(graph).wait();
+    return fake.early_starts;
+  };
+  EXPECT_EQ(early_starts(13'000, 90), 2);
+  EXPECT_EQ(early_starts(13'000, 86), 0);
+}
+
 TEST_F(FakeGpu, WrappedMemoryIsSeenToOverlapGantrysOwn) {
   const Buffer own = device.allocate<int>(8);
   const Buffer wrapped =

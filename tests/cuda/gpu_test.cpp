@@ -33,6 +33,34 @@ TEST_F(RealGpu, RunsCudaCWithSharedMemoryAndDeviceVariables) {
   EXPECT_THAT(data.read<float>(), testing::ElementsAre(0, 116, 114, 112));
 }
 
+// Each launch reads what other multiprocessors wrote in the last, and overwrites what that read.
+TEST_F(RealGpu, LaunchesThatStartEarlySeeAllThatCameBefore) {
+  constexpr unsigned kPairs = 300;
+  constexpr unsigned kReplays = 5;
+  const Program program = device.build(R"(
+    kernel void quick(global uint* to, const global uint* from) {
+      const uint i = get_global_id(0), n = get_global_size(0);
+      to[i] = (from[(i + n / 2 + 1) % n] + from[n - 1 - i]) / 2 + 1;
+    }
+    kernel void slow(global uint* to, const global uint* from) {
+      const uint i = get_global_id(0);
+      uint least = from[i];
+      for (uint j = 0; j < i % 300; ++j) least = min(least, from[j]);
+      to[i] = least + 1;
+    })");
+  for (const std::uint64_t count : {256, 5'000, 100'000}) {
+    const Buffer a = device.upload(std::vector<unsigned>(count));
+    const Buffer b = device.upload(std::vector<unsigned>(count));
+    const Graph graph(device, {.fuse = false});
+    for (unsigned pair = 0; pair < kPairs; ++pair) {
+      graph.launch(program.kernel(pair % 5 == 0 ? "slow" : "quick"), {{count}}, b, a)
+          .launch(program.kernel("quick"), {{count}}, a, b);
+    }
+    for (unsigned replay = 0; replay < kReplays; ++replay) device.stream().replay(graph);
+    EXPECT_THAT(a.read<unsigned>(), testing::Each(2 * kPairs * kReplays)) << count;
+  }
+}
+
 TEST_F(RealGpu, RunsPtxAndCubins) {
   const gantry_device_info& info = device.info();
   const std::string capability = std::to_string(10 * info.compute_major + info.compute_minor);

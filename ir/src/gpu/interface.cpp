@@ -16,7 +16,8 @@ struct PackedHeader {
   std::uint32_t block_size;
   std::array<std::uint32_t, 3> max_groups;
   std::uint32_t row_length;
-  std::uint32_t has_dynamic_block;
+  std::uint16_t has_dynamic_block;
+  std::uint16_t awaits_predecessor;
   std::uint64_t dynamic_start;
   std::uint64_t term_count;
   std::uint64_t constants_size;
@@ -62,6 +63,7 @@ std::string pack(const CompiledKernel& kernel) {
                                    .max_groups = interface.max_groups,
                                    .row_length = interface.row_length,
                                    .has_dynamic_block = interface.has_dynamic_block,
+                                   .awaits_predecessor = interface.awaits_predecessor,
                                    .dynamic_start = interface.dynamic_start,
                                    .term_count = interface.terms.size(),
                                    .constants_size = interface.constants.size(),
@@ -78,7 +80,8 @@ CompiledKernel unpack(std::string_view bytes) {
                                       .max_groups = header.max_groups,
                                       .row_length = header.row_length,
                                       .has_dynamic_block = header.has_dynamic_block != 0,
-                                      .dynamic_start = header.dynamic_start}};
+                                      .dynamic_start = header.dynamic_start,
+                                      .awaits_predecessor = header.awaits_predecessor != 0}};
   for (std::uint32_t i = 0; i < header.slot_count; ++i) {
     kernel.interface.slots.push_back(take_plain<Slot>(bytes));
   }

@@ -37,6 +37,7 @@ using FakeWork = std::function<CUresult(CUstream)>;
 struct CUgraphNode_st {
   std::size_t index;
   FakeWork work;
+  bool is_in_chain;
 };
 struct CUgraph_st {
   CUcontext owner;
@@ -177,10 +178,12 @@ FakeWork work_of(const CUDA_MEMSET_NODE_PARAMS& fill) {
 CUresult add_node(CUgraphNode* node, CUgraph graph, const CUgraphNode* after, size_t count,
                   const FakeWork& work) {
   auto& nodes = graph->nodes;
-  if (nodes.empty() ? count != 0 : count != 1 || *after != &nodes.back()) {
+  if (count != 0 && (nodes.empty() || count != 1 || *after != &nodes.back())) {
     return CUDA_ERROR_INVALID_VALUE;
   }
-  return in_context(graph->owner, [&] { *node = &nodes.emplace_back(nodes.size(), work); });
+  const bool is_in_chain = nodes.empty() || count == 1;
+  return in_context(graph->owner,
+                    [&] { *node = &nodes.emplace_back(nodes.size(), work, is_in_chain); });
 }
 
 CUresult set_node(CUgraphExec graph, CUgraphNode node, const FakeWork& work) {
@@ -399,6 +402,14 @@ CUresult cuGraphAddMemsetNode(CUgraphNode* node, CUgraph graph, const CUgraphNod
                               size_t count, const CUDA_MEMSET_NODE_PARAMS* fill, CUcontext) {
   return add_node(node, graph, after, count, work_of(*fill));
 }
+CUresult cuGraphAddDependencies_v2(CUgraph graph, const CUgraphNode* from, const CUgraphNode* to,
+                                   const CUgraphEdgeData* edge, size_t count) {
+  if (count != 1 || (*from)->index + 1 != (*to)->index) return CUDA_ERROR_INVALID_VALUE;
+  return in_context(graph->owner, [&] {
+    (*to)->is_in_chain = true;
+    if (edge->type == CU_GRAPH_DEPENDENCY_TYPE_PROGRAMMATIC) ++state.early_starts;
+  });
+}
 CUresult cuGraphExecKernelNodeSetParams(CUgraphExec graph, CUgraphNode node,
                                         const CUDA_KERNEL_NODE_PARAMS* launch) {
   return set_node(graph, node, work_of(*launch));
@@ -412,6 +423,9 @@ CUresult cuGraphExecMemsetNodeSetParams(CUgraphExec graph, CUgraphNode node,
   return set_node(graph, node, work_of(*fill));
 }
 CUresult cuGraphInstantiateWithFlags(CUgraphExec* made, CUgraph graph, unsigned long long) {
+  for (const CUgraphNode_st& node : graph->nodes) {
+    if (!node.is_in_chain) return CUDA_ERROR_INVALID_VALUE;
+  }
   if (const CUresult result = make(made); result != CUDA_SUCCESS) return result;
   return unfailing(graph->owner, [&] {
     for (const CUgraphNode_st& node : graph->nodes) (*made)->work.push_back(node.work);

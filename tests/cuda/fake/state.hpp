@@ -34,6 +34,7 @@ struct FakeCuda {
   int modules_loaded = 0;                // Ever.
   int graphs_instantiated = 0;           // Ever.
   int nodes_updated = 0;                 // Ever.
+  int early_starts = 0;                  // Programmatic edges, ever.
   int calls_in_wrong_context = 0;
   std::vector<FakeLaunch> launches;
 };

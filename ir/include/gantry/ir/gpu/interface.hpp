@@ -67,6 +67,8 @@ struct KernelInterface {
   // Local memory whose size the launch gives: `dynamic_start` bytes, then the local arguments.
   bool has_dynamic_block = false;
   std::uint64_t dynamic_start = 0;
+  // The code itself waits for the launch before it, so it may be started before that has ended.
+  bool awaits_predecessor = false;
   std::string constants;  // Program-scope data that the code does not hold.
 
   bool operator==(const KernelInterface&) const = default;
