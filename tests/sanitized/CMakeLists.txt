@@ -41,7 +41,7 @@ function(gantry_add_sanitized_tree)
   add_custom_target(gantry-sanitized-${sanitizer})
   add_dependencies(gantry-sanitized-${sanitizer} gantry-clang gantry-library)
   gantry_share_with_twins(share lib/gantry/gantry-clang.so lib/gantry/gantry-library.so
-    lib/gantry-tests/conformance lib/gantry-tests/loading)
+    lib/gantry-tests/conformance lib/gantry-tests/cpu lib/gantry-tests/loading)
 
   foreach(target gantry gantry-fixture-mock gantry-ir gantry-jobs gantry-passes gantry-support
                  gantry-support-yaml)
